@@ -1,0 +1,101 @@
+//! What went wrong in a level or file, and where.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A place in a source file. Line 0 stands for the file as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Origin {
+    pub file: Arc<str>,
+    pub line: u32,
+}
+
+impl Origin {
+    pub fn new(file: impl Into<Arc<str>>, line: u32) -> Self {
+        Self { file: file.into(), line }
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault { origin: self.clone(), message: message.into() }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.file))?;
+        if self.line > 0 {
+            write!(f, ":{}", self.line)?;
+        }
+        Ok(())
+    }
+}
+
+/// A fault in a level or file. It displays as `file:line: message`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub(crate) origin: Origin,
+    pub(crate) message: String,
+}
+
+impl Fault {
+    /// The file at fault.
+    pub fn file(&self) -> &str {
+        &self.origin.file
+    }
+
+    /// The line at fault, unless the fault concerns the file as a whole.
+    pub fn line(&self) -> Option<u32> {
+        (self.origin.line > 0).then_some(self.origin.line)
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.origin, printable(&self.message))
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// Spells out control characters, so that a level's text cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if (c.is_control() && c != '\n' && c != '\t') || reorders_text {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The choice that `given` most likely misspells, if one is near.
+pub(crate) fn nearest<'a>(
+    given: &str,
+    choices: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 64;
+    if given.len() > LONGEST_NAME {
+        return None;
+    }
+    let given = given.to_lowercase();
+    choices
+        .into_iter()
+        .filter(|choice| choice.len() <= LONGEST_NAME)
+        .map(|choice| (strsim::osa_distance(&given, &choice.to_lowercase()), choice))
+        .filter(|&(distance, choice)| 3 * distance <= given.len().max(choice.len()))
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, choice)| choice)
+}
+
+/// The tail of a message about an unknown name: empty unless a choice is near.
+pub(crate) fn did_you_mean<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(given, choices).map_or_else(String::new, |near| format!("; did you mean '{near}'?"))
+}

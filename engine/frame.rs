@@ -1,0 +1,236 @@
+//! The plain picture of one moment: all that drawing, picking and sound need, and nothing else.
+//!
+//! Positions are board units with y up, and angles are radians anticlockwise.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+/// sRGB with straight alpha.
+pub(crate) type Color = [u8; 4];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frame {
+    pub tick: u64,
+    /// Simulated seconds.
+    pub time: f64,
+    pub score: f64,
+    pub board: Board,
+    /// `None` shows the whole board.
+    pub camera: Option<Camera>,
+    /// Parts that stand still, by rising id. Frames share one list until such a part changes.
+    pub scenery: Arc<Vec<Part>>,
+    /// Parts that move or have changed while running, by rising id. None is also in `scenery`.
+    pub lively: Vec<Part>,
+    pub balls: Vec<Ball>,
+    pub trails: Vec<Trail>,
+    /// By rising id.
+    pub labels: Vec<Label>,
+    pub flashes: Vec<Flash>,
+    pub bursts: Vec<Burst>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Board {
+    pub title: Arc<str>,
+    /// The board reaches from the origin to this corner.
+    pub size: Vec2,
+    /// The default ball's radius: the scale for hairlines, shadows and sparks.
+    pub ball_radius: f32,
+    pub gravity: Vec2,
+    pub background: Color,
+    pub edges: Edges,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Edges {
+    #[default]
+    Sides,
+    Box,
+    None,
+}
+
+/// Where the level wants the view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    pub center: Vec2,
+    /// The centre one tick earlier.
+    pub previous: Vec2,
+    /// Board units from the bottom of the view to its top.
+    pub height: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Pose {
+    pub position: Vec2,
+    pub angle: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ball {
+    pub id: u64,
+    pub pose: Pose,
+    /// The pose one tick earlier. Drawing blends from it, for smooth motion between ticks.
+    pub previous: Pose,
+    pub radius: f32,
+    /// Tints the steel.
+    pub color: Color,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Part {
+    pub id: u64,
+    pub pose: Pose,
+    /// The pose one tick earlier.
+    pub previous: Pose,
+    pub shape: Shape,
+    pub finish: Finish,
+    pub color: Color,
+    /// Speed of a conveyor's surface, clockwise round the part; 0 for most.
+    pub surface_speed: f32,
+}
+
+/// Geometry in the part's own frame.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Disc {
+        radius: f32,
+    },
+    /// A line with round ends. `one_way` blocks balls from its left.
+    Line {
+        points: Arc<[Vec2]>,
+        closed: bool,
+        thickness: f32,
+        one_way: bool,
+    },
+    /// Filled; concave or convex, in either winding.
+    Polygon {
+        points: Arc<[Vec2]>,
+    },
+    Rect {
+        size: Vec2,
+    },
+    /// Anticlockwise from `from`, through `sweep` (up to a full turn).
+    Arc {
+        radius: f32,
+        from: f32,
+        sweep: f32,
+        thickness: f32,
+    },
+    /// Evenly spaced arms with round ends, the first along +x.
+    Spinner {
+        arms: u32,
+        length: f32,
+        thickness: f32,
+    },
+    /// Its front points along +x.
+    Car {
+        length: f32,
+        width: f32,
+    },
+    /// A nozzle that points along +x, with a mouth `width` across.
+    Emitter {
+        width: f32,
+    },
+}
+
+/// How a part's surface looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// Polished and raised: pegs (brass by default), rails, slabs.
+    Metal,
+    /// A lamp: parts that kick or boost, and shields.
+    Lit,
+    /// Flat paint on the board, for parts that are not solid.
+    Paint,
+    /// A faint, outlined region.
+    Sensor,
+    /// A hole with a rim in the part's colour.
+    Pocket,
+}
+
+/// Where a ball has lately been.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Trail {
+    /// Oldest first. The last point is the ball's place now, and the one before is a tick older.
+    pub points: Vec<Vec2>,
+    pub radius: f32,
+    pub color: Color,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Label {
+    pub id: u64,
+    /// Lines are separated by `\n`. The block is centred vertically on the position.
+    pub text: Arc<str>,
+    pub pose: Pose,
+    /// The pose one tick earlier.
+    pub previous: Pose,
+    /// The font size, in the units of the position's y.
+    pub size: f32,
+    pub align: Align,
+    /// The position runs from 0 to 1 across and up the view.
+    pub screen: bool,
+    pub color: Color,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Align {
+    Left,
+    Center,
+    Right,
+}
+
+/// The fading glow of a part that was hit, or a pocket that took a ball.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Flash {
+    pub part: Part,
+    /// Where the ball touched.
+    pub point: Vec2,
+    /// From 1, at a hard hit, down to 0.
+    pub strength: f32,
+}
+
+/// A spray of sparks. Their flight follows from `seed` and `age` alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Burst {
+    pub position: Vec2,
+    pub color: Color,
+    /// From 0 to 1 over [`Burst::SECONDS`].
+    pub age: f32,
+    /// About how far the sparks fly.
+    pub reach: f32,
+    pub seed: u32,
+}
+
+impl Burst {
+    pub const SECONDS: f64 = 0.6;
+}
+
+/// One note for the mixer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sound {
+    /// Simulated seconds.
+    pub time: f64,
+    pub voice: Voice,
+    /// In hertz.
+    pub pitch: f32,
+    /// From 0 to 1.
+    pub volume: f32,
+    /// From -1 (left) to 1 (right).
+    pub pan: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Voice {
+    /// Steel on steel or brass.
+    Click,
+    /// A knock on wood.
+    Thud,
+    Bell,
+    /// An arcade square wave.
+    Beep,
+    /// A rubber bumper.
+    Pop,
+}
