@@ -1,0 +1,4 @@
+--- Ready-made motions for a part's `path`.
+local paths = {}
+
+return paths
