@@ -2,5 +2,7 @@
 
 mod fault;
 mod frame;
+mod script;
+mod sources;
 
 pub use fault::Fault;

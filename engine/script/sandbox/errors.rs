@@ -1,0 +1,246 @@
+//! Catching errors, in Lua and from Rust, and giving each its file and line.
+
+use std::ffi::{CStr, c_int};
+
+use mlua::{Error, FromLuaMulti, Function, IntoLuaMulti, Lua, Value, ffi};
+
+use super::budget::{self, spend};
+use super::chunks;
+use super::shared::{Shared, State, bytes_at, push_text};
+use crate::fault::{Fault, Origin};
+
+/// The registry's function that reads an error from Rust into `Shared::failure`.
+const UNWRAP: &CStr = c"kugi.unwrap";
+const TRACEBACK: &str = "\nstack traceback:";
+const LONGEST_MESSAGE: usize = 4096;
+/// What unwinding costs, and what the traceback does that mlua takes for an error from Rust.
+const ERROR_COST: u64 = 100;
+const RUST_ERROR_COST: u64 = 2000;
+
+pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
+    let unwrap = lua.create_function(|lua, value: Value| {
+        let shared = super::shared(lua);
+        let Value::Error(error) = value else { return Ok(false) };
+        shared.failure.set(Some(from_mlua(shared, &error, None)));
+        Ok(true)
+    })?;
+    lua.set_named_registry_value(&UNWRAP.to_string_lossy(), unwrap)
+}
+
+/// Places an error that has passed through mlua. `at` is where it was seen, if that is known.
+pub(super) fn from_mlua(shared: &Shared, error: &Error, at: Option<Origin>) -> Fault {
+    let in_traceback = |traceback: &str| {
+        let chunks = shared.chunks.borrow();
+        traceback.lines().find_map(|line| {
+            let (file, line, _) = chunks.split(line.trim_start(), "")?;
+            (!file.bundled).then(|| Origin::new(file.name.clone(), line))
+        })
+    };
+    let message = match error {
+        Error::CallbackError { traceback, cause } => {
+            return from_mlua(shared, cause, in_traceback(traceback).or(at));
+        }
+        Error::MemoryError(_) => return out_of_memory(shared),
+        Error::ExternalError(cause) => match cause.downcast_ref::<Fault>() {
+            Some(fault) => return fault.clone(),
+            None => cause.to_string(),
+        },
+        Error::RuntimeError(message) | Error::SyntaxError { message, .. } => message.clone(),
+        other => other.to_string(),
+    };
+    let (message, traceback) = message.split_once(TRACEBACK).unwrap_or((&message, ""));
+    // mlua has spelt out an error value that is no string, with its address.
+    let message = match message.split_once(": 0x") {
+        Some((kind @ ("table" | "function" | "thread" | "userdata"), _)) => not_a_message(kind),
+        _ => message.to_owned(),
+    };
+    place(shared, &message, in_traceback(traceback).or(at).unwrap_or_else(|| shared.nowhere()))
+}
+
+pub(super) fn abridged(message: &str) -> &str {
+    &message[..message.floor_char_boundary(LONGEST_MESSAGE)]
+}
+
+fn not_a_message(kind: &str) -> String {
+    format!("error raised with a {kind} value instead of a message")
+}
+
+/// Prefers the user's line that a message starts with, as from `error(message, 2)`, to `seen`.
+fn place(shared: &Shared, message: &str, seen: Origin) -> Fault {
+    let chunks = shared.chunks.borrow();
+    let mut message = abridged(message);
+    while let Some((file, line, rest)) = chunks.split(message, &seen.file) {
+        if !file.bundled {
+            return Origin::new(file.name.clone(), line).fault(rest);
+        }
+        message = rest;
+    }
+    seen.fault(message)
+}
+
+/// Stops Lua if the allocator has refused it. A level can also raise Lua's message by itself.
+pub(super) fn out_of_memory(shared: &Shared) -> Fault {
+    let Some(origin) = shared.heap.refused.take() else {
+        return shared.meter.reason().unwrap_or(shared.nowhere().fault("not enough memory"));
+    };
+    shared.meter.stop_with(|| origin.fault("over the limit of 1 GB of Lua memory"))
+}
+
+/// Reads the value on top of `l` if it is an error from Rust. A panic in Rust is raised again.
+unsafe fn rust_error(l: State) -> Option<Fault> {
+    if ffi::lua_type(l, -1) != ffi::LUA_TUSERDATA {
+        return None;
+    }
+    let shared = Shared::of(l);
+    shared.meter.bill(RUST_ERROR_COST + 20 * chunks::depth(l) as u64);
+    ffi::lua_getfield(l, ffi::LUA_REGISTRYINDEX, UNWRAP.as_ptr());
+    ffi::lua_pushvalue(l, -2);
+    ffi::lua_call(l, 1, 1);
+    let is_error = ffi::lua_toboolean(l, -1) != 0;
+    ffi::lua_pop(l, 1);
+    shared.failure.take().filter(|_| is_error)
+}
+
+/// Turns an error from Rust on top of the stack into the string that a level expects to catch.
+pub(super) unsafe extern "C-unwind" fn make_plain(l: State) -> c_int {
+    let message = rust_error(l).map(|fault| format!("{}: {}", fault.origin, fault.message));
+    if let Some(message) = message {
+        push_text(l, message);
+        ffi::lua_replace(l, -2);
+    }
+    1
+}
+
+/// Sets `Shared::failure` for the error on top of `l`, which `thread` raised and has not unwound.
+pub(super) unsafe fn record(l: State, thread: State) {
+    let shared = Shared::of(l);
+    if shared.meter.stopped() {
+        return;
+    }
+    if let Some(fault) = rust_error(l) {
+        return shared.failure.set(Some(fault));
+    }
+    let error = ffi::lua_gettop(l);
+    ffi::lua_pushvalue(l, error);
+    if ffi::luaL_getmetafield(l, error, c"__tostring".as_ptr()) != ffi::LUA_TNIL {
+        ffi::lua_insert(l, -2);
+        ffi::lua_pcall(l, 1, 1, 0);
+    }
+    let message = if ffi::lua_isstring(l, -1) != 0 {
+        let bytes = bytes_at(l, -1);
+        String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_MESSAGE)]).into_owned()
+    } else {
+        not_a_message(&CStr::from_ptr(ffi::luaL_typename(l, error)).to_string_lossy())
+    };
+    // A level that catches with `debug.traceback` and raises again has added one.
+    let message = message.split_once(TRACEBACK).map_or(&*message, |(message, _)| message);
+    shared.failure.set(Some(place(shared, message, chunks::origin(thread, shared))));
+    ffi::lua_settop(l, error);
+}
+
+unsafe extern "C-unwind" fn record_here(l: State) -> c_int {
+    record(l, l);
+    1
+}
+
+/// The fault behind a call that ended with `status`.
+#[cold]
+pub(super) fn failure(shared: &Shared, status: c_int) -> Fault {
+    let recorded = shared.failure.take();
+    if status == ffi::LUA_ERRMEM {
+        return out_of_memory(shared);
+    }
+    // Nothing is recorded only when the message handler itself had no room to run.
+    shared.meter.reason().or(recorded).unwrap_or_else(|| shared.nowhere().fault("stack overflow"))
+}
+
+/// Calls `f` with our message handler in place of mlua's, which loses lines and shows addresses.
+#[inline]
+pub(super) fn protected_call<R: FromLuaMulti>(
+    lua: &Lua,
+    shared: &Shared,
+    f: &Function,
+    args: impl IntoLuaMulti,
+) -> Result<R, Fault> {
+    let convert = |error| from_mlua(shared, &error, None);
+    // SAFETY: only `lua_pcall` runs Lua code, room is made for each push, and the top is restored.
+    lua.exec_raw_lua(|raw| unsafe {
+        let l = raw.state();
+        let base = ffi::lua_gettop(l);
+        if ffi::lua_checkstack(l, 4) == 0 {
+            return Err(convert(Error::StackError));
+        }
+        ffi::lua_pushcfunction(l, record_here);
+        let pushed = raw.push(f).and_then(|()| args.push_into_stack_multi(raw));
+        let result = pushed.map_err(convert).and_then(|count| {
+            let status = ffi::lua_pcall(l, count, ffi::LUA_MULTRET, base + 1);
+            if status != ffi::LUA_OK || shared.meter.stopped() {
+                return Err(failure(shared, status));
+            }
+            ffi::lua_checkstack(l, 2);
+            R::from_stack_multi(ffi::lua_gettop(l) - base - 1, raw).map_err(convert)
+        });
+        ffi::lua_settop(l, base);
+        result
+    })
+}
+
+/// Follows every catch in Lua: a passed limit is not for a level to handle.
+pub(super) unsafe fn pass_on_limits(l: State, status: c_int) {
+    if status == ffi::LUA_ERRMEM {
+        out_of_memory(Shared::of(l));
+    }
+    spend(l, ERROR_COST);
+}
+
+pub(super) unsafe extern "C-unwind" fn pcall(l: State) -> c_int {
+    ffi::luaL_checkany(l, 1);
+    ffi::lua_pushcfunction(l, make_plain);
+    ffi::lua_insert(l, 1);
+    call_under_handler(l)
+}
+
+pub(super) unsafe extern "C-unwind" fn xpcall(l: State) -> c_int {
+    ffi::luaL_checktype(l, 2, ffi::LUA_TFUNCTION);
+    ffi::lua_pushvalue(l, 2);
+    ffi::lua_remove(l, 2);
+    ffi::lua_pushcclosure(l, guarded_handler, 1);
+    ffi::lua_insert(l, 1);
+    call_under_handler(l)
+}
+
+/// Lua runs a handler with hooks off when the hook raised the error, so it must not run then.
+unsafe extern "C-unwind" fn guarded_handler(l: State) -> c_int {
+    if Shared::of(l).meter.stopped() {
+        return 1;
+    }
+    make_plain(l);
+    ffi::lua_pushvalue(l, ffi::lua_upvalueindex(1));
+    ffi::lua_insert(l, -2);
+    ffi::lua_call(l, 1, 1);
+    1
+}
+
+/// The stack holds a handler, a function and its arguments.
+unsafe fn call_under_handler(l: State) -> c_int {
+    let count = ffi::lua_gettop(l) - 2;
+    finish_call(l, ffi::lua_pcallk(l, count, ffi::LUA_MULTRET, 1, 0, Some(finish_call)), 0)
+}
+
+unsafe extern "C-unwind" fn finish_call(l: State, status: c_int, _: ffi::lua_KContext) -> c_int {
+    let succeeded = matches!(status, ffi::LUA_OK | ffi::LUA_YIELD);
+    if !succeeded {
+        pass_on_limits(l, status);
+    }
+    ffi::luaL_checkstack(l, 1, c"too many results".as_ptr());
+    ffi::lua_pushboolean(l, succeeded.into());
+    ffi::lua_replace(l, 1);
+    ffi::lua_gettop(l)
+}
+
+/// `debug.traceback`, which measures the whole stack.
+pub(super) unsafe extern "C-unwind" fn traceback(l: State) -> c_int {
+    let thread = if ffi::lua_isthread(l, 1) != 0 { ffi::lua_tothread(l, 1) } else { l };
+    budget::spend(l, RUST_ERROR_COST + 20 * chunks::depth(thread) as u64);
+    super::library::original(l)
+}

@@ -1,0 +1,186 @@
+//! Lua's allocator: it enforces the memory limit, bills the budget and numbers each object.
+
+use std::alloc::{self, Layout};
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::ptr;
+use std::rc::Rc;
+
+use mlua::{Lua, ffi};
+
+use super::shared::{Shared, State};
+use super::{budget, chunks};
+use crate::fault::Origin;
+
+pub(super) const LIMIT: usize = 1 << 30;
+/// Lua's stack holds at most a million values of 16 bytes, and a few to spare.
+const LARGEST_STACK: usize = 17 << 20;
+
+/// Each block starts with a word for its serial number. mlua made the state with its own
+/// allocator, whose blocks are aligned to 16 bytes: the header tells ours apart by address.
+const HEADER: usize = 8;
+const ALIGN: usize = 16;
+const _: () = assert!(ffi::SYS_MIN_ALIGN == ALIGN, "the sandbox needs a 64-bit target");
+/// Set in the header of an object that `tostring` has named.
+const NAMED: u64 = 1 << 63;
+
+pub(super) struct Heap {
+    pub limit: Cell<usize>,
+    used: Cell<usize>,
+    serial: Cell<u64>,
+    /// Where the last allocation was refused. Lua calls no message handler for that error.
+    pub refused: Cell<Option<Origin>>,
+    /// The state's own block, which is the last that it frees.
+    last_block: Cell<*mut c_void>,
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self {
+            limit: Cell::new(LIMIT),
+            used: Cell::new(0),
+            serial: Cell::new(0),
+            refused: Cell::new(None),
+            last_block: Cell::new(ptr::null_mut()),
+        }
+    }
+}
+
+pub(super) fn install(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
+    // With a limit set, mlua guards its own calls against failed allocations.
+    lua.set_memory_limit(LIMIT)?;
+    let l = lua.state();
+    // SAFETY: `allocate` handles the blocks made so far, and releases this `Rc` with the last.
+    unsafe {
+        shared.heap.last_block.set(ffi::lua_getextraspace(l));
+        ffi::lua_setallocf(l, allocate, Rc::into_raw(shared.clone()).cast_mut().cast());
+    }
+    Ok(())
+}
+
+fn is_ours(block: *const c_void) -> bool {
+    block.addr() % ALIGN == HEADER
+}
+
+/// # Safety
+/// Only Lua calls this, by the rules of `lua_Alloc`. For a new block, `old` is the type of object.
+unsafe extern "C" fn allocate(
+    context: *mut c_void,
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    let shared = &*context.cast::<Shared>();
+    let heap = &shared.heap;
+    if new == 0 {
+        if !block.is_null() {
+            release(shared, block, old);
+            if block == heap.last_block.get() {
+                drop(Rc::from_raw(context.cast::<Shared>()));
+            }
+        }
+        return ptr::null_mut();
+    }
+    let held = if is_ours(block) { old } else { 0 };
+    let used = (heap.used.get() - held).saturating_add(new);
+    if used > heap.limit.get() && new > held && refuses(shared, block, new, used) {
+        return ptr::null_mut();
+    }
+    let layout = Layout::from_size_align_unchecked(new + HEADER, ALIGN);
+    let start = if is_ours(block) {
+        let was = Layout::from_size_align_unchecked(old + HEADER, ALIGN);
+        alloc::realloc(block.byte_sub(HEADER).cast(), was, layout.size())
+    } else {
+        alloc::alloc(layout)
+    };
+    if start.is_null() {
+        return ptr::null_mut();
+    }
+    heap.used.set(used);
+    heap.serial.set(heap.serial.get() + 1);
+    start.cast::<u64>().write(heap.serial.get());
+    let fresh = start.add(HEADER).cast::<c_void>();
+    if !block.is_null() && !is_ours(block) {
+        ptr::copy_nonoverlapping(block.cast::<u8>(), fresh.cast(), old.min(new));
+        release(shared, block, old);
+    }
+    let is_string = block.is_null() && old == ffi::LUA_TSTRING as usize;
+    budget::allocated(shared, new.saturating_sub(held), is_string);
+    fresh
+}
+
+unsafe fn release(shared: &Shared, block: *mut c_void, size: usize) {
+    if !is_ours(block) {
+        return alloc::dealloc(block.cast(), Layout::from_size_align_unchecked(size, ALIGN));
+    }
+    let start = block.byte_sub(HEADER);
+    let header = start.cast::<u64>().read();
+    if header & NAMED != 0
+        && let Ok(mut names) = shared.names.try_borrow_mut()
+    {
+        names.forget(header & !NAMED);
+    }
+    shared.heap.used.set(shared.heap.used.get() - size);
+    alloc::dealloc(start.cast(), Layout::from_size_align_unchecked(size + HEADER, ALIGN));
+}
+
+/// Decides on an allocation that passes the limit, and notes where a refusal happened.
+#[cold]
+unsafe fn refuses(shared: &Shared, block: *mut c_void, new: usize, used: usize) -> bool {
+    // Frames cannot be read while their stack moves. What might be a stack gets some slack, so
+    // that the refusal falls on an allocation whose line can be told.
+    let may_be_stack = !block.is_null() && new <= LARGEST_STACK;
+    if may_be_stack && used <= shared.heap.limit.get() + 2 * LARGEST_STACK {
+        return false;
+    }
+    let origin = match shared.current() {
+        Some(l) if !may_be_stack => chunks::origin(l, shared),
+        _ => shared.nowhere(),
+    };
+    shared.heap.refused.set(Some(origin));
+    // Lua answers with a full collection and tries again, which takes time.
+    shared.meter.bill(shared.heap.used.get() as u64 / 32);
+    true
+}
+
+/// The header of the table, function, coroutine or userdata at `index`. Light C functions, light
+/// userdata, the globals and the main thread have none.
+unsafe fn header(l: State, index: c_int) -> Option<*mut u64> {
+    let index = ffi::lua_absindex(l, index);
+    let pointer = ffi::lua_topointer(l, index).cast_mut();
+    let block = match ffi::lua_type(l, index) {
+        ffi::LUA_TTABLE => pointer,
+        ffi::LUA_TTHREAD => ffi::lua_getextraspace(pointer.cast()),
+        ffi::LUA_TFUNCTION => {
+            if ffi::lua_iscfunction(l, index) != 0 {
+                if ffi::lua_getupvalue(l, index, 1).is_null() {
+                    return None;
+                }
+                ffi::lua_pop(l, 1);
+            }
+            pointer
+        }
+        ffi::LUA_TUSERDATA => {
+            let mut values = 0;
+            while ffi::lua_getiuservalue(l, index, values as c_int + 1) != ffi::LUA_TNONE {
+                ffi::lua_pop(l, 1);
+                values += 1;
+            }
+            ffi::lua_pop(l, 1);
+            // `udatamemoffset` in lobject.h
+            pointer.byte_sub(if values == 0 { 32 } else { 40 + 16 * values })
+        }
+        _ => return None,
+    };
+    is_ours(block).then(|| block.byte_sub(HEADER).cast())
+}
+
+/// A number that rises with the time at which the object at `index` was made.
+pub(super) unsafe fn serial(l: State, index: c_int) -> Option<u64> {
+    header(l, index).map(|header| header.read() & !NAMED)
+}
+
+/// As [`serial`], and has the object's name forgotten when it is freed.
+pub(super) unsafe fn serial_for_name(l: State, index: c_int) -> Option<u64> {
+    header(l, index).map(|header| header.replace(header.read() | NAMED) & !NAMED)
+}

@@ -1,0 +1,173 @@
+//! A Lua state that a level cannot escape, hang or make differ from one run to the next.
+//!
+//! # Safety
+//!
+//! The library that levels see is written against Lua's C API, for speed and so that its errors
+//! are plain Lua errors. Every `unsafe fn` in this module shares one contract, unless it says
+//! otherwise: `l` is a live thread of a sandbox's state, running under a protected call, with the
+//! free stack slots that Lua grants a C function. Lua raises errors by `longjmp`, so such a
+//! function holds nothing that needs dropping across a call that can raise.
+#![allow(unsafe_op_in_unsafe_fn, reason = "the contract above covers each body as a whole")]
+
+mod budget;
+mod chunks;
+mod coroutines;
+mod errors;
+mod library;
+mod memory;
+mod modules;
+mod names;
+mod numbers;
+mod order;
+mod pattern;
+mod search;
+mod shared;
+mod strings;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value, ffi};
+
+use crate::fault::{Fault, Origin};
+use crate::sources::Sources;
+pub(crate) use budget::Budget;
+use shared::Shared;
+
+/// What the standard library needs from the machine.
+pub(crate) struct Host {
+    /// Takes one line of `print`, without its newline and with control characters spelt out.
+    pub print: Box<dyn Fn(&str)>,
+    /// Draws from the current random stream.
+    pub random: Box<dyn Fn() -> u64>,
+    /// Serves `math.randomseed(n)`.
+    pub reseed: Box<dyn Fn(u64)>,
+    /// Tells the simulated time in seconds.
+    pub clock: Box<dyn Fn() -> f64>,
+}
+
+/// The Lua state of one level. It starts with a full [`Budget::Load`].
+///
+/// `__mode` has no effect in this state, even on tables made from Rust.
+pub(crate) struct Sandbox {
+    pub lua: Lua,
+    shared: Rc<Shared>,
+    require: Function,
+    require_bundled: Function,
+}
+
+impl Sandbox {
+    pub fn new(sources: Rc<RefCell<Sources>>, host: Host) -> mlua::Result<Self> {
+        let lua = Lua::new_with(mlua::StdLib::NONE, mlua::LuaOptions::new())?;
+        let shared = Rc::new(Shared::new(sources, host, lua.state()));
+        memory::install(&lua, &shared)?;
+        errors::install(&lua)?;
+        library::install(&lua)?;
+        let (require, require_bundled) = modules::install(&lua)?;
+        shared.meter.refill(Budget::Load);
+        // SAFETY: the main thread is live, and setting its hook cannot raise.
+        unsafe { budget::arm(lua.state(), &shared) };
+        Ok(Self { lua, shared, require, require_bundled })
+    }
+
+    /// Runs the level's own file.
+    pub fn run_level(&self) -> Result<(), Fault> {
+        let file = self.shared.sources.borrow_mut().level()?;
+        let chunk = modules::compile(&self.lua, &file).map_err(|error| self.fault(error))?;
+        self.call(&chunk, ())
+    }
+
+    /// Does what `require` does in the level.
+    pub fn require(&self, name: &str) -> mlua::Result<Value> {
+        call(&self.lua, &self.require, name)
+    }
+
+    /// Requires a bundled script, whatever the user's folders hold.
+    pub fn require_bundled(&self, name: &str) -> mlua::Result<Value> {
+        call(&self.lua, &self.require_bundled, name)
+    }
+
+    /// Starts a new budget, and lets Lua run again if a limit had stopped it.
+    #[inline]
+    pub fn refill(&self, budget: Budget) {
+        self.shared.meter.refill(budget);
+    }
+
+    /// Whether the budget or the memory limit has stopped Lua. Until a refill, every call fails.
+    pub fn exhausted(&self) -> bool {
+        self.shared.meter.stopped()
+    }
+
+    /// Any error from this state, at the innermost line outside the bundled scripts.
+    pub fn fault(&self, error: mlua::Error) -> Fault {
+        errors::from_mlua(&self.shared, &error, None)
+    }
+
+    #[inline]
+    pub fn call<R: FromLuaMulti>(&self, f: &Function, args: impl IntoLuaMulti) -> Result<R, Fault> {
+        errors::protected_call(&self.lua, &self.shared, f, args)
+    }
+
+    /// Resumes a coroutine, and returns what it yields or returns.
+    pub fn resume<R>(&self, thread: &Thread, args: impl IntoLuaMulti) -> Result<R, Fault>
+    where
+        R: FromLuaMulti,
+    {
+        coroutines::resume_from_rust(&self.lua, &self.shared, thread, args)
+    }
+}
+
+fn shared(lua: &Lua) -> &Shared {
+    // SAFETY: the engine makes Lua states only as sandboxes, and `lua` keeps this one open.
+    unsafe { Shared::of(lua.state()) }
+}
+
+/// The innermost running line outside the bundled scripts, else line 0 of the level.
+pub(crate) fn origin(lua: &Lua) -> Origin {
+    // SAFETY: the current thread is live, and reading its frames cannot raise.
+    unsafe { chunks::origin(lua.state(), shared(lua)) }
+}
+
+/// An error at the present [`origin`].
+pub(crate) fn raise(lua: &Lua, message: impl Into<String>) -> mlua::Error {
+    mlua::Error::external(origin(lua).fault(message))
+}
+
+/// Bills native work to the budget. An instruction stands for about 10 ns.
+pub(crate) fn charge(lua: &Lua, instructions: u64) -> mlua::Result<()> {
+    let shared = shared(lua);
+    if shared.meter.bill(instructions) {
+        return Ok(());
+    }
+    // SAFETY: the current thread is live, and stopping it does not raise by itself.
+    Err(mlua::Error::external(unsafe { budget::stop(lua.state(), shared) }))
+}
+
+/// [`Sandbox::call`] for use inside a binding: unlike [`Function::call`], it keeps an error's line.
+pub(crate) fn call<R>(lua: &Lua, f: &Function, args: impl IntoLuaMulti) -> mlua::Result<R>
+where
+    R: FromLuaMulti,
+{
+    errors::protected_call(lua, shared(lua), f, args).map_err(mlua::Error::external)
+}
+
+/// A table's own entries, in the order of `pairs`.
+pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
+    // Each string or table among them takes one of mlua's million references.
+    const MOST_ENTRIES: usize = 400_000;
+    // SAFETY: `exec_raw` protects the call, and the table is the only value on the stack.
+    let flat: Table = unsafe {
+        lua.exec_raw(table, |l| {
+            order::push_entries(l, 1);
+            ffi::lua_replace(l, 1);
+        })?
+    };
+    let count = flat.raw_len() / 2;
+    if count > MOST_ENTRIES {
+        return Err(raise(lua, format!("a table is over the limit of {MOST_ENTRIES} entries")));
+    }
+    (0..count).map(|i| Ok((flat.raw_get(2 * i + 1)?, flat.raw_get(2 * i + 2)?))).collect()
+}

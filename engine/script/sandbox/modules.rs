@@ -1,0 +1,259 @@
+//! Turning text into functions: the level itself, `require` and `load`.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+
+use mlua::{Error, Function, Lua, Table, Value, ffi};
+
+use super::budget::spend;
+use super::library::library_names;
+use super::shared::{Shared, State, bytes_at, fail, push_bytes};
+use super::{charge, chunks, errors, raise};
+use crate::fault::Origin;
+use crate::sources::{File, LARGEST_FILE, ModuleError, decode};
+
+/// What compiling one byte costs.
+const PER_BYTE: u64 = 6;
+/// What a search of the folders costs.
+const PER_SEARCH: u64 = 5000;
+
+// The upvalues of `require`.
+/// `package.loaded`: values by module name.
+const LOADED: c_int = 1;
+const PRELOAD: c_int = 2;
+/// Values by file name, so that a script is one module however it is reached.
+const BY_FILE: c_int = 3;
+/// The chunks that have started to run, by file name.
+const STARTED: c_int = 4;
+/// A function from a module's name, and whether it must be bundled, to its file's name.
+const LOCATE: c_int = 5;
+/// A function of the same arguments, to the module's chunk.
+const COMPILE: c_int = 6;
+
+/// Adds `require` and `package`. Returns `require` and its form for bundled scripts alone.
+pub(super) fn install(lua: &Lua) -> mlua::Result<(Function, Function)> {
+    let globals = lua.globals();
+    let (loaded, preload) = (lua.create_table()?, lua.create_table()?);
+    let package = lua.create_table_from([("loaded", &loaded), ("preload", &preload)])?;
+    // Libraries add to `path` out of habit. It has no effect.
+    package.raw_set("path", "")?;
+    package.raw_set("config", "/\n;\n?\n!\n-\n")?;
+    globals.raw_set("package", package)?;
+    for name in library_names().chain(["_G", "package"]) {
+        loaded.raw_set(name, globals.raw_get::<Table>(name)?)?;
+    }
+    let locate = lua.create_function(|lua, (name, bundled): (mlua::LuaString, bool)| {
+        lua.create_string(&*find(lua, &name, bundled)?.name)
+    })?;
+    let compile = lua.create_function(|lua, (name, bundled): (mlua::LuaString, bool)| {
+        compile(lua, &find(lua, &name, bundled)?)
+    })?;
+    let upvalues = (loaded, preload, lua.create_table()?, lua.create_table()?, locate, compile);
+    // SAFETY: `exec_raw` protects the call, with the upvalues as the only values on the stack.
+    let close = |function: ffi::lua_CFunction| unsafe {
+        lua.exec_raw::<Function>(upvalues.clone(), |l| ffi::lua_pushcclosure(l, function, COMPILE))
+    };
+    let require = close(require)?;
+    globals.raw_set("require", Value::Function(require.clone()))?;
+    Ok((require, close(require_bundled)?))
+}
+
+fn find(lua: &Lua, name: &mlua::LuaString, bundled: bool) -> mlua::Result<File> {
+    let name = name.to_string_lossy();
+    let found = {
+        let mut sources = super::shared(lua).sources.borrow_mut();
+        if bundled { sources.bundled_module(&name) } else { sources.module(&name) }
+    };
+    charge(lua, PER_SEARCH + found.as_ref().map_or(name.len(), |file| file.text.len()) as u64)?;
+    found.map_err(|error| raise(lua, ModuleError::to_string(&error)))
+}
+
+pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
+    let shared = super::shared(lua);
+    charge(lua, PER_BYTE * file.text.len() as u64)?;
+    let name = shared.chunks.borrow_mut().add(file);
+    let chunk = lua.load(&*file.text).set_name(name).set_mode(mlua::chunk::ChunkMode::Text);
+    chunk.into_function().map_err(|error| {
+        let (Error::SyntaxError { message, .. } | Error::RuntimeError(message)) = &error else {
+            return error;
+        };
+        let message = message.lines().next().unwrap_or_default();
+        let chunks = shared.chunks.borrow();
+        let (line, message) =
+            chunks.split(message, &file.name).map_or((0, message), |(_, line, rest)| (line, rest));
+        let message = decode::explain_syntax(&file.text, line, message)
+            .unwrap_or_else(|| errors::abridged(message).replace("C stack overflow", TOO_DEEP));
+        Error::external(Origin::new(file.name.clone(), line).fault(message))
+    })
+}
+
+const TOO_DEEP: &str = "blocks or expressions are nested too deeply";
+
+/// A bundled script requires only bundled scripts, so that no file of the user's can break it by
+/// sharing a name with one of its helpers.
+unsafe extern "C-unwind" fn require(l: State) -> c_int {
+    if chunks::called_from_bundled(l, Shared::of(l)) {
+        return require_bundled(l);
+    }
+    spend(l, 10 + bytes_at(l, 1).len() as u64);
+    ffi::lua_settop(l, 1);
+    if get(l, LOADED, 1) != ffi::LUA_TNIL && ffi::lua_toboolean(l, -1) != 0 {
+        return 1;
+    }
+    // A module is unloaded by clearing its entry, or has never been loaded by this name.
+    ffi::lua_settop(l, 1);
+    if get(l, PRELOAD, 1) == ffi::LUA_TFUNCTION {
+        ffi::lua_pushvalue(l, 1);
+        ffi::lua_call(l, 1, 1);
+        settle_value(l);
+    } else {
+        ffi::lua_settop(l, 1);
+        push_module(l, false);
+    }
+    set(l, LOADED, 1);
+    1
+}
+
+unsafe extern "C-unwind" fn require_bundled(l: State) -> c_int {
+    bytes_at(l, 1);
+    ffi::lua_settop(l, 1);
+    push_module(l, true);
+    1
+}
+
+/// Pushes the entry of an upvalue's table for the key at `key`, and returns its type.
+unsafe fn get(l: State, table: c_int, key: c_int) -> c_int {
+    ffi::lua_pushvalue(l, key);
+    ffi::lua_rawget(l, ffi::lua_upvalueindex(table))
+}
+
+/// Stores the value on top, and leaves it there.
+unsafe fn set(l: State, table: c_int, key: c_int) {
+    ffi::lua_pushvalue(l, key);
+    ffi::lua_pushvalue(l, -2);
+    ffi::lua_rawset(l, ffi::lua_upvalueindex(table));
+}
+
+/// A module that returns nothing stands for what it put in `package.loaded`, or else for `true`.
+unsafe fn settle_value(l: State) {
+    if ffi::lua_isnil(l, -1) != 0 && get(l, LOADED, 1) == ffi::LUA_TNIL {
+        ffi::lua_pushboolean(l, 1);
+    }
+}
+
+/// Pushes the value of the module named at 1, the only value on the stack.
+unsafe fn push_module(l: State, bundled: bool) {
+    const FILE: c_int = 2;
+    let ask = |upvalue| {
+        ffi::lua_pushvalue(l, ffi::lua_upvalueindex(upvalue));
+        ffi::lua_pushvalue(l, 1);
+        ffi::lua_pushboolean(l, bundled.into());
+        ffi::lua_call(l, 2, 1);
+    };
+    ask(LOCATE);
+    let is_bundled = {
+        let name = String::from_utf8_lossy(bytes_at(l, FILE));
+        Shared::of(l).chunks.borrow().named(&name).is_some_and(|file| file.bundled)
+    };
+    if is_bundled && get(l, BY_FILE, FILE) != ffi::LUA_TNIL {
+        return;
+    }
+    if get(l, STARTED, FILE) == ffi::LUA_TFUNCTION && is_running(l) {
+        let message = c"circular require: module '%s' is still loading";
+        ffi::luaL_error(l, message.as_ptr(), ffi::lua_tostring(l, 1));
+    }
+    ask(COMPILE);
+    set(l, STARTED, FILE);
+    ffi::lua_pushvalue(l, 1);
+    ffi::lua_pushvalue(l, FILE);
+    ffi::lua_call(l, 2, 1);
+    settle_value(l);
+    set(l, BY_FILE, FILE);
+}
+
+/// Whether the function on top of the stack has been called and has not returned.
+unsafe fn is_running(l: State) -> bool {
+    let found = chunks::find_frame(l, |frame| {
+        ffi::lua_getinfo(l, c"f".as_ptr(), frame);
+        let same = ffi::lua_rawequal(l, -1, -2) != 0;
+        ffi::lua_pop(l, 1);
+        same.then_some(())
+    });
+    found.is_some()
+}
+
+/// `load`, for text alone.
+pub(super) unsafe extern "C-unwind" fn load(l: State) -> c_int {
+    let has_environment = ffi::lua_isnone(l, 4) == 0;
+    ffi::lua_settop(l, 4);
+    let mut name = ffi::luaL_optstring(l, 2, std::ptr::null());
+    if ffi::lua_isstring(l, 1) == 0 {
+        ffi::luaL_checktype(l, 1, ffi::LUA_TFUNCTION);
+        ffi::lua_pushcfunction(l, read_pieces);
+        ffi::lua_pushvalue(l, 1);
+        let status = ffi::lua_pcall(l, 1, 1, 0);
+        if status != ffi::LUA_OK {
+            return not_loaded(l, status);
+        }
+        ffi::lua_replace(l, 1);
+        if name.is_null() {
+            name = c"=(load)".as_ptr();
+        }
+    }
+    let text = bytes_at(l, 1);
+    if text.len() > LARGEST_FILE {
+        fail(l, c"the script is over the limit of 32 MB");
+    }
+    spend(l, 200 + PER_BYTE * text.len() as u64);
+    if name.is_null() {
+        name = text.as_ptr().cast();
+    }
+    // Names that start with `@` are kept for files, so that no chunk can pose as one.
+    if name.read() as u8 == b'@' {
+        name = ffi::lua_pushfstring(l, c"=%s".as_ptr(), name.add(1));
+    }
+    let allows_text = ffi::lua_isnil(l, 3) != 0 || bytes_at(l, 3).contains(&b't');
+    let mode = if allows_text { c"t" } else { c"" };
+    let status = ffi::luaL_loadbufferx(l, text.as_ptr().cast(), text.len(), name, mode.as_ptr());
+    if status != ffi::LUA_OK {
+        return not_loaded(l, status);
+    }
+    if has_environment {
+        ffi::lua_pushvalue(l, 4);
+        ffi::lua_setupvalue(l, -2, 1);
+    }
+    1
+}
+
+unsafe fn not_loaded(l: State, status: c_int) -> c_int {
+    errors::pass_on_limits(l, status);
+    errors::make_plain(l);
+    ffi::lua_pushnil(l);
+    ffi::lua_insert(l, -2);
+    2
+}
+
+/// Joins what the reader function at 1 returns.
+unsafe extern "C-unwind" fn read_pieces(l: State) -> c_int {
+    let mut buffer = MaybeUninit::uninit();
+    let buffer = buffer.as_mut_ptr();
+    ffi::luaL_buffinit(l, buffer);
+    while ffi::luaL_bufflen(buffer) <= LARGEST_FILE {
+        spend(l, 20);
+        ffi::lua_pushvalue(l, 1);
+        ffi::lua_call(l, 0, 1);
+        if ffi::lua_isnil(l, -1) != 0 {
+            ffi::lua_pop(l, 1);
+            push_bytes(l, b"");
+        } else if ffi::lua_isstring(l, -1) == 0 {
+            fail(l, c"reader function must return a string");
+        }
+        let is_last = bytes_at(l, -1).is_empty();
+        ffi::luaL_addvalue(buffer);
+        if is_last {
+            break;
+        }
+    }
+    ffi::luaL_pushresult(buffer);
+    1
+}

@@ -1,0 +1,224 @@
+//! Table functions that pay for their loops, and a collector that a level cannot observe.
+
+use std::ffi::c_int;
+use std::{ptr, slice};
+
+use mlua::ffi;
+
+use super::budget::{BYTES_PER_INSTRUCTION, spend};
+use super::library::original;
+use super::shared::{State, fail, push_scratch, string_length};
+
+/// What moving one element costs.
+const PER_ELEMENT: u64 = 3;
+
+/// Bills for the elements from `first` to `last`.
+unsafe fn spend_on_range(l: State, first: i64, last: i64, each: u64) {
+    if first <= last {
+        spend(l, last.abs_diff(first).saturating_add(1).saturating_mul(each));
+    }
+}
+
+/// Bills for an argument that may be a long string to be read as a number.
+unsafe fn spend_on_argument(l: State, index: c_int) {
+    spend(l, string_length(l, index) / (BYTES_PER_INSTRUCTION / 2));
+}
+
+/// The length of the first argument. It is asked for once, since `__len` may change its answer.
+unsafe fn length(l: State) -> i64 {
+    if ffi::lua_type(l, 1) != ffi::LUA_TUSERDATA {
+        ffi::luaL_checktype(l, 1, ffi::LUA_TTABLE);
+    }
+    ffi::lua_len(l, 1);
+    spend_on_argument(l, -1);
+    let mut is_whole = 0;
+    let length = ffi::lua_tointegerx(l, -1, &mut is_whole);
+    if is_whole == 0 {
+        fail(l, c"object length is not an integer");
+    }
+    ffi::lua_pop(l, 1);
+    length
+}
+
+unsafe fn check_position(l: State, holds: bool) {
+    ffi::luaL_argcheck(l, holds.into(), 2, c"position out of bounds".as_ptr());
+}
+
+pub(super) unsafe extern "C-unwind" fn insert(l: State) -> c_int {
+    let end = length(l).wrapping_add(1);
+    let position = match ffi::lua_gettop(l) {
+        2 => end,
+        3 => {
+            spend_on_argument(l, 2);
+            let position = ffi::luaL_checkinteger(l, 2);
+            check_position(l, (1..=end).contains(&position));
+            spend_on_range(l, position, end, PER_ELEMENT);
+            for index in (position..end).rev() {
+                ffi::lua_geti(l, 1, index);
+                ffi::lua_seti(l, 1, index + 1);
+            }
+            position
+        }
+        _ => fail(l, c"wrong number of arguments to 'insert'"),
+    };
+    ffi::lua_seti(l, 1, position);
+    0
+}
+
+pub(super) unsafe extern "C-unwind" fn remove(l: State) -> c_int {
+    let last = length(l);
+    let position = ffi::luaL_optinteger(l, 2, last);
+    check_position(l, position == last || (1..=last.saturating_add(1)).contains(&position));
+    spend_on_range(l, position, last, PER_ELEMENT);
+    ffi::lua_geti(l, 1, position);
+    for index in position..last {
+        ffi::lua_geti(l, 1, index + 1);
+        ffi::lua_seti(l, 1, index);
+    }
+    ffi::lua_pushnil(l);
+    ffi::lua_seti(l, 1, position.max(last));
+    1
+}
+
+pub(super) unsafe extern "C-unwind" fn move_range(l: State) -> c_int {
+    spend_on_range(l, ffi::luaL_checkinteger(l, 2), ffi::luaL_checkinteger(l, 3), PER_ELEMENT);
+    original(l)
+}
+
+pub(super) unsafe extern "C-unwind" fn concat(l: State) -> c_int {
+    ffi::lua_settop(l, 4);
+    let last = ffi::luaL_optinteger(l, 4, length(l));
+    // An element may be a number, which is slow to spell.
+    spend_on_range(l, ffi::luaL_optinteger(l, 3, 1), last, 5 * PER_ELEMENT);
+    ffi::lua_pushinteger(l, last);
+    ffi::lua_replace(l, 4);
+    original(l)
+}
+
+pub(super) unsafe extern "C-unwind" fn select(l: State) -> c_int {
+    spend_on_argument(l, 1);
+    original(l)
+}
+
+/// A merge sort, so equal elements keep their order. Lua's own picks its pivots by the clock.
+pub(super) unsafe extern "C-unwind" fn sort(l: State) -> c_int {
+    const VALUES: c_int = 3;
+    let count = length(l);
+    let has_comparison = ffi::lua_isnoneornil(l, 2) == 0;
+    if count < 2 {
+        return 0;
+    }
+    if has_comparison {
+        ffi::luaL_checktype(l, 2, ffi::LUA_TFUNCTION);
+    }
+    spend_on_range(l, 1, count, 2 * PER_ELEMENT);
+    ffi::lua_settop(l, 2);
+    ffi::lua_createtable(l, count as c_int, 0);
+    for index in 1..=count {
+        ffi::lua_geti(l, 1, index);
+        ffi::lua_rawseti(l, VALUES, index);
+    }
+    let count = count as usize;
+    let scratch = push_scratch::<u32>(l, 2 * count);
+    (0..2 * count).for_each(|at| scratch.add(at).write(at as u32 + 1));
+    let (order, spare) = slice::from_raw_parts_mut(scratch, 2 * count).split_at_mut(count);
+    merge_sort(order, spare, &|a, b| {
+        if has_comparison {
+            ffi::lua_pushvalue(l, 2);
+        }
+        ffi::lua_rawgeti(l, VALUES, a.into());
+        ffi::lua_rawgeti(l, VALUES, b.into());
+        if has_comparison {
+            spend(l, 10);
+            ffi::lua_call(l, 2, 1);
+        } else {
+            spend(l, 6 + string_length(l, -1).min(string_length(l, -2)) / BYTES_PER_INSTRUCTION);
+            ffi::lua_pushboolean(l, ffi::lua_compare(l, -2, -1, ffi::LUA_OPLT));
+        }
+        let is_less = ffi::lua_toboolean(l, -1) != 0;
+        ffi::lua_settop(l, VALUES + 1);
+        is_less
+    });
+    for (&from, to) in order.iter().zip(1..) {
+        ffi::lua_rawgeti(l, VALUES, from.into());
+        ffi::lua_seti(l, 1, to);
+    }
+    0
+}
+
+/// Written out because `is_less` may raise, or be no order at all, and Rust's sorts allow neither.
+fn merge_sort(items: &mut [u32], spare: &mut [u32], is_less: &impl Fn(u32, u32) -> bool) {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return;
+    }
+    merge_sort(&mut items[..middle], spare, is_less);
+    merge_sort(&mut items[middle..], spare, is_less);
+    spare[..middle].copy_from_slice(&items[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle {
+        let to = left + right - middle;
+        if right < items.len() && is_less(items[right], spare[left]) {
+            items[to] = items[right];
+            right += 1;
+        } else {
+            items[to] = spare[left];
+            left += 1;
+        }
+    }
+}
+
+/// `setmetatable`, with `__gc` hidden for the moment at which Lua looks for it. A finaliser would
+/// run at no fixed time, and with the budget's hook off.
+pub(super) unsafe extern "C-unwind" fn set_metatable(l: State) -> c_int {
+    if ffi::lua_type(l, 2) != ffi::LUA_TTABLE {
+        return original(l);
+    }
+    ffi::luaL_checktype(l, 1, ffi::LUA_TTABLE);
+    ffi::lua_settop(l, 2);
+    if ffi::luaL_getmetafield(l, 1, c"__metatable".as_ptr()) != ffi::LUA_TNIL {
+        fail(l, c"cannot change a protected metatable");
+    }
+    ffi::lua_pushliteral(l, c"__gc");
+    ffi::lua_pushvalue(l, 3);
+    let has_finaliser = ffi::lua_rawget(l, 2) != ffi::LUA_TNIL;
+    if has_finaliser {
+        ffi::lua_pushvalue(l, 3);
+        ffi::lua_pushnil(l);
+        ffi::lua_rawset(l, 2);
+    }
+    ffi::lua_pushvalue(l, 2);
+    ffi::lua_setmetatable(l, 1);
+    if has_finaliser {
+        ffi::lua_rawset(l, 2);
+    }
+    ffi::lua_settop(l, 1);
+    1
+}
+
+/// Makes every table strong, since a weak one would show when the collector ran.
+///
+/// `__mode` can be put in a metatable at any time, so `setmetatable` cannot screen it. But the
+/// collector looks it up by the identity of one string, which the state made first and never
+/// frees. Once that string is respelt, a level's `"__mode"` is another string and means nothing.
+pub(super) unsafe fn disable_weakness(l: State) {
+    const UNSPEAKABLE: &[u8; 6] = b"\xff\x01\xfe\x02\xfd\x03";
+    let text = ffi::lua_pushlstring(l, c"__mode".as_ptr(), UNSPEAKABLE.len());
+    ptr::copy_nonoverlapping(UNSPEAKABLE.as_ptr(), text.cast_mut().cast(), UNSPEAKABLE.len());
+    ffi::lua_pop(l, 1);
+}
+
+/// `collectgarbage`, which leaves the collector alone and always gives the same answers.
+pub(super) unsafe extern "C-unwind" fn collect_garbage(l: State) -> c_int {
+    let option = ffi::luaL_optstring(l, 1, c"collect".as_ptr());
+    match std::ffi::CStr::from_ptr(option).to_bytes() {
+        b"count" => ffi::lua_pushnumber(l, 0.0),
+        b"step" | b"isrunning" => ffi::lua_pushboolean(l, 1),
+        b"incremental" | b"generational" => ffi::lua_pushliteral(l, c"incremental"),
+        b"collect" | b"stop" | b"restart" | b"setpause" | b"setstepmul" => {
+            ffi::lua_pushinteger(l, 0);
+        }
+        _ => return ffi::luaL_argerror(l, 1, c"invalid option".as_ptr()),
+    }
+    1
+}

@@ -1,0 +1,20 @@
+//! The machines and scripts embedded in the binary.
+
+include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// Each bundled machine's name (`classic`) and text, in order of name.
+pub(crate) fn bundled_levels() -> impl Iterator<Item = (&'static str, &'static str)> {
+    LEVELS.iter().filter_map(|&(file, bytes)| {
+        Some((file.strip_suffix(".lua")?, str::from_utf8(bytes).ok()?))
+    })
+}
+
+/// Each bundled script's path within `scripts/` (`behaviours/magnet.lua`) and text.
+pub(crate) fn bundled_scripts() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SCRIPTS.iter().filter_map(|&(file, bytes)| Some((file, str::from_utf8(bytes).ok()?)))
+}
+
+/// The bytes of the bundled script at this path within `scripts/`.
+pub(super) fn script(path: &str) -> Option<&'static [u8]> {
+    SCRIPTS.iter().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
+}

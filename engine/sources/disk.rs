@@ -1,0 +1,90 @@
+//! Reading one file, within bounds.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// The size of the largest script, in bytes.
+pub(crate) const LARGEST_FILE: usize = 32 << 20;
+
+/// What a path held.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Content {
+    Text(Arc<str>),
+    /// A file that is not UTF-8.
+    Bytes(#[serde(with = "one_character_each")] Arc<[u8]>),
+    Missing,
+    Unreadable(String),
+}
+
+impl Content {
+    pub fn of(bytes: &[u8]) -> Self {
+        str::from_utf8(bytes).map_or_else(|_| Self::Bytes(bytes.into()), |t| Self::Text(t.into()))
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Text(text) => Some(text.as_bytes()),
+            Self::Bytes(bytes) => Some(bytes),
+            Self::Missing | Self::Unreadable(_) => None,
+        }
+    }
+}
+
+pub(super) fn read(path: &Path) -> Content {
+    use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    match try_read(path) {
+        Ok(bytes) => Content::of(&bytes),
+        Err(e) if matches!(e.kind(), NotFound | NotADirectory | InvalidFilename) => {
+            Content::Missing
+        }
+        Err(e) => Content::Unreadable(format!("cannot be read: {e}")),
+    }
+}
+
+/// As [`read`], but a link must lead to a Lua file: syntax errors quote what they find, so a link
+/// in a downloaded folder could otherwise show a level pieces of any file.
+pub(super) fn read_module(path: &Path) -> Content {
+    match fs::canonicalize(path) {
+        Ok(target) if !target.extension().is_some_and(|e| e.eq_ignore_ascii_case("lua")) => {
+            Content::Unreadable("cannot be read: it links to something other than Lua".into())
+        }
+        _ => read(path),
+    }
+}
+
+fn try_read(path: &Path) -> io::Result<Vec<u8>> {
+    // Asked before opening, since opening a pipe waits for a writer.
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(io::Error::other("it is a folder"));
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    // One byte over the limit is enough for decoding to refuse it.
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Serialises bytes as the Latin-1 string of them, which stays legible in JSON.
+mod one_character_each {
+    use std::sync::Arc;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &Arc<[u8]>, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&bytes.iter().copied().map(char::from).collect::<String>())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
+        let text = String::deserialize(from)?;
+        text.chars().map(|c| u8::try_from(c).map_err(D::Error::custom)).collect()
+    }
+}

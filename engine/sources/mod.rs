@@ -1,0 +1,195 @@
+//! The files of one level: finding them, reading them and remembering what was read.
+
+mod bundled;
+pub(crate) mod decode;
+mod disk;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::{Fault, Origin, did_you_mean};
+pub(crate) use bundled::{bundled_levels, bundled_scripts};
+use disk::Content;
+pub(crate) use disk::LARGEST_FILE;
+use search::Folder;
+pub(crate) use search::ModuleError;
+
+/// A source file, ready for Lua.
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    /// The name that errors show.
+    pub name: Arc<str>,
+    /// The decoded text, with the line numbers of the file.
+    pub text: Arc<str>,
+    /// Whether this is one of the embedded scripts, whose lines errors pass over.
+    pub bundled: bool,
+}
+
+/// A level and its modules. A file is read once, so a second look-up gives the same answer.
+///
+/// The serialised form holds no disk paths: it reads back as if [`sealed`](Self::sealed).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    name: Arc<str>,
+    #[serde(skip)]
+    path: Option<PathBuf>,
+    /// Where modules are looked for, before the bundled scripts.
+    folders: Vec<Folder>,
+    /// Every file tried, by the name that errors show.
+    files: Arc<BTreeMap<Arc<str>, Entry>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+struct Entry {
+    content: Content,
+    #[serde(skip)]
+    path: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Takes a path, or a name: `levels/NAME.lua` if that exists, else the bundled machine.
+    pub fn open(level: &Path) -> Self {
+        let is_name = level.extension().is_none() && level.components().count() == 1;
+        if is_name && !level.is_file() {
+            let local = Path::new("levels").join(level).with_extension("lua");
+            if local.exists() {
+                return Self::on_disk(local);
+            }
+            if let Some((name, text)) = bundled_levels().find(|(name, _)| level == Path::new(name))
+            {
+                return Self::inline(&format!("{name}.lua"), text);
+            }
+        }
+        Self::on_disk(level.to_owned())
+    }
+
+    /// A level given as text. It can require only bundled scripts.
+    pub fn inline(name: &str, text: &str) -> Self {
+        let entry = Entry { content: Content::of(text.as_bytes()), path: None };
+        let files = Arc::new(BTreeMap::from([(name.into(), entry)]));
+        Self { name: name.into(), path: None, folders: Vec::new(), files }
+    }
+
+    fn on_disk(path: PathBuf) -> Self {
+        let name = path.to_string_lossy().into();
+        Self { name, folders: Folder::around(&path), path: Some(path), files: Arc::default() }
+    }
+
+    /// The level's name as errors and reports show it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where the level is on disk, unless it is bundled, inline or sealed.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The level's own file.
+    pub fn level(&mut self) -> Result<File, Fault> {
+        let name = self.name.clone();
+        let content = self.look_up(&name, self.path.clone());
+        decoded(&name, &content, false)?.ok_or_else(|| self.no_such_level())
+    }
+
+    fn no_such_level(&self) -> Fault {
+        let origin = Origin::new(self.name.clone(), 0);
+        let typed = Path::new(&*self.name);
+        let with_extension = typed.with_extension("lua");
+        if self.path.is_some() && with_extension.is_file() {
+            let near = with_extension.display();
+            return origin.fault(format!("no such file; did you mean '{near}'?"));
+        }
+        if typed.components().count() > 1 {
+            return origin.fault("no such file");
+        }
+        let names: Vec<&str> = bundled_levels().map(|(name, _)| name).collect();
+        let stem = self.name.strip_suffix(".lua").unwrap_or(&self.name);
+        let hint = did_you_mean(stem, names.iter().copied());
+        origin.fault(format!("no such file or bundled machine ({}){hint}", names.join(", ")))
+    }
+
+    /// What the file of this name held when it was first asked for.
+    fn look_up(&mut self, name: &Arc<str>, path: Option<PathBuf>) -> Content {
+        if let Some(entry) = self.files.get(name) {
+            return entry.content.clone();
+        }
+        let Some(path) = path else { return Content::Missing };
+        let content = self.read(name, &path);
+        self.remember(name, Entry { content: content.clone(), path: Some(path) });
+        content
+    }
+
+    fn read(&self, name: &str, path: &Path) -> Content {
+        if name == &*self.name { disk::read(path) } else { disk::read_module(path) }
+    }
+
+    fn remember(&mut self, name: &Arc<str>, entry: Entry) {
+        Arc::make_mut(&mut self.files).insert(name.clone(), entry);
+    }
+
+    /// Every path that was tried, missing ones too.
+    pub fn tried(&self) -> impl Iterator<Item = &Path> {
+        self.files.values().filter_map(|entry| entry.path.as_deref())
+    }
+
+    /// Whether any path that was tried now holds something else.
+    pub fn changed(&self) -> bool {
+        self.files.iter().any(|(name, entry)| {
+            entry.path.as_ref().is_some_and(|path| self.read(name, path) != entry.content)
+        })
+    }
+
+    /// The same level, with nothing remembered of the disk.
+    pub fn reopened(&self) -> Self {
+        self.path.clone().map_or_else(|| self.clone(), Self::on_disk)
+    }
+
+    /// The files read so far, cut off from the disk.
+    pub fn sealed(mut self) -> Self {
+        self.path = None;
+        self.folders.iter_mut().for_each(Folder::seal);
+        Arc::make_mut(&mut self.files).retain(|_, entry| {
+            entry.path = None;
+            entry.content != Content::Missing
+        });
+        self
+    }
+
+    /// The undecoded bytes of a file that was read, by the name that errors show.
+    pub fn bytes_of(&self, name: &str) -> Option<&[u8]> {
+        self.files.get(name)?.content.bytes()
+    }
+
+    /// Where a file that was tried is on disk, by the name that errors show.
+    pub fn path_of(&self, name: &str) -> Option<&Path> {
+        self.files.get(name)?.path.as_deref()
+    }
+
+    /// These sources, as if the named file held `bytes`.
+    pub fn with_bytes(&self, name: &str, bytes: &[u8]) -> Self {
+        let own_path = self.path().filter(|_| name == &*self.name);
+        let path = self.path_of(name).or(own_path).map(Path::to_owned);
+        let mut changed = self.clone();
+        changed.remember(&name.into(), Entry { content: Content::of(bytes), path });
+        changed
+    }
+}
+
+/// The file that `content` stands for, or `None` if it is missing.
+fn decoded(name: &Arc<str>, content: &Content, bundled: bool) -> Result<Option<File>, Fault> {
+    let fault = |message: &str| Origin::new(name.clone(), 0).fault(message);
+    if let Content::Unreadable(reason) = content {
+        return Err(fault(reason));
+    }
+    let Some(bytes) = content.bytes() else { return Ok(None) };
+    let text = decode::decode(bytes).map_err(fault)?;
+    Ok(Some(File { name: name.clone(), text: text.into(), bundled }))
+}

@@ -1,0 +1,1 @@
+//! Tests of finding, decoding and remembering files.
