@@ -1,0 +1,26 @@
+//! A frame in, pixels out: one renderer for the window and for files.
+
+mod atlas;
+mod effects;
+mod gpu;
+mod heat;
+mod hush;
+mod offscreen;
+mod overlay;
+mod parts;
+mod piece;
+mod pipelines;
+mod polygon;
+mod renderer;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod text;
+mod view;
+
+pub(crate) use gpu::Gpu;
+pub(crate) use heat::HeatMap;
+pub(crate) use offscreen::Offscreen;
+pub(crate) use overlay::{Mark, Overlay};
+pub(crate) use renderer::Renderer;
+pub(crate) use view::{View, Viewport};

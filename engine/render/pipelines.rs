@@ -1,0 +1,205 @@
+//! The shaders, their pipelines and their bindings.
+
+use super::Gpu;
+use super::piece::Piece;
+use super::renderer::{BallInstance, Globals};
+use super::text::Glyph;
+
+/// A shader module made of common.wgsl and the named files.
+macro_rules! shader {
+    ($gpu:expr, $($name:literal),+) => {
+        $gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(concat!($($name, " "),+)),
+            source: wgpu::ShaderSource::Wgsl(
+                concat!(include_str!("../../shaders/common.wgsl"), $(include_str!(concat!("../../shaders/", $name))),+).into(),
+            ),
+        })
+    };
+}
+
+pub(super) struct Pipelines {
+    pub panel: wgpu::RenderPipeline,
+    pub heat: wgpu::RenderPipeline,
+    pub part: wgpu::RenderPipeline,
+    pub glow: wgpu::RenderPipeline,
+    pub ball_shadow: wgpu::RenderPipeline,
+    pub ball: wgpu::RenderPipeline,
+    pub glyph: wgpu::RenderPipeline,
+    pub globals: wgpu::Buffer,
+    pub globals_group: wgpu::BindGroup,
+    sheet_layout: wgpu::BindGroupLayout,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let uniform = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let globals_layout = group_layout(gpu, &[uniform]);
+        let sheet_layout = group_layout(
+            gpu,
+            &[texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)],
+        );
+        let globals = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("globals"),
+            size: size_of::<Globals>() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let globals_group = group(gpu, &globals_layout, [globals.as_entire_binding()]);
+
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&globals_layout), Some(&sheet_layout)],
+            immediate_size: 0,
+        });
+        let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let pipeline = |module, vertex, fragment, buffers, blend| {
+            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(fragment),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets: &[Some(wgpu::ColorTargetState {
+                        format,
+                        blend,
+                        write_mask: wgpu::ColorWrites::ALL,
+                    })],
+                }),
+                primitive: wgpu::PrimitiveState {
+                    topology: wgpu::PrimitiveTopology::TriangleStrip,
+                    ..Default::default()
+                },
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let backdrop = shader!(gpu, "backdrop.wgsl");
+        let piece = shader!(gpu, "piece.wgsl", "finish.wgsl", "glow.wgsl");
+        let (ball, text) = (shader!(gpu, "ball.wgsl"), shader!(gpu, "text.wgsl"));
+        let pieces = instances::<Piece>(&Piece::ATTRIBUTES);
+        let balls = instances::<BallInstance>(&BallInstance::ATTRIBUTES);
+        let glyphs = instances::<Glyph>(&Glyph::ATTRIBUTES);
+        Self {
+            panel: pipeline(&backdrop, "screen_vertex", "panel_fragment", &[], None),
+            heat: pipeline(&backdrop, "screen_vertex", "heat_fragment", &[], over),
+            part: pipeline(&piece, "piece_vertex", "part_fragment", &pieces, over),
+            glow: pipeline(&piece, "piece_vertex", "glow_fragment", &pieces, over),
+            ball_shadow: pipeline(&ball, "shadow_vertex", "shadow_fragment", &balls, over),
+            ball: pipeline(&ball, "ball_vertex", "ball_fragment", &balls, over),
+            glyph: pipeline(&text, "glyph_vertex", "glyph_fragment", &glyphs, over),
+            globals,
+            globals_group,
+            sheet_layout,
+        }
+    }
+
+    pub fn sheet(&self, gpu: &Gpu, size: [u32; 2]) -> Sheet {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let texture = texture(gpu, size, wgpu::TextureFormat::R8Unorm, usage);
+        let view = texture.create_view(&Default::default());
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        let resources =
+            [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
+        Sheet { texture, group: group(gpu, &self.sheet_layout, resources) }
+    }
+}
+
+/// A texture of one byte a texel, ready to bind.
+pub(super) struct Sheet {
+    texture: wgpu::Texture,
+    pub group: wgpu::BindGroup,
+}
+
+impl Sheet {
+    pub fn write(&self, gpu: &Gpu, [x, y]: [u32; 2], [width, height]: [u32; 2], values: &[u8]) {
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x, y, z: 0 },
+                ..self.texture.as_image_copy()
+            },
+            values,
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(width),
+                rows_per_image: None,
+            },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    }
+}
+
+pub(super) fn texture(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    })
+}
+
+fn instances<T>(attributes: &[wgpu::VertexAttribute]) -> [Option<wgpu::VertexBufferLayout<'_>>; 1] {
+    let array_stride = size_of::<T>() as u64;
+    [Some(wgpu::VertexBufferLayout {
+        array_stride,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes,
+    })]
+}
+
+fn group_layout(gpu: &Gpu, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entry =
+        |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    })
+}
+
+fn group<const N: usize>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: [wgpu::BindingResource; N],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
+}

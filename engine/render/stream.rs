@@ -1,0 +1,61 @@
+//! A list of instances, and the growing vertex buffer that it is uploaded to.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::Gpu;
+
+/// The largest buffer that every device allows.
+pub(super) const MAX_BYTES: usize = 256 << 20;
+
+pub(super) struct Stream<T> {
+    pub items: Vec<T>,
+    buffer: Option<wgpu::Buffer>,
+    uploaded: u32,
+}
+
+impl<T> Default for Stream<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), buffer: None, uploaded: 0 }
+    }
+}
+
+impl<T: Pod> Stream<T> {
+    /// Moves `items` to the device, leaving the list empty. Any that no buffer could hold are dropped.
+    pub fn upload(&mut self, gpu: &Gpu) {
+        self.items.truncate(MAX_BYTES / size_of::<T>());
+        self.uploaded = self.items.len() as u32;
+        let bytes: &[u8] = bytemuck::cast_slice(&self.items);
+        if bytes.is_empty() {
+            return;
+        }
+        self.buffer.take_if(|buffer| buffer.size() < bytes.len() as u64);
+        let buffer = self.buffer.get_or_insert_with(|| {
+            gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some(std::any::type_name::<T>()),
+                size: bytes.len().next_power_of_two() as u64,
+                usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        gpu.queue.write_buffer(buffer, 0, bytes);
+        self.items.clear();
+    }
+
+    /// Draws a quad for each uploaded instance in `range`.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, range: Range<u32>) {
+        let range = range.start..range.end.min(self.uploaded);
+        if let Some(buffer) = self.buffer.as_ref().filter(|_| !range.is_empty()) {
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..4, range);
+        }
+    }
+
+    pub fn draw_all(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        if self.uploaded > 0 {
+            pass.set_pipeline(pipeline);
+            self.draw(pass, 0..self.uploaded);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Live sound, on a thread of its own. With no audio device it is silent.
+
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
+
+use super::{Mixer, device};
+use crate::frame::Sound;
+
+/// A batch's sounds keep their spacing, squeezed if need be into this many seconds.
+const MAX_SPREAD: f64 = 0.035;
+/// Requests beyond this many are dropped, so that a stalled device costs no memory.
+const QUEUE: usize = 16;
+
+enum Request {
+    Play(Vec<Sound>),
+    Hush,
+}
+
+/// The audio thread ends when this is dropped.
+pub(crate) struct Speaker {
+    requests: SyncSender<Request>,
+    muted: bool,
+}
+
+impl Speaker {
+    /// Returns at once; the device is opened in the background.
+    pub fn new() -> Self {
+        Self::on(device::run)
+    }
+
+    pub(super) fn on(run: impl FnOnce(Feed) -> Option<()> + Send + 'static) -> Self {
+        let (requests, receiver) = mpsc::sync_channel(QUEUE);
+        // Without the thread, requests go nowhere.
+        let _ = std::thread::Builder::new().name("sound".into()).spawn(move || run(Feed(receiver)));
+        Self { requests, muted: false }
+    }
+
+    /// Plays the sounds made since the last call. Never blocks.
+    pub fn play(&self, sounds: &[Sound]) {
+        if !self.muted && !sounds.is_empty() {
+            let _ = self.requests.try_send(Request::Play(sounds.to_vec()));
+        }
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.muted
+    }
+
+    pub fn set_muted(&mut self, muted: bool) {
+        self.muted = muted;
+        if muted {
+            let _ = self.requests.try_send(Request::Hush);
+        }
+    }
+}
+
+/// The device's end of a speaker. Its methods return `None` once the speaker is gone.
+pub(super) struct Feed(Receiver<Request>);
+
+impl Feed {
+    /// Passes on the requests that have come.
+    pub fn poll(&self, mixer: &mut Mixer) -> Option<()> {
+        loop {
+            match self.0.try_recv() {
+                Ok(request) => request.apply(mixer),
+                Err(why) => return (why == TryRecvError::Empty).then_some(()),
+            }
+        }
+    }
+
+    /// Sleeps until a request comes, and passes it on.
+    #[cfg(target_os = "linux")]
+    pub fn wait(&self, mixer: &mut Mixer) -> Option<()> {
+        self.0.recv().ok().map(|request| request.apply(mixer))
+    }
+}
+
+impl Request {
+    fn apply(self, mixer: &mut Mixer) {
+        let Self::Play(sounds) = self else { return mixer.hush() };
+        let times = || sounds.iter().map(|sound| sound.time);
+        let (first, last) = (times().fold(f64::MAX, f64::min), times().fold(f64::MIN, f64::max));
+        let squeeze = (MAX_SPREAD / (last - first)).min(1.0);
+        sounds.iter().for_each(|sound| mixer.play(sound, (sound.time - first) * squeeze));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::Voice;
+
+    const NOTE: Sound =
+        Sound { time: 500.0, voice: Voice::Click, pitch: 440.0, volume: 1.0, pan: 0.0 };
+
+    #[test]
+    fn a_muted_speaker_plays_nothing_and_an_unheard_one_never_blocks() {
+        let (requests, receiver) = mpsc::sync_channel(QUEUE);
+        let (mut speaker, feed, mut mixer) =
+            (Speaker { requests, muted: false }, Feed(receiver), Mixer::new(8000));
+        speaker.set_muted(true);
+        speaker.play(&[NOTE]);
+        assert!(feed.poll(&mut mixer).is_some() && mixer.is_silent());
+
+        speaker.set_muted(false);
+        (0..10 * QUEUE).for_each(|_| speaker.play(&[NOTE, Sound { time: 900.0, ..NOTE }]));
+        assert!(feed.poll(&mut mixer).is_some() && !mixer.is_silent());
+        mixer.fill(&mut [[0.0; 2]; 8000]);
+        assert!(mixer.is_silent(), "a batch is played at once, however long it took to simulate");
+
+        drop(speaker);
+        assert!(feed.poll(&mut mixer).is_none());
+    }
+}

@@ -1,0 +1,209 @@
+// How the surfaces of parts look. Each is a trim along the edge, over a face, over a shadow or halo.
+
+const WHITE = vec3f(1.0);
+
+fn solid(color: vec3f) -> vec4f {
+    return vec4f(color, 1.0);
+}
+
+// Coverage of a band between two signed distances.
+fn band(gap: f32, inner: f32, outer: f32) -> f32 {
+    return coverage(gap - outer) - coverage(gap - inner);
+}
+
+// A round bar, at `q` half-widths from its axis. `side` is a unit vector across it.
+fn rod(tint: vec3f, q: vec2f, side: vec2f, width: f32) -> vec3f {
+    let facing = dot(side, LIGHT);
+    let blur = 0.3 + 0.7 / width;
+    let streak = hump(length(q - side * 0.42 * facing) / blur);
+    let horizon = hump((dot(q, side) + 0.4 * facing) / (blur + 0.1)) * square(facing);
+    let brightness = 0.88 - 0.34 * dot(q, q) + 0.16 * dot(q, LIGHT) + 0.8 * streak - 0.4 * horizon;
+    return tone(tint, mix(0.92, brightness, saturate(width * 0.6 - 0.3)));
+}
+
+// A bumper seen from above: a steel collar, a ring of light, and a glossy cap.
+fn lamp(tint: vec3f, surface: Surface, radius: f32) -> vec3f {
+    let r = 1.0 + surface.gap / radius;
+    let q = surface.normal * r;
+    let ring = tone(tint, 0.62 + 0.95 * hump((r - 0.745) / 0.15));
+    let gloss = 0.55 * hump(length(q - LIGHT * 0.29) / 0.24);
+    let cap = tone(tint, 0.62 + 0.55 * hump(r / 0.62) + 0.3 * dot(q, LIGHT)) + gloss;
+    let collar = rod(vec3f(0.8, 0.83, 0.88), surface.normal * max((r - 0.94) / 0.06, -1.0), surface.normal, radius * 0.06);
+    var color = mix(mix(collar, tint, 0.2), ring, coverage((r - 0.88) * radius));
+    color = mix(color, tone(tint, 0.24), coverage((r - 0.61) * radius));
+    color = mix(color, cap, coverage((r - 0.53) * radius));
+    return mix(tone(tint, 0.9 + 0.75 * hump(r * 1.15)), color, saturate(radius * 0.25 - 1.25));
+}
+
+// A bumper car: a rubber skirt, a glossy shell, a cockpit, a bonnet arrow and headlamps.
+fn car(tint: vec3f, surface: Surface, half_size: vec2f, axis: vec2f) -> vec3f {
+    let narrow = min(half_size.x, half_size.y);
+    let p = vec2f(surface.local.x, abs(surface.local.y));
+    let skirt = 0.1 * narrow;
+    let across = surface.gap / skirt + 1.0;
+    var color = rod(vec3f(0.24, 0.25, 0.29), surface.normal * max(across, -1.0), surface.normal, skirt);
+
+    let shell = box_surface(surface.local, half_size - 2.0 * skirt, 0.55 * narrow, axis);
+    let slope = square(saturate(1.0 + shell.gap / (0.45 * narrow)));
+    let paint = tone(tint, 0.97 + slope * (0.6 * dot(shell.normal, LIGHT) - 0.15));
+    color = mix(color, paint, coverage(shell.gap));
+
+    let cabin = box_surface(p + vec2f(0.2 * half_size.x, 0.0), half_size * vec2f(0.36, 0.52), 0.3 * narrow, axis);
+    let screen = coverage(0.02 * half_size.x - 0.12 * p.y * p.y / half_size.y - p.x);
+    color = mix(color, mix(vec3f(0.07, 0.08, 0.11), vec3f(0.55, 0.8, 0.95), screen), coverage(cabin.gap));
+    let helmet = (p.x + 0.28 * half_size.x) * axis + surface.local.y * left_of(axis);
+    let head = 0.27 * narrow;
+    color = mix(color, tone(mix(tint, WHITE, 0.75), mirror_ball(helmet / head, head)), coverage(length(helmet) - head));
+
+    let arrow = max(abs(p.x + 0.7 * p.y - 0.55 * half_size.x) * 0.8 - 0.07 * narrow, p.y - 0.3 * half_size.y);
+    color = mix(color, WHITE, 0.9 * coverage(arrow));
+    let from_lamp = length(p - half_size + narrow * vec2f(0.4, 0.52));
+    color += vec3f(0.5, 0.45, 0.2) * hump(from_lamp / (0.36 * narrow));
+    return mix(color, vec3f(1.0, 0.98, 0.85), coverage(from_lamp - 0.14 * narrow));
+}
+
+// An emitter: a turned barrel with a lip, and a lit mouth at its +x end.
+fn nozzle(tint: vec3f, surface: Surface, half_size: vec2f, axis: vec2f) -> vec3f {
+    let x = surface.local.x / half_size.x;
+    let curve = min(half_size.y, 2.0 * half_size.x);
+    let across = saturate((abs(surface.local.y) - half_size.y) / curve + 1.0);
+    let normal = left_of(axis) * sign(surface.local.y);
+    let groove = hump((x - 0.15) * 7.0) + 0.6 * hump((x + 0.45) * 10.0);
+    let barrel = rod(tint, normal * across, normal, curve) * (0.78 + 0.22 * step(0.15, x)) * (1.0 - 0.65 * groove);
+    let mouth = box_surface(surface.local - vec2f(half_size.x, 0.0), half_size - half_size.x * vec2f(0.55, 0.35), 0.3 * half_size.x, axis);
+    return mix(barrel, mix(vec3f(0.03), vec3f(0.55, 0.85, 1.0), square(saturate(x * 2.2 - 1.2))), coverage(mouth.gap));
+}
+
+// The flat inside of a slab or region.
+fn face(look: u32, tint: vec3f, pixel: vec2f) -> vec4f {
+    let place = (pixel - to_pixel(globals.board_size * 0.5)) / (globals.board_size * globals.scale);
+    switch look {
+        case METAL: { return solid(tone(tint, 0.86 + 0.16 * clamp(dot(place, LIGHT), -0.8, 0.8))); }
+        case LIT: { return solid(tone(tint, 0.5)); }
+        case SENSOR: { return solid(tint) * 0.09; }
+        case POCKET: { return solid(tint * 0.05 + 0.008); }
+        default: { return solid(tint); }
+    }
+}
+
+// What lies over a face within `depth` pixels of its edge.
+fn trim(look: u32, tint: vec3f, surface: Surface, depth: f32) -> vec4f {
+    let near = saturate(1.0 + surface.gap / depth);
+    let facing = dot(surface.normal, LIGHT);
+    switch look {
+        case METAL: {
+            let bevel = solid(tone(tint, 0.82 + near * 0.62 * facing + 0.3 * hump(near * 3.0 - 1.2) * abs(facing)));
+            return bevel * smoothstep(0.0, 0.45, near);
+        }
+        case LIT: { return solid(tone(tint, 0.9 + 0.75 * hump(near * 4.0 - 3.3))) * saturate(near * near * 1.8); }
+        case SENSOR: { return solid(tint) * 0.5 * coverage(-surface.gap - max(1.0, 0.07 * globals.unit)); }
+        case POCKET: {
+            let rim = max(min(0.26 * globals.unit, 0.3 * depth), 1.2);
+            // The far wall of the hole catches the light.
+            let wall = vec4f(tint * near * near * (0.3 - 0.2 * facing), 0.0);
+            let tube = solid(tone(tint, 0.95 + 0.45 * hump(2.0 * surface.gap / rim + 1.0)));
+            return mix(wall, tube, coverage(-surface.gap - rim));
+        }
+        default: { return vec4f(0.0); }
+    }
+}
+
+// The shadow and halo outside a part. Moving a shape by a small offset changes the distance to it
+// by the offset's share along the normal, so the shadow needs no second distance.
+fn surroundings(look: u32, tint: vec3f, surface: Surface, reach: f32) -> vec4f {
+    let out = max(surface.gap, 0.0) / max(reach, 1e-3);
+    let away = 0.5 - 0.5 * dot(surface.normal, LIGHT);
+    let shadow = (0.2 + 0.3 * away) * hump(out / (0.3 + 0.7 * away * away));
+    let halo = square(saturate(1.0 - out)) * (0.16 + 0.26 * saturate(1.0 - out));
+    switch look {
+        case METAL: { return vec4f(0.0, 0.0, 0.0, shadow); }
+        case LIT: { return vec4f(tint, 0.5) * halo; }
+        case POCKET: { return vec4f(tint, 0.5) * halo * 0.7; }
+        default: { return vec4f(0.0); }
+    }
+}
+
+// Treads that run round a conveyor, and arrows that show the way through a one-way wall.
+fn hints(piece: Placed, surface: Surface) -> vec4f {
+    let form = piece.style.x;
+    let axis = piece.axis_width_reach.xy;
+    let unit = globals.unit;
+    let along = piece.values.x * globals.scale + surface.local.x;
+    var color = vec4f(0.0);
+    if piece.values.y != 0.0 {
+        let clockwise = -left_of(surface.normal);
+        var period = max(1.6 * unit, 7.0);
+        var around = dot(rotate(surface.local, axis), clockwise);
+        if form >= STROKE {
+            around = along * sign(dot(axis, clockwise));
+        } else if form == DISC {
+            let girth = TAU * piece.ends.z;
+            period = girth / max(round(girth / period), 3.0);
+            around = -atan2(surface.local.y, surface.local.x) * piece.ends.z;
+        }
+        let phase = fract((around - piece.values.y * globals.scale * globals.time) / period);
+        let tread = coverage((abs(phase - 0.5) - 0.25) * period);
+        let belt = mix(vec3f(0.08, 0.08, 0.1), vec3f(1.0, 0.8, 0.25), tread);
+        color = solid(belt) * band(surface.gap, -max(min(0.26 * unit, 0.5 * piece.axis_width_reach.z), 0.5), 0.06 * unit + 0.5);
+    }
+    if piece.style.z != 0u {
+        let period = max(2.4 * unit, 8.0);
+        let aside = abs(fract(along / period) - 0.5) * period;
+        let ahead = surface.local.y - piece.axis_width_reach.z;
+        let arrow = max((ahead + aside - 0.7 * unit) * 0.7, 0.18 * unit - ahead);
+        let beside_line = surface.local.x > 0.0 && surface.local.x < distance(piece.ends.xy, piece.ends.zw);
+        color = over(solid(piece.color.rgb) * select(0.0, 0.8 * coverage(arrow), beside_line), color);
+    }
+    return color;
+}
+
+fn body(piece: Placed, surface: Surface) -> vec4f {
+    let form = piece.style.x;
+    let look = piece.style.y;
+    let tint = piece.color.rgb;
+    let axis = piece.axis_width_reach.xy;
+    let width = piece.axis_width_reach.z;
+    let across = saturate(1.0 + surface.gap / width);
+    let cover = coverage(surface.gap);
+    if form == CAR {
+        return solid(car(tint, surface, piece.ends.zw, axis)) * cover;
+    }
+    if form == NOZZLE {
+        return solid(nozzle(tint, surface, piece.ends.zw, axis)) * cover;
+    }
+    let wide = width > 3.01 * globals.unit;
+    if form == DISC && look == METAL && wide {
+        // A dome this large would pass for a ball, so it is a turned plate.
+        let sheen = square(square(dot(surface.normal, LIGHT))) - 0.35;
+        let plate = solid(tone(tint, 0.85 + 0.42 * sheen * saturate(across * width * 0.2)));
+        return over(trim(METAL, tint, surface, max(0.6 * globals.unit, 1.0)), plate) * cover;
+    }
+    if form == DISC && look == METAL {
+        return solid(tone(tint, 0.16 + 0.95 * mirror_ball(surface.normal * across, min(width, 14.0)))) * cover;
+    }
+    if form == DISC && look == LIT {
+        return solid(lamp(tint, surface, width)) * cover;
+    }
+    if (form == STROKE || form == BEND) && look <= LIT {
+        let neon = tone(tint, 0.9 + 0.75 * hump(across * 1.25));
+        return solid(select(neon, rod(tint, surface.normal * across, surface.side, width), look == METAL)) * cover;
+    }
+    let ground = face(look, tint, fragment_pixel(piece.position));
+    let depth = select(width, min(width, 1.6 * globals.unit), form == DISC);
+    let edge = trim(look, tint, surface, max(depth, 1.0));
+    if form == EDGE {
+        // Triangles fill every pixel whose centre is inside, so the smoothing lies just outside.
+        return select(edge, over(edge, ground) * saturate(1.0 - surface.gap), surface.gap > 0.0);
+    }
+    return over(edge, ground) * cover;
+}
+
+@fragment
+fn part_fragment(piece: Placed) -> @location(0) vec4f {
+    let surface = surface_at(piece);
+    var color = body(piece, surface);
+    let outside = 1.0 - coverage(surface.gap - select(0.0, 0.5, piece.style.x == EDGE));
+    color += surroundings(piece.style.y, piece.color.rgb, surface, piece.axis_width_reach.w) * outside;
+    color = over(hints(piece, surface), color);
+    return finish_color(color * select(0.0, piece.color.a, surface.owned));
+}
