@@ -43,7 +43,7 @@ fn ball_fragment(disc: Disc) -> @location(0) vec4f {
     brightness = mix(brightness, 0.3 * brightness, mark);
 
     let alpha = coverage((length(disc.q) - 1.0) * radius) * disc.color.a;
-    let reflected = globals.background.rgb * disc.color.rgb * 0.45 * saturate(0.9 - brightness);
+    let reflected = min(globals.background.rgb, vec3f(0.25)) * disc.color.rgb * 0.45 * saturate(0.9 - brightness);
     return finish_color(vec4f(tone(disc.color.rgb, brightness) + reflected, 1.0) * alpha);
 }
 

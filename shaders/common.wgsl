@@ -105,9 +105,9 @@ fn mirror_ball(q: vec2f, radius: f32) -> f32 {
     let z = sqrt(saturate(1.0 - dot(q, q)));
     let ray = vec3f(2.0 * z * q, 2.0 * z * z - 1.0);
     let up = dot(ray, vec3f(-0.27, 0.8, 0.535));
-    let blur = 0.07 + 1.6 / radius;
-    let ground = 0.24 + 0.5 * hump((up + 1.0) * 1.15) * smoothstep(-0.1, 0.7, -q.y);
-    let ceiling = 0.66 + 0.46 * up;
+    let blur = 0.07 + 1.2 / radius;
+    let ground = 0.16 + 0.56 * hump((up + 1.0) * 1.15) * smoothstep(-0.1, 0.7, -q.y);
+    let ceiling = 0.6 + 0.48 * up;
     let room = mix(ground, ceiling, smoothstep(-blur, blur, up + 0.08));
     let from_lamp = length(q - LIGHT * 0.5);
     let lamp = 0.9 * saturate((0.17 - from_lamp) / (0.07 + 1.0 / radius) + 0.5) + 0.3 * hump(from_lamp * 2.1);

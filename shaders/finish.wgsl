@@ -179,7 +179,7 @@ fn body(piece: Placed, surface: Surface) -> vec4f {
         return over(trim(METAL, tint, surface, max(0.6 * globals.unit, 1.0)), plate) * cover;
     }
     if form == DISC && look == METAL {
-        return solid(tone(tint, 0.16 + 0.95 * mirror_ball(surface.normal * across, min(width, 14.0)))) * cover;
+        return solid(tone(tint, 0.16 + 0.5 / max(width, 2.0) + 0.95 * mirror_ball(surface.normal * across, min(width, 14.0)))) * cover;
     }
     if form == DISC && look == LIT {
         return solid(lamp(tint, surface, width)) * cover;
@@ -198,8 +198,17 @@ fn body(piece: Placed, surface: Surface) -> vec4f {
     return over(edge, ground) * cover;
 }
 
+// Set by a pipeline that draws just one kind of piece, so that the code for the others is dropped.
+override only_form: u32 = 255u;
+override only_look: u32 = 255u;
+
 @fragment
-fn part_fragment(piece: Placed) -> @location(0) vec4f {
+fn part_fragment(placed: Placed) -> @location(0) vec4f {
+    var piece = placed;
+    if only_form != 255u {
+        piece.style = vec4u(only_form, only_look, 0u, 0u);
+        piece.values.y = 0.0;
+    }
     let surface = surface_at(piece);
     var color = body(piece, surface);
     let outside = 1.0 - coverage(surface.gap - select(0.0, 0.5, piece.style.x == EDGE));

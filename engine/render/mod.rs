@@ -16,6 +16,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
+mod variants;
 mod view;
 
 pub(crate) use gpu::Gpu;

@@ -8,8 +8,9 @@ use glam::Vec2;
 
 use super::Gpu;
 use super::piece::{Form, Look, Pen, Piece};
+use super::pipelines::Pipelines;
 use super::polygon::Meshes;
-use super::stream::Stream;
+use super::variants::{Runs, Variants};
 use crate::frame::{Board, Color, Edges, Frame, Part, Shape};
 
 /// Half the thickness of the thinnest rail, in ball radii.
@@ -29,28 +30,29 @@ struct Layer {
 #[derive(Default)]
 pub(super) struct Parts {
     pub meshes: Meshes,
-    scenery: Stream<Piece>,
+    scenery: Runs,
     /// What `scenery` was made from: the parts and the ball radius.
     source: (Arc<Vec<Part>>, f32),
     /// The first piece of each fixed part, and then their total.
     starts: Vec<u32>,
-    lively: Stream<Piece>,
+    lively: Runs,
     layers: Vec<Layer>,
+    variants: Variants,
 }
 
 impl Parts {
-    pub fn prepare(&mut self, gpu: &Gpu, frame: &Frame) {
+    pub fn prepare(&mut self, gpu: &Gpu, pipelines: &Pipelines, frame: &Frame) {
         if self.build_scenery(frame) {
-            self.scenery.upload(gpu);
+            self.variants.upload(gpu, pipelines, &mut self.scenery);
         }
         self.build_lively(frame);
-        self.lively.upload(gpu);
+        self.variants.upload(gpu, pipelines, &mut self.lively);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
         for layer in &self.layers {
-            self.scenery.draw(pass, layer.scenery.clone());
-            self.lively.draw(pass, layer.lively.clone());
+            self.variants.draw(pass, pipelines, &self.scenery, &layer.scenery);
+            self.variants.draw(pass, pipelines, &self.lively, &layer.lively);
         }
     }
 
@@ -64,14 +66,19 @@ impl Parts {
         self.starts.clear();
         self.starts.push(0);
         for part in frame.scenery.iter() {
-            trace(&mut pen_for(&mut self.scenery.items, part), &part.shape, unit, &mut self.meshes);
-            self.starts.push(self.scenery.items.len() as u32);
+            trace(
+                &mut pen_for(&mut self.scenery.stream.items, part),
+                &part.shape,
+                unit,
+                &mut self.meshes,
+            );
+            self.starts.push(self.scenery.stream.items.len() as u32);
         }
         true
     }
 
     fn build_lively(&mut self, frame: &Frame) {
-        let pieces = &mut self.lively.items;
+        let pieces = &mut self.lively.stream.items;
         let total = self.starts[frame.scenery.len()];
         let mut layer = Layer { scenery: 0..0, lively: 0..0 };
         self.layers.clear();

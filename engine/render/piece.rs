@@ -79,6 +79,12 @@ impl Piece {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
         0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4, 6 => Uint8x4
     ];
+
+    /// The form and look of a part's piece, unless it also has conveyor or one-way marks.
+    pub fn variant(&self) -> Option<[u8; 2]> {
+        let [form, look, one_way, _] = self.style;
+        (one_way == 0 && self.amounts[0] == 0.0).then_some([form, look])
+    }
 }
 
 pub(super) fn pose_array(pose: Pose) -> [f32; 3] {

@@ -27,7 +27,10 @@ pub(super) struct Pipelines {
     pub glyph: wgpu::RenderPipeline,
     pub globals: wgpu::Buffer,
     pub globals_group: wgpu::BindGroup,
+    pub in_software: bool,
     sheet_layout: wgpu::BindGroupLayout,
+    mould: Mould,
+    piece_shader: wgpu::ShaderModule,
 }
 
 impl Pipelines {
@@ -60,37 +63,8 @@ impl Pipelines {
             bind_group_layouts: &[Some(&globals_layout), Some(&sheet_layout)],
             immediate_size: 0,
         });
-        let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let pipeline = |module, vertex, fragment, buffers, blend| {
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(fragment),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers,
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(wgpu::ColorTargetState {
-                        format,
-                        blend,
-                        write_mask: wgpu::ColorWrites::ALL,
-                    })],
-                }),
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
+        let mould = Mould { layout, format };
+        let pipeline = |module, entries, buffers| mould.cast(gpu, module, entries, buffers, &[]);
         let backdrop = shader!(gpu, "backdrop.wgsl");
         let piece = shader!(gpu, "piece.wgsl", "finish.wgsl", "glow.wgsl");
         let (ball, text) = (shader!(gpu, "ball.wgsl"), shader!(gpu, "text.wgsl"));
@@ -98,17 +72,33 @@ impl Pipelines {
         let balls = instances::<BallInstance>(&BallInstance::ATTRIBUTES);
         let glyphs = instances::<Glyph>(&Glyph::ATTRIBUTES);
         Self {
-            panel: pipeline(&backdrop, "screen_vertex", "panel_fragment", &[], None),
-            heat: pipeline(&backdrop, "screen_vertex", "heat_fragment", &[], over),
-            part: pipeline(&piece, "piece_vertex", "part_fragment", &pieces, over),
-            glow: pipeline(&piece, "piece_vertex", "glow_fragment", &pieces, over),
-            ball_shadow: pipeline(&ball, "shadow_vertex", "shadow_fragment", &balls, over),
-            ball: pipeline(&ball, "ball_vertex", "ball_fragment", &balls, over),
-            glyph: pipeline(&text, "glyph_vertex", "glyph_fragment", &glyphs, over),
+            panel: pipeline(&backdrop, ["screen_vertex", "panel_fragment"], &[]),
+            heat: pipeline(&backdrop, ["screen_vertex", "heat_fragment"], &[]),
+            part: pipeline(&piece, ["piece_vertex", "part_fragment"], &pieces),
+            glow: pipeline(&piece, ["piece_vertex", "glow_fragment"], &pieces),
+            ball_shadow: pipeline(&ball, ["shadow_vertex", "shadow_fragment"], &balls),
+            ball: pipeline(&ball, ["ball_vertex", "ball_fragment"], &balls),
+            glyph: pipeline(&text, ["glyph_vertex", "glyph_fragment"], &glyphs),
             globals,
             globals_group,
+            in_software: gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             sheet_layout,
+            mould,
+            piece_shader: piece,
         }
+    }
+
+    /// Like `part`, but for pieces of one form and look.
+    pub fn part_variant(&self, gpu: &Gpu, [form, look]: [u8; 2]) -> wgpu::RenderPipeline {
+        let constants = [("only_form", form.into()), ("only_look", look.into())];
+        let pieces = instances::<Piece>(&Piece::ATTRIBUTES);
+        self.mould.cast(
+            gpu,
+            &self.piece_shader,
+            ["piece_vertex", "part_fragment"],
+            &pieces,
+            &constants,
+        )
     }
 
     pub fn sheet(&self, gpu: &Gpu, size: [u32; 2]) -> Sheet {
@@ -123,6 +113,58 @@ impl Pipelines {
         let resources =
             [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
         Sheet { texture, group: group(gpu, &self.sheet_layout, resources) }
+    }
+}
+
+/// What all the pipelines have in common.
+struct Mould {
+    layout: wgpu::PipelineLayout,
+    format: wgpu::TextureFormat,
+}
+
+impl Mould {
+    fn cast(
+        &self,
+        gpu: &Gpu,
+        module: &wgpu::ShaderModule,
+        [vertex, fragment]: [&str; 2],
+        buffers: &[Option<wgpu::VertexBufferLayout>],
+        constants: &[(&str, f64)],
+    ) -> wgpu::RenderPipeline {
+        // The panel is opaque and covers every pixel, so blending it would only cost time.
+        let blend = (fragment != "panel_fragment")
+            .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: Some(&self.layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants,
+                    ..Default::default()
+                },
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: self.format,
+                    blend,
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::TriangleStrip,
+                ..Default::default()
+            },
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
     }
 }
 

@@ -128,7 +128,7 @@ impl Renderer {
             bytemuck::bytes_of(&self.globals(frame, view, blend, size)),
         );
         self.heat.prepare(gpu, &self.pipelines, overlay.heat.as_ref());
-        self.parts.prepare(gpu, frame);
+        self.parts.prepare(gpu, &self.pipelines, frame);
 
         for flash in &frame.flashes {
             effects::flash(
@@ -200,8 +200,7 @@ impl Renderer {
             pass.set_pipeline(&pipelines.heat);
             pass.draw(0..4, 0..1);
         }
-        pass.set_pipeline(&pipelines.part);
-        self.parts.draw(pass);
+        self.parts.draw(pass, pipelines);
         self.under_balls.draw_all(pass, &pipelines.glow);
         if self.ball_shadows {
             self.balls.draw_all(pass, &pipelines.ball_shadow);
@@ -210,10 +209,8 @@ impl Renderer {
         self.bursts.draw_all(pass, &pipelines.glow);
 
         pass.set_bind_group(1, &self.text.sheet.group, &[]);
-        pass.set_pipeline(&pipelines.glyph);
-        self.text.glyphs.draw(pass, 0..self.label_glyphs);
+        self.text.glyphs.draw(pass, &pipelines.glyph, 0..self.label_glyphs);
         self.marks.draw_all(pass, &pipelines.part);
-        pass.set_pipeline(&pipelines.glyph);
-        self.text.glyphs.draw(pass, self.label_glyphs..u32::MAX);
+        self.text.glyphs.draw(pass, &pipelines.glyph, self.label_glyphs..u32::MAX);
     }
 }

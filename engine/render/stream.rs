@@ -44,18 +44,21 @@ impl<T: Pod> Stream<T> {
     }
 
     /// Draws a quad for each uploaded instance in `range`.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, range: Range<u32>) {
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+        range: Range<u32>,
+    ) {
         let range = range.start..range.end.min(self.uploaded);
         if let Some(buffer) = self.buffer.as_ref().filter(|_| !range.is_empty()) {
+            pass.set_pipeline(pipeline);
             pass.set_vertex_buffer(0, buffer.slice(..));
             pass.draw(0..4, range);
         }
     }
 
     pub fn draw_all(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
-        if self.uploaded > 0 {
-            pass.set_pipeline(pipeline);
-            self.draw(pass, 0..self.uploaded);
-        }
+        self.draw(pass, pipeline, 0..self.uploaded);
     }
 }

@@ -150,8 +150,22 @@ fn parts(k: f32) -> Vec<Part> {
             surface_speed: k,
             ..put(4.0, 2.5, 0.0, line(&[[0.0, 0.0], [2.4, 0.0]], 0.0, false), Metal, STEEL)
         },
-        put(1.3, 10.6, -1.5708, Shape::Emitter { width: 0.4 * k }, Metal, STEEL),
-        put(3.2, 10.6, -1.5708, Shape::Emitter { width: 1.6 * k }, Metal, STEEL),
+        put(
+            1.3,
+            10.6,
+            -std::f32::consts::FRAC_PI_2,
+            Shape::Emitter { width: 0.4 * k },
+            Metal,
+            STEEL,
+        ),
+        put(
+            3.2,
+            10.6,
+            -std::f32::consts::FRAC_PI_2,
+            Shape::Emitter { width: 1.6 * k },
+            Metal,
+            STEEL,
+        ),
     ];
     for (row, column) in
         (0..3).flat_map(|row| (0..5).map(move |column| (row as f32, column as f32)))

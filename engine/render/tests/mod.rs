@@ -70,6 +70,24 @@ fn the_picture_is_the_same_at_any_scale() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn parts_look_the_same_however_many_come_before() {
+    // So many changes of shape use up the cut-down pipelines, and leave the general one.
+    let shapes = [Shape::Disc { radius: 0.1 }, Shape::Rect { size: Vec2::ONE }];
+    let unseen = shapes
+        .iter()
+        .cycle()
+        .take(1000)
+        .map(|shape| part(at(-99.0, 0.0), shape.clone(), Finish::Metal, RED));
+    let frame = gallery(1.0);
+    let crowded = Frame {
+        scenery: Arc::new(unseen.chain(frame.scenery.to_vec()).collect()),
+        ..frame.clone()
+    };
+    assert_eq!(Shot::of(&crowded).differences(&Shot::of(&frame)), 0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn translucent_shapes_have_no_seams() {
     let star = |i: i32| {
         Vec2::from_angle(i as f32 * std::f32::consts::TAU / 16.0) * [5.0, 2.5][i as usize % 2]
