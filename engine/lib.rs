@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gui")]
 mod export;
+mod edit;
 mod fault;
 mod frame;
 #[cfg(feature = "gui")]
