@@ -8,12 +8,16 @@ use std::ffi::c_int;
 
 use mlua::ffi;
 
-use super::shared::{Shared, State, push_text};
+use super::internals::{self, Work};
+use super::shared::{Shared, State, bytes_at, push_text};
 use super::{chunks, coroutines};
 use crate::fault::Fault;
 
-/// Instructions between two calls of the hook.
-pub(super) const PERIOD: c_int = 500;
+/// Instructions between two calls of the hook. It is prime, so that over the turns of a loop the
+/// hook meets each of its instructions.
+pub(super) const PERIOD: c_int = 499;
+/// The size up to which reading a string costs no more than any other instruction.
+pub(super) const SHORT_STRING: usize = 128;
 /// Bytes that a library function reads, or the allocator hands out, for one instruction.
 pub(super) const BYTES_PER_INSTRUCTION: u64 = 8;
 
@@ -28,8 +32,8 @@ pub(crate) enum Budget {
 impl Budget {
     fn instructions(self) -> i64 {
         match self {
-            Self::Load => 1_000_000_000,
-            Self::Tick => 200_000_000,
+            Self::Load => 500_000_000,
+            Self::Tick => 100_000_000,
         }
     }
 
@@ -50,6 +54,8 @@ pub(super) struct Meter {
     stop: RefCell<Option<Fault>>,
     /// The size of the longest string made so far.
     pub longest_string: Cell<usize>,
+    /// The size of the longest text compiled so far, which no string constant passes.
+    longest_chunk: Cell<usize>,
 }
 
 impl Default for Meter {
@@ -59,6 +65,7 @@ impl Default for Meter {
             budget: Cell::default(),
             stop: RefCell::default(),
             longest_string: Cell::new(0),
+            longest_chunk: Cell::new(0),
         }
     }
 }
@@ -76,6 +83,12 @@ impl Meter {
     pub fn bill(&self, instructions: u64) -> bool {
         self.left.set(self.left.get().saturating_sub_unsigned(instructions));
         self.left.get() >= 0
+    }
+
+    /// What compiling a text of this size costs.
+    pub fn compiling(&self, bytes: usize) -> u64 {
+        self.longest_chunk.set(self.longest_chunk.get().max(bytes));
+        200 + 6 * bytes as u64
     }
 
     /// Gives back part of an estimate that was billed in advance.
@@ -105,20 +118,58 @@ impl Meter {
 
 /// Sets a thread's hook to fire after the usual period, or at once if the budget is spent.
 pub(super) unsafe fn arm(l: State, shared: &Shared) {
-    let period = if shared.meter.left.get() < 0 { 1 } else { PERIOD };
+    // One instruction can read a whole string, so with long ones about, look more often.
+    let period = match shared.meter.longest_string.get() >> 20 {
+        _ if shared.meter.left.get() < 0 => 1,
+        0..2 => PERIOD,
+        2..8 => 127,
+        8..32 => 31,
+        _ => 7,
+    };
     // Setting a hook restarts its count and visits every frame, so do it only for a change.
     if ffi::lua_gethookcount(l) != period {
         ffi::lua_sethook(l, Some(hook), ffi::LUA_MASKCOUNT, period);
     }
 }
 
-unsafe extern "C-unwind" fn hook(l: State, _: *mut ffi::lua_Debug) {
+unsafe extern "C-unwind" fn hook(l: State, frame: *mut ffi::lua_Debug) {
     let shared = Shared::of(l);
-    if !shared.meter.bill(ffi::lua_gethookcount(l) as u64) {
+    let count = ffi::lua_gethookcount(l) as u64;
+    if !shared.meter.bill(4 + count * weight(l, frame, &shared.meter)) {
         coroutines::mark_unhooked(l);
         raise_stop(l);
     }
     arm(l, shared);
+}
+
+/// What the instruction that the hook has met costs. It stands for all since the last, so on
+/// average a loop pays for the long strings that it compares and the many values that it passes.
+unsafe fn weight(l: State, frame: *mut ffi::lua_Debug, meter: &Meter) -> u64 {
+    const REGISTERS: u64 = 256;
+    const COMPARED_PER_INSTRUCTION: usize = 32;
+    let plain = 1 + (ffi::lua_gettop(l) as u64).saturating_sub(REGISTERS) / 2;
+    // Within a hook, the stack is the interrupted function's registers.
+    let text = |register: c_int| match ffi::lua_type(l, register + 1) {
+        ffi::LUA_TSTRING => bytes_at(l, register + 1),
+        _ => &[],
+    };
+    let bytes = match internals::work(frame) {
+        None => 0,
+        Some(Work::Call | Work::Iterate) => return plain + 3,
+        // It may have numbers to spell.
+        Some(Work::Concatenate) => return plain + 30,
+        Some(Work::Key(key)) => text(key).len(),
+        Some(Work::Equal(a, b)) if text(a).len() != text(b).len() => 0,
+        Some(Work::Equal(a, _)) => text(a).len(),
+        Some(Work::EqualToConstant(a)) => text(a).len().min(meter.longest_chunk.get()),
+        Some(Work::Count(a)) => (a..a + 3).map(|register| 8 * text(register).len()).sum(),
+        Some(Work::Order(a, b)) => {
+            // Lua starts a new comparison after each zero byte.
+            let same = text(a).iter().zip(text(b)).take_while(|(a, b)| a == b);
+            same.map(|(&byte, _)| if byte == 0 { 2 * COMPARED_PER_INSTRUCTION } else { 1 }).sum()
+        }
+    };
+    plain + (bytes / COMPARED_PER_INSTRUCTION) as u64
 }
 
 /// Bills an allocation. This covers the instructions whose time follows the size of their result.

@@ -86,7 +86,7 @@ pub(super) fn out_of_memory(shared: &Shared) -> Fault {
     shared.meter.stop_with(|| origin.fault("over the limit of 1 GB of Lua memory"))
 }
 
-/// Reads the value on top of `l` if it is an error from Rust. A panic in Rust is raised again.
+/// Reads the value on top of `l` if it is an error from Rust. A panic in Rust stops Lua.
 unsafe fn rust_error(l: State) -> Option<Fault> {
     if ffi::lua_type(l, -1) != ffi::LUA_TUSERDATA {
         return None;
@@ -95,9 +95,13 @@ unsafe fn rust_error(l: State) -> Option<Fault> {
     shared.meter.bill(RUST_ERROR_COST + 20 * chunks::depth(l) as u64);
     ffi::lua_getfield(l, ffi::LUA_REGISTRYINDEX, UNWRAP.as_ptr());
     ffi::lua_pushvalue(l, -2);
-    ffi::lua_call(l, 1, 1);
-    let is_error = ffi::lua_toboolean(l, -1) != 0;
+    let failed = ffi::lua_pcall(l, 1, 1, 0) != ffi::LUA_OK;
+    let is_panic = failed && ffi::lua_type(l, -1) == ffi::LUA_TUSERDATA;
+    let is_error = !failed && ffi::lua_toboolean(l, -1) != 0;
     ffi::lua_pop(l, 1);
+    if is_panic {
+        return Some(shared.meter.stop_with(|| chunks::origin(l, shared).fault("a bug in Kugi")));
+    }
     shared.failure.take().filter(|_| is_error)
 }
 
@@ -162,6 +166,9 @@ pub(super) fn protected_call<R: FromLuaMulti>(
     f: &Function,
     args: impl IntoLuaMulti,
 ) -> Result<R, Fault> {
+    if shared.meter.stopped() {
+        return Err(failure(shared, ffi::LUA_OK));
+    }
     let convert = |error| from_mlua(shared, &error, None);
     // SAFETY: only `lua_pcall` runs Lua code, room is made for each push, and the top is restored.
     lua.exec_raw_lua(|raw| unsafe {
@@ -190,7 +197,8 @@ pub(super) unsafe fn pass_on_limits(l: State, status: c_int) {
     if status == ffi::LUA_ERRMEM {
         out_of_memory(Shared::of(l));
     }
-    spend(l, ERROR_COST);
+    // After an error, Lua measures the stack to see whether it can shrink.
+    spend(l, ERROR_COST + 10 * chunks::depth(l) as u64);
 }
 
 pub(super) unsafe extern "C-unwind" fn pcall(l: State) -> c_int {

@@ -4,9 +4,11 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Lua, ffi};
 
-use super::budget::{BYTES_PER_INSTRUCTION, raise_stop};
+use super::budget::{BYTES_PER_INSTRUCTION, SHORT_STRING, raise_stop};
 use super::shared::{Shared, State, string_length};
-use super::{coroutines, errors, modules, names, numbers, order, search, strings, tables};
+use super::{
+    coroutines, errors, modules, names, numbers, order, search, snapshot, strings, tables,
+};
 
 type Native = ffi::lua_CFunction;
 
@@ -14,12 +16,13 @@ type Native = ffi::lua_CFunction;
 type Entry = (&'static CStr, Native, Option<Native>);
 
 /// Bills for the length of every string argument, which is read as text or as a number.
-const READS: Native = metered::<0>;
+const READS: Native = metered::<0, { c_int::MAX }>;
 /// As [`READS`], but the first argument is passed over, or billed for as far as it is read.
-const READS_REST: Native = metered::<1>;
-const READS_FROM_THIRD: Native = metered::<2>;
+const READS_REST: Native = metered::<1, { c_int::MAX }>;
+const READS_FROM_THIRD: Native = metered::<2, { c_int::MAX }>;
+const READS_KEY: Native = metered::<1, 2>;
 /// Bills for the number of arguments and results alone.
-const PASSES: Native = metered::<{ c_int::MAX }>;
+const PASSES: Native = metered::<0, 0>;
 
 const BASE: &[Entry] = &[
     (c"assert", PASSES, None),
@@ -33,9 +36,9 @@ const BASE: &[Entry] = &[
     (c"pcall", PASSES, Some(errors::pcall)),
     (c"print", PASSES, Some(names::print)),
     (c"rawequal", READS_REST, None),
-    (c"rawget", READS, None),
+    (c"rawget", READS_KEY, None),
     (c"rawlen", PASSES, None),
-    (c"rawset", READS, None),
+    (c"rawset", READS_KEY, Some(order::raw_set)),
     (c"select", PASSES, Some(tables::select)),
     (c"setmetatable", PASSES, Some(tables::set_metatable)),
     (c"tonumber", READS, None),
@@ -169,7 +172,7 @@ unsafe fn fill_globals(l: State) {
     const BASE_AT: c_int = 1;
     const GLOBALS_AT: c_int = 2;
     coroutines::clear_mark(l);
-    tables::disable_weakness(l);
+    snapshot::install(l);
     copy(l, BASE_AT, GLOBALS_AT, BASE, &[c"_G", c"_VERSION"]);
     for &(name, open, entries, constants) in LIBRARIES {
         ffi::lua_pushcfunction(l, open);
@@ -217,14 +220,15 @@ pub(super) unsafe fn original(l: State) -> c_int {
     run_upvalue(l, 1)
 }
 
-unsafe extern "C-unwind" fn metered<const SKIPPED: c_int>(l: State) -> c_int {
+/// Bills for a call, and for the strings among its arguments after `SKIPPED` and up to `LAST`.
+unsafe extern "C-unwind" fn metered<const SKIPPED: c_int, const LAST: c_int>(l: State) -> c_int {
     const PER_CALL: u64 = 6;
-    const SHORT_STRING: usize = 128;
     let meter = &Shared::of(l).meter;
     let count = ffi::lua_gettop(l);
     let mut cost = PER_CALL + count as u64;
     if meter.longest_string.get() > SHORT_STRING {
-        let bytes: u64 = (SKIPPED..count).map(|before| string_length(l, before + 1)).sum();
+        let bytes: u64 =
+            (SKIPPED..count.min(LAST)).map(|before| string_length(l, before + 1)).sum();
         cost += bytes / (BYTES_PER_INSTRUCTION / 2);
     }
     if !meter.bill(cost) {

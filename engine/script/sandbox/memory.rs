@@ -9,7 +9,7 @@ use std::rc::Rc;
 use mlua::{Lua, ffi};
 
 use super::shared::{Shared, State};
-use super::{budget, chunks};
+use super::{budget, chunks, internals};
 use crate::fault::Origin;
 
 pub(super) const LIMIT: usize = 1 << 30;
@@ -24,26 +24,14 @@ const _: () = assert!(ffi::SYS_MIN_ALIGN == ALIGN, "the sandbox needs a 64-bit t
 /// Set in the header of an object that `tostring` has named.
 const NAMED: u64 = 1 << 63;
 
+#[derive(Default)]
 pub(super) struct Heap {
-    pub limit: Cell<usize>,
     used: Cell<usize>,
     serial: Cell<u64>,
     /// Where the last allocation was refused. Lua calls no message handler for that error.
     pub refused: Cell<Option<Origin>>,
     /// The state's own block, which is the last that it frees.
     last_block: Cell<*mut c_void>,
-}
-
-impl Default for Heap {
-    fn default() -> Self {
-        Self {
-            limit: Cell::new(LIMIT),
-            used: Cell::new(0),
-            serial: Cell::new(0),
-            refused: Cell::new(None),
-            last_block: Cell::new(ptr::null_mut()),
-        }
-    }
 }
 
 pub(super) fn install(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
@@ -83,7 +71,7 @@ unsafe extern "C" fn allocate(
     }
     let held = if is_ours(block) { old } else { 0 };
     let used = (heap.used.get() - held).saturating_add(new);
-    if used > heap.limit.get() && new > held && refuses(shared, block, new, used) {
+    if used > LIMIT && new > held && refuses(shared, block, new, used) {
         return ptr::null_mut();
     }
     let layout = Layout::from_size_align_unchecked(new + HEADER, ALIGN);
@@ -130,7 +118,7 @@ unsafe fn refuses(shared: &Shared, block: *mut c_void, new: usize, used: usize) 
     // Frames cannot be read while their stack moves. What might be a stack gets some slack, so
     // that the refusal falls on an allocation whose line can be told.
     let may_be_stack = !block.is_null() && new <= LARGEST_STACK;
-    if may_be_stack && used <= shared.heap.limit.get() + 2 * LARGEST_STACK {
+    if may_be_stack && used <= LIMIT + 2 * LARGEST_STACK {
         return false;
     }
     let origin = match shared.current() {
@@ -167,8 +155,7 @@ unsafe fn header(l: State, index: c_int) -> Option<*mut u64> {
                 values += 1;
             }
             ffi::lua_pop(l, 1);
-            // `udatamemoffset` in lobject.h
-            pointer.byte_sub(if values == 0 { 32 } else { 40 + 16 * values })
+            pointer.byte_sub(internals::userdata_offset(values))
         }
         _ => return None,
     };

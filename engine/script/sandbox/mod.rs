@@ -13,6 +13,7 @@ mod budget;
 mod chunks;
 mod coroutines;
 mod errors;
+mod internals;
 mod library;
 mod memory;
 mod modules;
@@ -22,6 +23,7 @@ mod order;
 mod pattern;
 mod search;
 mod shared;
+mod snapshot;
 mod strings;
 mod tables;
 #[cfg(test)]
@@ -30,7 +32,7 @@ mod tests;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value, ffi};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value};
 
 use crate::fault::{Fault, Origin};
 use crate::sources::Sources;
@@ -51,7 +53,8 @@ pub(crate) struct Host {
 
 /// The Lua state of one level. It starts with a full [`Budget::Load`].
 ///
-/// `__mode` has no effect in this state, even on tables made from Rust.
+/// `__mode` has no effect in this state, even on tables made from Rust. In a table that Lua may
+/// have traversed, add keys with `raw_set`, not `raw_seti` or `raw_push`, which `pairs` cannot see.
 pub(crate) struct Sandbox {
     pub lua: Lua,
     shared: Rc<Shared>,
@@ -159,12 +162,7 @@ pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value,
     // Each string or table among them takes one of mlua's million references.
     const MOST_ENTRIES: usize = 400_000;
     // SAFETY: `exec_raw` protects the call, and the table is the only value on the stack.
-    let flat: Table = unsafe {
-        lua.exec_raw(table, |l| {
-            order::push_entries(l, 1);
-            ffi::lua_replace(l, 1);
-        })?
-    };
+    let flat: Table = unsafe { lua.exec_raw(table, |l| order::flatten(l))? };
     let count = flat.raw_len() / 2;
     if count > MOST_ENTRIES {
         return Err(raise(lua, format!("a table is over the limit of {MOST_ENTRIES} entries")));

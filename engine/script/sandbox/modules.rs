@@ -10,12 +10,12 @@ use super::library::library_names;
 use super::shared::{Shared, State, bytes_at, fail, push_bytes};
 use super::{charge, chunks, errors, raise};
 use crate::fault::Origin;
-use crate::sources::{File, LARGEST_FILE, ModuleError, decode};
+use crate::sources::{File, LARGEST_FILE, decode};
 
-/// What compiling one byte costs.
-const PER_BYTE: u64 = 6;
 /// What a search of the folders costs.
 const PER_SEARCH: u64 = 5000;
+
+const TOO_DEEP: &str = "blocks or expressions are nested too deeply";
 
 // The upvalues of `require`.
 /// `package.loaded`: values by module name.
@@ -65,12 +65,12 @@ fn find(lua: &Lua, name: &mlua::LuaString, bundled: bool) -> mlua::Result<File> 
         if bundled { sources.bundled_module(&name) } else { sources.module(&name) }
     };
     charge(lua, PER_SEARCH + found.as_ref().map_or(name.len(), |file| file.text.len()) as u64)?;
-    found.map_err(|error| raise(lua, ModuleError::to_string(&error)))
+    found.map_err(|error| raise(lua, error.to_string()))
 }
 
 pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
     let shared = super::shared(lua);
-    charge(lua, PER_BYTE * file.text.len() as u64)?;
+    charge(lua, shared.meter.compiling(file.text.len()))?;
     let name = shared.chunks.borrow_mut().add(file);
     let chunk = lua.load(&*file.text).set_name(name).set_mode(mlua::chunk::ChunkMode::Text);
     chunk.into_function().map_err(|error| {
@@ -86,8 +86,6 @@ pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
         Error::external(Origin::new(file.name.clone(), line).fault(message))
     })
 }
-
-const TOO_DEEP: &str = "blocks or expressions are nested too deeply";
 
 /// A bundled script requires only bundled scripts, so that no file of the user's can break it by
 /// sharing a name with one of its helpers.
@@ -204,7 +202,7 @@ pub(super) unsafe extern "C-unwind" fn load(l: State) -> c_int {
     if text.len() > LARGEST_FILE {
         fail(l, c"the script is over the limit of 32 MB");
     }
-    spend(l, 200 + PER_BYTE * text.len() as u64);
+    spend(l, Shared::of(l).meter.compiling(text.len()));
     if name.is_null() {
         name = text.as_ptr().cast();
     }

@@ -1,6 +1,6 @@
 //! `find`, `match`, `gmatch` and `gsub`, on the matcher that keeps to the budget.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 
 use mlua::ffi;
@@ -8,6 +8,8 @@ use mlua::ffi;
 use super::budget::{raise_stop, spend};
 use super::pattern::{Capture, Halt, Matcher};
 use super::shared::{Shared, State, bytes_at, fail, push_bytes};
+
+const NO_CAPTURE: &CStr = c"invalid capture index %%%d";
 
 /// Where a match starts and ends.
 type Span = (usize, usize);
@@ -28,7 +30,7 @@ unsafe fn run<'a>(
         Err(Halt::OutOfSteps) => raise_stop(l),
         Err(Halt::Malformed(message)) => fail(l, message),
         Err(Halt::NoCapture(number)) => {
-            ffi::luaL_error(l, c"invalid capture index %%%d".as_ptr(), c_int::from(number));
+            ffi::luaL_error(l, NO_CAPTURE.as_ptr(), c_int::from(number));
             None
         }
     }
@@ -54,8 +56,7 @@ unsafe fn push_capture(l: State, matcher: &Matcher, slot: usize, (start, end): S
         Some(Capture::Open(_)) => fail(l, c"unfinished capture"),
         None if slot == 0 => push_bytes(l, &matcher.text[start..end]),
         None => {
-            let message = c"invalid capture index %%%d in replacement string";
-            ffi::luaL_error(l, message.as_ptr(), slot as c_int + 1);
+            ffi::luaL_error(l, NO_CAPTURE.as_ptr(), slot as c_int + 1);
         }
     }
 }
@@ -114,7 +115,7 @@ pub(super) unsafe extern "C-unwind" fn gmatch(l: State) -> c_int {
 
 /// Its upvalues are the text, the pattern, where to go on, and whether a match ended there.
 unsafe extern "C-unwind" fn next_match(l: State) -> c_int {
-    let [text, pattern, offset, has_matched] = [1, 2, 3, 4].map(|n| ffi::lua_upvalueindex(n));
+    let [text, pattern, offset, has_matched] = [1, 2, 3, 4].map(ffi::lua_upvalueindex);
     let from = ffi::lua_tointeger(l, offset) as usize;
     let taken = (ffi::lua_toboolean(l, has_matched) != 0).then_some(from);
     let mut matcher = Matcher::new(bytes_at(l, text), bytes_at(l, pattern));

@@ -30,8 +30,6 @@ pub(super) struct Shared {
     pub running: RefCell<Vec<State>>,
     /// The error on its way out of a call from Rust, as the message handler saw it.
     pub failure: Cell<Option<Fault>>,
-    /// How many traversals by `next` are remembered.
-    pub traversals: Cell<u32>,
     level: Arc<str>,
 }
 
@@ -47,7 +45,6 @@ impl Shared {
             names: RefCell::default(),
             running: RefCell::new(vec![main]),
             failure: Cell::new(None),
-            traversals: Cell::new(0),
             level,
         }
     }

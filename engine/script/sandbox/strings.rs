@@ -18,8 +18,8 @@ pub(super) unsafe extern "C-unwind" fn rep(l: State) -> c_int {
             push_bytes(l, b"");
             return 1;
         }
-        // More than this fails at once, with the memory limit's own message.
-        size if size <= memory::LIMIT as u64 => spend(l, times / 2),
+        // Anything larger fails at once, with the memory limit's own message.
+        size if size < memory::LIMIT as u64 => spend(l, times / 4),
         _ => {}
     }
     original(l)

@@ -1,11 +1,12 @@
 //! Table functions that pay for their loops, and a collector that a level cannot observe.
 
 use std::ffi::c_int;
-use std::{ptr, slice};
+use std::slice;
 
 use mlua::ffi;
 
 use super::budget::{BYTES_PER_INSTRUCTION, spend};
+use super::internals;
 use super::library::original;
 use super::shared::{State, fail, push_scratch, string_length};
 
@@ -179,33 +180,13 @@ pub(super) unsafe extern "C-unwind" fn set_metatable(l: State) -> c_int {
     if ffi::luaL_getmetafield(l, 1, c"__metatable".as_ptr()) != ffi::LUA_TNIL {
         fail(l, c"cannot change a protected metatable");
     }
-    ffi::lua_pushliteral(l, c"__gc");
-    ffi::lua_pushvalue(l, 3);
-    let has_finaliser = ffi::lua_rawget(l, 2) != ffi::LUA_TNIL;
-    if has_finaliser {
-        ffi::lua_pushvalue(l, 3);
-        ffi::lua_pushnil(l);
-        ffi::lua_rawset(l, 2);
-    }
+    let was_marked = internals::is_marked(l, 2);
+    internals::set_mark(l, 2, true);
     ffi::lua_pushvalue(l, 2);
     ffi::lua_setmetatable(l, 1);
-    if has_finaliser {
-        ffi::lua_rawset(l, 2);
-    }
+    internals::set_mark(l, 2, was_marked);
     ffi::lua_settop(l, 1);
     1
-}
-
-/// Makes every table strong, since a weak one would show when the collector ran.
-///
-/// `__mode` can be put in a metatable at any time, so `setmetatable` cannot screen it. But the
-/// collector looks it up by the identity of one string, which the state made first and never
-/// frees. Once that string is respelt, a level's `"__mode"` is another string and means nothing.
-pub(super) unsafe fn disable_weakness(l: State) {
-    const UNSPEAKABLE: &[u8; 6] = b"\xff\x01\xfe\x02\xfd\x03";
-    let text = ffi::lua_pushlstring(l, c"__mode".as_ptr(), UNSPEAKABLE.len());
-    ptr::copy_nonoverlapping(UNSPEAKABLE.as_ptr(), text.cast_mut().cast(), UNSPEAKABLE.len());
-    ffi::lua_pop(l, 1);
 }
 
 /// `collectgarbage`, which leaves the collector alone and always gives the same answers.

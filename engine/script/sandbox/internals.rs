@@ -1,0 +1,102 @@
+//! All that the sandbox knows of Lua 5.4 beyond its C API. The tests check each fact by its effect.
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+
+use mlua::ffi;
+
+use super::shared::State;
+
+/// The start of `Table` in lobject.h.
+#[repr(C)]
+struct Table {
+    next: *const c_void,
+    kind: u8,
+    marked: u8,
+    /// A bit for each metamethod that the table is known to lack. Adding any key clears them all.
+    lacks: u8,
+    log2_of_nodes: u8,
+    array_limit: u32,
+}
+
+const LACKS_GC: u8 = 1 << 2;
+
+unsafe fn table(l: State, index: c_int) -> *mut Table {
+    ffi::lua_topointer(l, index).cast_mut().cast()
+}
+
+/// About how many slots `lua_next` passes in the table at `index`, empty ones too.
+pub(super) unsafe fn capacity(l: State, index: c_int) -> u64 {
+    let table = table(l, index);
+    (1 << (*table).log2_of_nodes) + u64::from((*table).array_limit)
+}
+
+/// Whether the table at `index` has gained no key since it was marked.
+///
+/// The mark is Lua's note that the table lacks `__gc`, so as a metatable it gives no finaliser.
+pub(super) unsafe fn is_marked(l: State, index: c_int) -> bool {
+    (*table(l, index)).lacks & LACKS_GC != 0
+}
+
+pub(super) unsafe fn set_mark(l: State, index: c_int, marked: bool) {
+    let table = table(l, index);
+    (*table).lacks = (*table).lacks & !LACKS_GC | if marked { LACKS_GC } else { 0 };
+}
+
+/// How far a userdata's memory lies into its block: `udatamemoffset` in lobject.h.
+pub(super) fn userdata_offset(user_values: usize) -> usize {
+    if user_values == 0 { 32 } else { 40 + 16 * user_values }
+}
+
+/// Keeps levels from making weak tables, which would show when the collector ran. Pushes the key
+/// that now does what `"__mode"` did.
+///
+/// `__mode` can be put in a metatable at any time, so `setmetatable` cannot screen it. But the
+/// collector looks it up by the identity of one string, which the state made first and never
+/// frees. Once that string is respelt, a level's `"__mode"` is another string and means nothing.
+pub(super) unsafe fn push_secret_mode_key(l: State) {
+    const RESPELT: &[u8; 6] = b"\xff\x01\xfe\x02\xfd\x03";
+    let text = ffi::lua_pushlstring(l, c"__mode".as_ptr(), RESPELT.len());
+    ptr::copy_nonoverlapping(RESPELT.as_ptr(), text.cast_mut().cast(), RESPELT.len());
+}
+
+/// An instruction that can take longer than most, with the registers that hold its operands.
+pub(super) enum Work {
+    Call,
+    Iterate,
+    Concatenate,
+    Equal(c_int, c_int),
+    EqualToConstant(c_int),
+    Order(c_int, c_int),
+    Key(c_int),
+    /// The start, limit and step of a `for`, in three registers from this one.
+    Count(c_int),
+}
+
+/// The start of `CallInfo` in lstate.h, for a Lua function.
+#[repr(C)]
+struct CallInfo {
+    links: [*const c_void; 4],
+    after_instruction: *const u32,
+}
+
+/// What the instruction that a count hook has interrupted is about to do, if that can be slow.
+pub(super) unsafe fn work(frame: *mut ffi::lua_Debug) -> Option<Work> {
+    // The private last field of `lua_Debug`.
+    let call = frame.add(1).cast::<*const CallInfo>().sub(1).read();
+    let instruction = (*call).after_instruction.sub(1).read();
+    let [a, b, c] = [7, 16, 24].map(|shift| (instruction >> shift & 0xff) as c_int);
+    // The order of lopcodes.h.
+    match instruction & 0x7f {
+        12 => Some(Work::Key(c)),             // OP_GETTABLE
+        16 => Some(Work::Key(b)),             // OP_SETTABLE
+        53 => Some(Work::Concatenate),        // OP_CONCAT
+        57 => Some(Work::Equal(a, b)),        // OP_EQ
+        58 | 59 => Some(Work::Order(a, b)),   // OP_LT, OP_LE
+        60 => Some(Work::EqualToConstant(a)), // OP_EQK
+        68 | 69 => Some(Work::Call),          // OP_CALL, OP_TAILCALL
+        74 => Some(Work::Count(a)),           // OP_FORPREP
+        76 => Some(Work::Iterate),            // OP_TFORCALL
+        _ => None,
+    }
+}

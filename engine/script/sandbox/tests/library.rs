@@ -1,0 +1,114 @@
+//! What levels can reach, and that it behaves as Lua's own library does.
+
+use super::*;
+
+#[test]
+fn only_the_allowed_names_exist() {
+    let level = "for _, t in ipairs { _G, os, debug, package } do
+                   local names = {}
+                   for name in pairs(t) do names[#names + 1] = name end
+                   print(table.concat(names, ' '))
+                 end
+                 print(string.dump, ('').dump, load('\\27Lua', 'x', 'b'), load('\\27Lua'))";
+    let expected = "_G _VERSION assert collectgarbage coroutine debug error getmetatable ipairs load \
+        math next os package pairs pcall print rawequal rawget rawlen rawset require select \
+        setmetatable string table tonumber tostring type utf8 warn xpcall\n\
+        clock difftime time\ntraceback\nconfig loaded path preload\n\
+        nil\tnil\tnil\tnil\tattempt to load a binary chunk (mode is 't')";
+    assert_eq!(output(level), expected);
+}
+
+#[test]
+fn replaced_functions_answer_as_lua_does() {
+    let show = "local function show(...)
+                  local t = table.pack(...)
+                  for i = 1, t.n do t[i] = type(t[i]) == 'table' and table.concat(t[i], ',') or tostring(t[i]) end
+                  return table.concat(t, ' ')
+                end";
+    for body in [
+        "local t = { 1, 2 } table.insert(t, 3) table.insert(t, 1, 0) table.insert(t, 5, 9) return t",
+        "return (pcall(table.insert, {}, 3, 1)), (pcall(table.insert, {})), (pcall(table.remove, { 1 }, 3))",
+        "local t = { 1, 2, 3 } return table.remove(t, 4), table.remove(t, 1), table.remove(t), t",
+        "return table.remove({}), table.remove({ [0] = 5 }, 0), table.move({ 1, 2, 3 }, 1, 2, 2)",
+        "return table.concat({ 1, 2, 3 }, '-', 2), table.concat({}, 'x'), table.concat({ 1, 2 }, '', 1, 1)",
+        "local t = { 'b', 'a', 'c' } table.sort(t) return t, (pcall(table.sort, { 1, 'a' }))",
+        "return ('%5s|%-5.2s|%%|%d|%q|%s'):format(1, 'abc', 3, 'a\\n', nil), (pcall(string.format, '%s'))",
+        "return ('ab'):rep(3, '-'), ('a'):rep(-1), '10' + 1, select(-1, 1, 2), select('#')",
+        "return string.unpack('zi2', string.pack('zi2', 'ab', 7))",
+        "local n = 0 for _, c in utf8.codes('aé€') do n = n + c end return n, utf8.len('aé'), utf8.offset('aé€', -1), utf8.codepoint('é')",
+        "return math.log(8, 2), math.log(1000, 10), math.atan(0, -1), math.sin(0), math.exp(0), math.pow(2, 3)",
+        "return pcall(function(...) return ... end, 1, nil, 3)",
+        "return xpcall(function(a) error({ a }) end, function(e) return e[1] + 1 end, 4)",
+        "local f = coroutine.wrap(function() return pcall(function() error(coroutine.yield(1), 0) end) end) return f(), f('x')",
+        "local co = coroutine.create(function(a) return a + coroutine.yield(a) end) coroutine.resume(co, 1) return show(coroutine.resume(co, 2)), coroutine.resume(co)",
+        "return coroutine.resume(coroutine.running())",
+        "local n = 0 local co = coroutine.create(function() local c <close> = setmetatable({}, { __close = function() n = 1 end }) coroutine.yield() end) coroutine.resume(co) return coroutine.close(co), n, coroutine.status(co)",
+        "local co = coroutine.create(error) coroutine.resume(co, 'x') return coroutine.close(co)",
+        "return pcall(coroutine.wrap(function() local c <close> = setmetatable({}, { __close = function() error(2) end }) error(1) end))",
+        "return load('return x', 'chunk', 't', { x = 4 })(), load('x =', '=name')",
+        "local parts = { '1', 'return ' } return load(function() return table.remove(parts) end)()",
+        "return (pcall(setmetatable, setmetatable({}, { __metatable = 1 }), {})), rawset({}, 1, 2)",
+    ] {
+        let chunk = format!("{show} return show((function() {body} end)())");
+        let expected: String = Lua::new().load(&chunk).eval().unwrap();
+        assert_eq!(output(&format!("print((function() {chunk} end)())")), expected, "{body}");
+    }
+}
+
+#[test]
+fn the_host_supplies_time_chance_and_print() {
+    let level = "math.randomseed(5) local a = math.random()
+                 math.randomseed(5) math.randomseed() assert(a == math.random() and a < 1)
+                 local seen = {}
+                 for _ = 1, 200 do seen[math.random(-1, 1) + 2] = 1 end
+                 assert(#seen == 3 and not seen[0] and not pcall(math.random, 2, 1))
+                 print(os.clock(), os.time(), math.type(math.random(0)), 'a\\nb\\27')";
+    assert_eq!(output(level), "2.5\t2\tinteger\ta\nb\\u{1b}");
+}
+
+#[test]
+fn modules_load_once_and_know_their_name() {
+    let (_folder, sources) = on_disk(&[
+        (
+            "level.lua",
+            "print(require 'named', require 'named', require 'quiet', require 'string' == string)
+             package.loaded.named = nil
+             package.preload.made = function(name) return name .. '!' end
+             print(require 'named', require 'made', (pcall(require, 'bad')), (pcall(require, 'bad')), tries)",
+        ),
+        ("named.lua", "loads = (loads or 0) + 1 return ... .. loads"),
+        ("quiet.lua", ""),
+        ("bad.lua", "tries = (tries or 0) + 1 error('no')"),
+    ]);
+    assert_eq!(
+        Rig::of(sources).output(),
+        "named1\tnamed1\ttrue\ttrue\nnamed2\tmade!\tfalse\tfalse\t2"
+    );
+}
+
+#[test]
+fn faults_in_modules_name_the_module() {
+    for (module, message) in [
+        ("\nrequire 'a'", "circular require: module 'a' is still loading"),
+        ("\nerror({})", "error raised with a table value instead of a message"),
+        ("\nx = = 1", "unexpected symbol near '='"),
+        ("\nrequire '../x'", "'../x' is not a module name"),
+        ("\nreturn require 'path'", "module 'path' not found in"),
+    ] {
+        let files = [("level.lua", "require 'a'"), ("a.lua", "require 'b'"), ("b.lua", module)];
+        let (_folder, sources) = on_disk(&files);
+        let failure = Rig::of(sources).failure();
+        assert!(failure.contains(&format!("b.lua:2: {message}")), "{failure}");
+    }
+}
+
+#[test]
+fn bundled_scripts_are_shadowed_only_for_the_user() {
+    let (_folder, sources) = on_disk(&[("level.lua", ""), ("paths.lua", "return 'mine'")]);
+    let rig = Rig::of(sources);
+    assert!(rig.sandbox.require("paths").unwrap().is_string());
+    assert!(rig.sandbox.require_bundled("paths").unwrap().is_table());
+    let rig = Rig::new("");
+    let first = rig.sandbox.require_bundled("paths").unwrap();
+    assert_eq!(rig.sandbox.require("paths").unwrap(), first);
+}
