@@ -181,7 +181,7 @@ pub(super) unsafe fn allocated(shared: &Shared, bytes: usize, is_string: bool) {
     if longer {
         meter.longest_string.set(bytes);
     }
-    // While the state closes there is no thread to arm, but then nothing is allocated either.
+    // Lua allows a hook to be set at any moment, even while a stack is moving.
     if (!meter.bill(PER_BLOCK + bytes as u64 / BYTES_PER_INSTRUCTION) || longer)
         && let Some(l) = shared.current()
     {
