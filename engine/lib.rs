@@ -5,6 +5,7 @@ mod export;
 mod edit;
 mod fault;
 mod frame;
+mod physics;
 #[cfg(feature = "gui")]
 mod render;
 mod script;
@@ -13,3 +14,15 @@ mod sound;
 mod sources;
 
 pub use fault::Fault;
+
+/// Settings for a property test that tries the same `cases` on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,391 @@
+//! Cars: boxes that slide without turning, and their crashes into each other and other solids.
+//!
+//! A car's velocity is constant between crashes within a step. Thrust and tyre friction act in two
+//! halves, before and after, which gives the exact distance at a steady acceleration.
+
+use glam::DVec2;
+
+use super::ball::Path;
+use super::grid::Bound;
+use super::motion::rotation;
+use super::schedule::{Plan, Target};
+use super::shape::{Feature, Nearest, Shape, unrotate};
+use super::solid::{Freedom, Purpose};
+use super::sweep::{Meeting, Relative, Touching};
+use super::thresholds::{TOLERANCE, Tally};
+use super::{Event, Impact, Outline, Physics};
+
+/// Its outline is a rectangle, and its angle a multiple of 90 degrees.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Car {
+    pub mass: f64,
+    pub thrust: f64,
+    /// Constant decelerations along and across it.
+    pub rolling: f64,
+    pub skid: f64,
+}
+
+/// Against other solids a car's corners are rounded by this share of its width, so that a corner
+/// always lies clearly on one side of a wall.
+const ROUNDING: f64 = 1e-4;
+/// Crashes in one step after which a car is stuck: it stops, and a mover passes through it.
+const JAMMED: u32 = 256;
+
+#[derive(Default)]
+pub(super) struct CarProgress {
+    plan: Plan,
+    feeler: Feeler,
+    tally: Tally,
+    /// The solids that it has met in this step and the last, with the step.
+    touching: Vec<(u32, u32)>,
+    /// It leant on something, so the second half of its thrust waits for the next step.
+    leaning: bool,
+}
+
+/// One way in which a car and a piece can meet.
+#[derive(Clone, Copy, Default)]
+enum Feeler {
+    /// Side to side with another car.
+    #[default]
+    Flanks,
+    /// The corner at this offset meets the piece.
+    Corner(DVec2),
+    /// A disc of the piece meets the car's side.
+    Tip { center: DVec2, radius: f64 },
+}
+
+/// A car's box, now.
+#[derive(Clone, Copy)]
+struct Hull {
+    center: DVec2,
+    velocity: DVec2,
+    half: DVec2,
+    rounding: f64,
+}
+
+impl Hull {
+    fn core(&self) -> Shape {
+        Shape::Rect { center: DVec2::ZERO, axis: DVec2::X, half: self.half - self.rounding }
+    }
+
+    fn feelers(&self, shape: &Shape) -> Vec<Feeler> {
+        let corners = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(DVec2::from);
+        let mut feelers =
+            corners.map(|sign| Feeler::Corner(sign * (self.half - self.rounding))).to_vec();
+        let mut tip = |center, radius| feelers.push(Feeler::Tip { center, radius });
+        match *shape {
+            Shape::Disc { center, radius } => return vec![Feeler::Tip { center, radius }],
+            Shape::Capsule { start, direction, length, radius } => {
+                [start, start + direction * length].into_iter().for_each(|end| tip(end, radius));
+            }
+            Shape::Rect { center, axis, half } => {
+                corners.into_iter().for_each(|sign| tip(center + axis.rotate(sign * half), 0.0));
+            }
+            Shape::Arc(arc) => {
+                arc.ends().into_iter().for_each(|end| tip(arc.center + end * arc.bend, arc.radius));
+                // Its bulge is that of the whole circle, wherever the arc is there.
+                tip(arc.center, arc.bend + arc.radius);
+            }
+        }
+        feelers
+    }
+
+    /// When it meets another box, and the normal then, which is along an axis and points at this one.
+    fn meet(&self, other: &Self, noise_speed: f64) -> Option<(f64, DVec2)> {
+        let (offset, velocity) = (self.center - other.center, self.velocity - other.velocity);
+        let (half, tolerance) = (self.half + other.half, TOLERANCE * self.half.min_element());
+        let gaps = offset.abs() - half;
+        let meeting = |axis: usize| {
+            let approach = -velocity[axis] * offset[axis].signum();
+            let behind = gaps[axis] < -tolerance && gaps[axis] < gaps[1 - axis];
+            let after = gaps[axis].max(0.0) / approach;
+            let side = (offset + velocity * after)[1 - axis];
+            let overlap = half[1 - axis] - side.abs();
+            let closing_in = overlap > -tolerance && side * velocity[1 - axis] < 0.0;
+            let hits = approach > noise_speed && !behind && (overlap > tolerance || closing_in);
+            hits.then(|| (after, DVec2::AXES[axis] * offset[axis].signum()))
+        };
+        [meeting(0), meeting(1)].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
+
+impl Physics {
+    pub(super) fn start_cars(&mut self) {
+        for index in 0..self.cars.len() {
+            let solid = self.cars[index] as usize;
+            let Some(progress) = &mut self.solids[solid].car else { continue };
+            progress.touching.retain(|&(_, step)| step == self.clock.step);
+            let share = if std::mem::take(&mut progress.leaning) { 1.0 } else { 0.5 };
+            self.propel(solid, share * self.scale.dt);
+        }
+    }
+
+    pub(super) fn finish_cars(&mut self) {
+        for index in 0..self.cars.len() {
+            let solid = self.cars[index] as usize;
+            if self.solids[solid].car.as_ref().is_some_and(|progress| !progress.leaning) {
+                self.propel(solid, 0.5 * self.scale.dt);
+            }
+        }
+    }
+
+    fn propel(&mut self, solid: usize, time: f64) {
+        let body = &mut self.solids[solid];
+        let Freedom::Car(car) = body.state.freedom else { return };
+        body.catch_up(self.now);
+        let heading = rotation(body.state.angle);
+        let local = unrotate(heading, body.state.velocity) + DVec2::X * (car.thrust * time);
+        let braking = DVec2::new(car.rolling, car.skid) * time;
+        body.state.velocity = heading.rotate(local - local.clamp(-braking, braking));
+    }
+
+    fn hull(&self, solid: usize) -> Hull {
+        let state = &self.solids[solid].state;
+        let size = if let Outline::Rect { size } = state.outline { size } else { DVec2::ZERO };
+        let half = rotation(state.angle).rotate(size / 2.0).abs();
+        let rounding = ROUNDING * size.min_element();
+        Hull { center: self.local_pose(solid).0, velocity: state.velocity, half, rounding }
+    }
+
+    /// Has the cars that a newly laid piece may reach look ahead again.
+    pub(super) fn replan_cars_near(&mut self, bound: &Bound) {
+        if !self.clock.planning || self.cars.is_empty() {
+            return;
+        }
+        let mut near = Vec::new();
+        self.piece_grid.find(bound, &mut near);
+        for piece in near {
+            let solid = self.pieces[piece as usize].solid as usize;
+            if self.solids[solid].car.is_some() {
+                self.plan_car(solid);
+            }
+        }
+    }
+
+    pub(super) fn plan_car(&mut self, car: usize) {
+        let (hull, mut horizon) = (self.hull(car), self.clock.step_end - self.now);
+        let (mut near, mut first) = (Vec::new(), (Plan::default(), Feeler::Flanks));
+        if !self.solids[car].pieces.is_empty() {
+            let reach = hull.half.length() + hull.velocity.length() * horizon;
+            self.piece_grid.find(&Bound { center: hull.center, reach }, &mut near);
+        }
+        self.clock.work += near.len() as u64 / 4;
+        let jammed = self.car_tally(car).inelastic >= JAMMED;
+        for piece in near.into_iter().map(|piece| piece as usize) {
+            let other = &self.solids[self.pieces[piece].solid as usize];
+            if other.carrier == self.solids[car].carrier
+                || (jammed && other.mobile && other.yields_to.is_none())
+            {
+                continue;
+            }
+            let feelers = if other.car.is_some() {
+                vec![Feeler::Flanks]
+            } else {
+                hull.feelers(&self.pieces[piece].shape)
+            };
+            for feeler in feelers {
+                if let Some(meeting) =
+                    self.feel(&hull, feeler, piece, horizon).filter(|m| m.after <= horizon)
+                {
+                    first = (
+                        Plan::of(
+                            self.now,
+                            meeting,
+                            Target::Piece,
+                            piece,
+                            self.pieces[piece].version,
+                        ),
+                        feeler,
+                    );
+                    horizon = meeting.after;
+                }
+            }
+        }
+        if let Some(progress) = &mut self.solids[car].car {
+            (progress.plan, progress.feeler) = first;
+            self.queue.add_car(car, progress.plan.time);
+        }
+    }
+
+    fn car_tally(&self, car: usize) -> Tally {
+        self.solids[car]
+            .car
+            .as_ref()
+            .map_or_else(Tally::default, |car| car.tally.during(self.clock.step))
+    }
+
+    fn feel(&self, hull: &Hull, feeler: Feeler, piece: usize, horizon: f64) -> Option<Meeting> {
+        let (size, solid) = (hull.half.min_element(), self.pieces[piece].solid as usize);
+        let mut sweep = self.sweep_for(size, horizon);
+        let noise_speed = sweep.noise_speed;
+        let rule = |_: &Nearest| match self.car_contact(hull, feeler, piece) {
+            Some(_) => Touching {
+                part_speed: 1e3 * noise_speed,
+                slack: 0.01 * hull.rounding,
+                hit_speed: noise_speed,
+            },
+            None => {
+                Touching { hit_speed: f64::INFINITY, part_speed: f64::INFINITY, slack: 0.05 * size }
+            }
+        };
+        match feeler {
+            Feeler::Flanks => {
+                let (after, _) = hull.meet(&self.hull(solid), noise_speed)?;
+                Some(Meeting { after, certain: true })
+            }
+            Feeler::Corner(offset) => {
+                let (position, velocity) = (hull.center + offset, hull.velocity);
+                sweep.radius = hull.rounding;
+                self.sweep_piece(
+                    sweep,
+                    &Path { position, velocity, since: self.now, ..Path::default() },
+                    piece,
+                    rule,
+                )
+            }
+            Feeler::Tip { center, radius } => {
+                let motion = |after: f64| {
+                    let mut tip = self.tip_motion(piece, center, self.now + after);
+                    tip.position -= hull.center + hull.velocity * after;
+                    tip.velocity -= hull.velocity;
+                    tip
+                };
+                sweep.radius = radius + hull.rounding;
+                sweep.run(&hull.core(), motion, rule)
+            }
+        }
+    }
+
+    fn tip_motion(&self, piece: usize, center: DVec2, time: f64) -> Relative {
+        if self.pieces[piece].mobile {
+            self.tracked_placement(self.pieces[piece].solid as usize, time).carry(center)
+        } else {
+            Relative::parabola(center, DVec2::ZERO, DVec2::ZERO)
+        }
+    }
+
+    /// The point of touch and the normal, towards the car; `None` if the feeler slips through.
+    fn car_contact(&self, hull: &Hull, feeler: Feeler, piece: usize) -> Option<(DVec2, DVec2)> {
+        let (point, normal, gap) = match feeler {
+            Feeler::Flanks => {
+                let other = self.hull(self.pieces[piece].solid as usize);
+                let low = (hull.center - hull.half).max(other.center - other.half);
+                let high = (hull.center + hull.half).min(other.center + other.half);
+                return Some((low.midpoint(high), hull.meet(&other, 0.0)?.1));
+            }
+            Feeler::Corner(offset) => {
+                let (nearest, _) = self.probe(piece, hull.center + offset);
+                // A tip has its own feeler, and a corner meets a face only when it leads.
+                if nearest.feature == Feature::Tip
+                    || (nearest.normal * offset.signum()).max_element() > 1e-9
+                {
+                    return None;
+                }
+                (
+                    hull.center + offset - nearest.normal * nearest.distance,
+                    nearest.normal,
+                    nearest.distance,
+                )
+            }
+            Feeler::Tip { center, radius } => {
+                let tip = self.tip_motion(piece, center, self.now).position;
+                let nearest = hull.core().nearest(tip - hull.center);
+                (tip - nearest.normal * radius, -nearest.normal, nearest.distance - radius)
+            }
+        };
+        let shallow = gap > -0.01 * hull.half.min_element();
+        let blocks = match self.shape_now(piece) {
+            Shape::Capsule { direction, .. } if self.pieces[piece].purpose == Purpose::OneWay => {
+                shallow && direction.perp_dot(normal) > 0.0
+            }
+            Shape::Arc(arc) if matches!(feeler, Feeler::Tip { radius, .. } if radius > arc.radius) => {
+                shallow && arc.spans(normal)
+            }
+            _ => true,
+        };
+        blocks.then_some((point, normal))
+    }
+
+    pub(super) fn play_car_event(&mut self, car: usize, time: f64) -> Option<Event> {
+        let progress =
+            self.solids[car].car.as_ref().filter(|progress| progress.plan.time == time)?;
+        let (plan, feeler) = (progress.plan, progress.feeler);
+        let piece = plan.other as usize;
+        let valid = plan.target == Target::Piece && self.pieces[piece].version == plan.version;
+        let contact = if valid { self.car_contact(&self.hull(car), feeler, piece) } else { None };
+        let event = contact.and_then(|(point, normal)| {
+            self.crash(car, self.pieces[piece].solid as usize, point, normal)
+        });
+        self.relay_solid(car);
+        event
+    }
+
+    fn crash(&mut self, car: usize, solid: usize, point: DVec2, normal: DVec2) -> Option<Event> {
+        let (hull, own, theirs) = (self.hull(car), self.give(car, point), self.give(solid, point));
+        let velocity = hull.velocity - self.placement(solid).velocity_at(point);
+        let (speed, size) = (-velocity.dot(normal), hull.half.min_element());
+        if speed <= 0.0 {
+            return None;
+        }
+        let (state, other) = (&self.solids[car].state, &self.solids[solid]);
+        let combine = |own: Option<f64>, theirs: Option<f64>| match (own.unwrap_or(0.0), theirs) {
+            (own, Some(theirs)) if other.car.is_some() => own.min(theirs),
+            (own, theirs) => theirs.unwrap_or(own),
+        };
+        let restitution = combine(state.restitution, other.state.restitution);
+        let friction = combine(state.friction, other.state.friction);
+        let thrust = |freedom| if let Freedom::Car(car) = freedom { car.thrust.abs() } else { 0.0 };
+        // What thrust alone builds up in two steps is leaning, not crashing.
+        let slow = 2.0 * self.scale.dt * (thrust(state.freedom) + thrust(other.state.freedom));
+        let fast = speed > slow.max(0.001 * size * self.scale.rate);
+        let mut tally = self.car_tally(car);
+        let bounces = tally.stays_elastic()
+            && tally.inelastic < 16
+            && (fast || (restitution >= 1.0 && slow == 0.0));
+        let rebound = if bounces { restitution * speed } else { 0.0 };
+
+        let push = (speed + rebound) / (own.inverse_mass + theirs.along(normal));
+        let slip = normal.perp_dot(velocity + theirs.point_response(normal * push))
+            + other.state.surface_speed;
+        let rub = (-slip / (own.inverse_mass + theirs.along(normal.perp())))
+            .clamp(-friction * push, friction * push);
+        let impulse = normal.rotate(DVec2::new(push, rub));
+        let is_news =
+            self.note_crash(car, solid, !bounces) & self.note_crash(solid, car, !bounces) || fast;
+
+        let mut after = hull.velocity + impulse * own.inverse_mass;
+        let kick = self.solids[solid].state.kick;
+        if is_news && kick > 0.0 && self.kicked.insert((!(car as u32), solid as u32)) {
+            after += normal * self.allowed_kick(after, normal, kick);
+        }
+        tally.count(self.now, speed, size, bounces && restitution >= 1.0);
+        let jammed = tally.inelastic >= JAMMED;
+        self.nudge(car, if jammed { -hull.velocity } else { after - hull.velocity }, 0.0);
+        if let Some(progress) = &mut self.solids[car].car {
+            progress.tally = tally;
+        }
+        if let Some(body) = theirs.body {
+            let (velocity, spin) = theirs.response(-impulse);
+            self.nudge(body, velocity, spin);
+            self.relay_solid(body);
+        }
+        if !is_news || jammed {
+            return None;
+        }
+        self.impacts += 1;
+        self.solids[car].hits += 1;
+        self.solids[solid].hits += 1;
+        Some(Event::Crash { solid, car, impact: Impact { point, normal, speed } })
+    }
+
+    /// Remembers that a car has met `other`, and returns whether they had been apart.
+    fn note_crash(&mut self, car: usize, other: usize, leaning: bool) -> bool {
+        let Some(progress) = &mut self.solids[car].car else { return true };
+        let count = progress.touching.len();
+        progress.touching.retain(|&(solid, _)| solid != other as u32);
+        let were_apart = progress.touching.len() == count;
+        progress.touching.push((other as u32, self.clock.step));
+        progress.leaning |= leaning;
+        were_apart
+    }
+}

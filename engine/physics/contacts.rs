@@ -1,0 +1,391 @@
+//! Picks the pairs that rest on each other, hands them to the solver, and turns its answer into
+//! each ball's path for the step.
+
+use glam::DVec2;
+
+use super::impact::{Brush, Touch};
+use super::neighbours::Link;
+use super::solver::{Contact, GROUND, SUBSTEPS, Seat, Solver};
+use super::thresholds::{OVERLAP, TOLERANCE};
+use super::{Impact, Mode, Physics};
+
+/// A gap, in radii, small enough for a ball that was placed there to rest from the start.
+const FLUSH: f64 = 1e-6;
+/// The overlap, in radii, at which a mover that presses a ball against another solid gives up.
+const PINCH: f64 = 0.4;
+/// The fastest that overlap is pushed out, in radii a step.
+const PUSH_OUT: f64 = 0.1;
+
+/// The link that a contact came from.
+struct Source {
+    ball: u32,
+    index: u32,
+    with_piece: bool,
+    seat: Seat,
+    approach: f64,
+    radius: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Contacts {
+    solver: Solver,
+    sources: Vec<Source>,
+    /// By ball: its body in the solver, while it is stepped.
+    bodies: Vec<u32>,
+    /// By body: it touches something, or nearly does, and so stays stepped.
+    engaged: Vec<bool>,
+    /// Hinges and cars, with their bodies.
+    levers: Vec<(usize, u32)>,
+}
+
+impl Physics {
+    pub(super) fn solve_contacts(&mut self) {
+        let contacts = &mut self.contacts;
+        contacts.solver.clear();
+        contacts.sources.clear();
+        contacts.levers.clear();
+        contacts.engaged.clear();
+        contacts.engaged.push(true);
+        contacts.bodies.resize(self.balls.len(), GROUND);
+        for index in 0..self.stepped.len() {
+            self.add_body(self.stepped[index] as usize);
+        }
+        // The list grows as balls in flight, or asleep, are found to be involved.
+        let mut index = 0;
+        while let Some(&ball) = self.stepped.get(index) {
+            self.pick_ball_contacts(ball as usize);
+            if !self.links[ball as usize].pieces.is_empty() {
+                self.pick_piece_contacts(ball as usize);
+            }
+            index += 1;
+        }
+        let solved = !self.contacts.sources.is_empty();
+        if solved {
+            self.contacts.solver.solve(self.scale.dt);
+        }
+        for index in 0..self.stepped.len() {
+            self.take_path(self.stepped[index] as usize, solved);
+        }
+        self.take_forces();
+        for index in 0..self.contacts.levers.len() {
+            let (solid, body) = self.contacts.levers[index];
+            let (velocity, spin, _) = self.contacts.solver.motion(body);
+            self.nudge(solid, velocity, spin);
+        }
+    }
+
+    #[inline]
+    fn add_body(&mut self, ball: usize) {
+        if self.paths[ball].since != self.now {
+            self.catch_up(ball);
+        }
+        let (path, body) = (&self.paths[ball], &self.balls[ball]);
+        let (rim, fall) = (body.spin.to_radians() * path.radius, self.gravity * self.substep());
+        self.contacts.bodies[ball] =
+            self.contacts.solver.add_body(path.velocity, rim, body.inverse_mass, fall);
+        self.contacts.engaged.push(false);
+    }
+
+    fn involve(&mut self, ball: usize) {
+        self.enlist(ball);
+        self.add_body(ball);
+    }
+
+    fn substep(&self) -> f64 {
+        self.scale.dt / SUBSTEPS as f64
+    }
+
+    fn pick_ball_contacts(&mut self, ball: usize) {
+        let own = self.paths[ball];
+        for index in 0..self.links[ball].balls.len() {
+            let other = self.links[ball].balls[index].other as usize;
+            let mode = self.modes[other];
+            if other < ball && mode == Mode::Stepped {
+                continue;
+            }
+            let theirs = self.paths[other].at(self.now);
+            let (offset, radius) =
+                (own.position - theirs.position, own.radius.min(self.paths[other].radius));
+            let reach = own.radius + self.paths[other].radius + self.scale.margin(radius);
+            let near = offset.length_squared() <= reach * reach;
+            if !near && other > ball && !self.links[ball].balls[index].touching {
+                self.links[ball].balls[index] = Link::to(other);
+                continue;
+            }
+            let kept_at =
+                if other > ball { Some((ball, index)) } else { self.pair_link(ball, other) };
+            let Some((owner, index)) = kept_at else { continue };
+            let link = self.links[owner].balls[index];
+            if !near {
+                self.links[owner].balls[index] = Link::to(link.other as usize);
+                if link.touching && mode == Mode::Asleep {
+                    self.involve(other);
+                }
+                continue;
+            }
+
+            let (normal, gap) = self.between(ball, other, offset);
+            let approach = (theirs.velocity - own.velocity).dot(normal);
+            let overlaps = gap < -OVERLAP * radius;
+            let rests = overlaps || self.balls_rest([ball, other], &link, gap, normal, approach);
+            if !(rests || link.touching) {
+                continue;
+            }
+            if mode == Mode::Flying || (mode == Mode::Asleep && overlaps && !link.touching) {
+                self.involve(other);
+                if other < ball {
+                    // It keeps the pair's state, and has its turn later.
+                    continue;
+                }
+            }
+            let awake = self.modes[other] == Mode::Stepped;
+            let (a, b) = (
+                self.contacts.bodies[ball],
+                if awake { self.contacts.bodies[other] } else { GROUND },
+            );
+            (self.contacts.engaged[a as usize], self.contacts.engaged[b as usize]) = (true, true);
+            if !rests {
+                self.links[owner].balls[index] =
+                    Link { touching: true, ..Link::to(link.other as usize) };
+                continue;
+            }
+            // Balls that were placed overlapping have not struck each other.
+            self.links[owner].balls[index].touching |= overlaps;
+            let friction = self.balls[ball].friction.min(self.balls[other].friction);
+            let contact =
+                Contact { a, b, normal, gap, friction, ..self.warm_contact(&link, radius) };
+            let seat = self.contacts.solver.add_contact(&contact);
+            let (ball, index) = (owner as u32, index as u32);
+            self.contacts.sources.push(Source {
+                ball,
+                index,
+                with_piece: false,
+                seat,
+                approach,
+                radius,
+            });
+        }
+    }
+
+    /// A loaded contact is released only by parting, never by a fast approach.
+    #[inline]
+    fn balls_rest(
+        &self,
+        [a, b]: [usize; 2],
+        link: &Link,
+        gap: f64,
+        normal: DVec2,
+        approach: f64,
+    ) -> bool {
+        let radius = self.paths[a].radius.min(self.paths[b].radius);
+        if link.loaded {
+            return -approach < self.scale.crowd_speed(radius);
+        }
+        // The solver holds a sleeper fixed, so the first touch must be an event, which wakes it.
+        let meets_sleeper = self.modes[b] == Mode::Asleep && !link.touching;
+        !meets_sleeper
+            && approach.abs()
+                < self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity)
+    }
+
+    #[inline]
+    fn warm_contact(&self, link: &Link, radius: f64) -> Contact {
+        let force = DVec2::new(link.force[0].into(), link.force[1].into());
+        Contact {
+            impulse: force * self.substep(),
+            push_speed: PUSH_OUT * radius * self.scale.rate,
+            ..Contact::default()
+        }
+    }
+
+    fn pick_piece_contacts(&mut self, ball: usize) {
+        let radius = self.paths[ball].radius;
+        for index in 0..self.links[ball].pieces.len() {
+            let link = self.links[ball].pieces[index];
+            let (piece, solid) =
+                (link.other as usize, self.pieces[link.other as usize].solid as usize);
+            if !self.pieces[piece].purpose.blocks()
+                || (self.pieces[piece].mobile && !self.meets(ball, solid))
+            {
+                continue;
+            }
+            let brush = self.brush(ball, piece);
+            let mut kept = Link::to(piece);
+            if link.passing && brush.gap > 0.0 {
+                self.suspect_buried(ball);
+            } else if brush.gap <= self.scale.margin(radius) {
+                kept.passing = link.passing || self.is_pinched(ball, &brush);
+                let slips = self.slips_by(ball, &link, &brush);
+                // A ball that was placed overlapping has not struck the piece.
+                kept.touching = link.touching || (!slips && brush.gap < -OVERLAP * radius);
+                let rests = !kept.passing && !slips && self.rests_on(ball, &link, &brush);
+                if rests {
+                    self.add_piece_contact(ball, index, &brush);
+                }
+                self.contacts.engaged[self.contacts.bodies[ball] as usize] |=
+                    rests || kept.touching || kept.passing;
+            }
+            self.links[ball].pieces[index] = kept;
+        }
+    }
+
+    fn rests_on(&self, ball: usize, link: &Link, brush: &Brush) -> bool {
+        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
+        if brush.gap < -OVERLAP * radius {
+            true
+        } else if self.ride_speed(ball, piece, brush).is_some() {
+            false
+        } else if link.loaded {
+            -brush.approach() < self.scale.crowd_speed(radius)
+        } else {
+            let handover =
+                self.scale.handover_speed(&self.piece_pair(ball, piece, brush), self.gravity);
+            (link.touching || brush.gap < FLUSH * radius) && brush.approach().abs() < handover
+        }
+    }
+
+    /// Whether a mover is deep in a ball that another solid holds from the far side.
+    fn is_pinched(&self, ball: usize, mover: &Brush) -> bool {
+        let normal = mover.nearest.normal;
+        mover.gap < -PINCH * self.paths[ball].radius
+            && mover.surface.dot(normal) > 0.0
+            && self.links[ball].pieces.iter().filter(|link| link.touching && !link.passing).any(
+                |link| {
+                    let other = self.brush(ball, link.other as usize);
+                    let closing =
+                        (mover.surface - other.surface).dot(normal - other.nearest.normal);
+                    other.nearest.normal.dot(normal) < -0.2
+                        && other.gap < 0.0
+                        && closing > 0.5 * mover.surface.dot(normal)
+                },
+            )
+    }
+
+    fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush) {
+        let (link, radius) = (self.links[ball].pieces[index], self.paths[ball].radius);
+        let (solid, normal) =
+            (self.pieces[link.other as usize].solid as usize, brush.nearest.normal);
+        let across = normal.perp_dot(brush.surface) - self.solids[solid].state.surface_speed;
+        let mut contact = Contact {
+            a: self.contacts.bodies[ball],
+            b: GROUND,
+            normal,
+            gap: brush.gap,
+            friction: self.material(ball, solid).1,
+            surface: DVec2::new(normal.dot(brush.surface), across),
+            ..self.warm_contact(&link, radius)
+        };
+        let give = self.give(solid, brush.point);
+        let contacts = &mut self.contacts;
+        let seat = if let Some(solid) = give.body {
+            let known = contacts.levers.iter().rev().find(|&&(other, _)| other == solid);
+            contact.b = known.map(|&(_, body)| body).unwrap_or_else(|| {
+                let body = contacts.solver.add_body(DVec2::ZERO, 0.0, 0.0, DVec2::ZERO);
+                contacts.engaged.push(true);
+                contacts.levers.push((solid, body));
+                body
+            });
+            contacts.solver.add_lever(&contact, give)
+        } else {
+            contacts.solver.add_contact(&contact)
+        };
+        let (ball, index, approach) = (ball as u32, index as u32, brush.approach());
+        contacts.sources.push(Source { ball, index, with_piece: true, seat, approach, radius });
+    }
+
+    /// A ball that contacts have bent goes along a chord. Any other keeps its exact parabola.
+    #[inline]
+    fn take_path(&mut self, ball: usize, solved: bool) {
+        let (dt, body) = (self.scale.dt, self.contacts.bodies[ball]);
+        let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
+        let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
+        (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
+        state.version = state.version.wrapping_add(1);
+        if solved && engaged {
+            let (velocity, rim, shift) = self.contacts.solver.motion(body);
+            // Each substep moved at its final velocity; at steady acceleration this is the excess.
+            let chord = (shift - (velocity - path.velocity) * half_substep) * self.scale.rate;
+            let (gain, fall) = (velocity - path.velocity, self.gravity * dt);
+            let bend = (gain - fall).abs() + (chord - path.velocity - 0.5 * fall).abs();
+            if bend.max_element() > TOLERANCE * path.radius * self.scale.rate {
+                (path.velocity, path.acceleration, state.owed) =
+                    (chord, DVec2::ZERO, velocity - chord);
+                state.supported = true;
+            }
+            if rim != state.spin.to_radians() * path.radius {
+                state.spin = (rim / path.radius).to_degrees();
+            }
+        } else if !engaged && state.drag == 0.0 {
+            self.modes[ball] = Mode::Flying;
+        }
+    }
+
+    /// Keeps each contact's force for the next step, and notes the touches that have begun.
+    fn take_forces(&mut self) {
+        let sources = std::mem::take(&mut self.contacts.sources);
+        for source in &sources {
+            let (ball, index) = (source.ball as usize, source.index as usize);
+            let (impulse, gap, mass) = self.contacts.solver.outcome(source.seat);
+            // Rounding error must not count as load, or a cradle on a floor would be a pile.
+            let loaded =
+                impulse.x * SUBSTEPS as f64 > 0.01 * self.scale.rest_speed(source.radius) * mass;
+            let closed = gap < FLUSH * source.radius
+                && source.approach > self.scale.noise_speed(source.radius);
+            let links = &self.links[ball];
+            let link = if source.with_piece { links.pieces[index] } else { links.balls[index] };
+            let other = link.other as usize;
+            if !link.touching && (loaded || closed) {
+                self.note_touch(source, other);
+            }
+            let force = (impulse * (self.scale.rate * SUBSTEPS as f64)).as_vec2().to_array();
+            let link = Link { touching: link.touching || loaded || closed, loaded, force, ..link };
+            if source.with_piece {
+                self.links[ball].pieces[index] = link;
+            } else {
+                self.links[ball].balls[index] = link;
+                if loaded {
+                    (self.balls[ball].packed, self.balls[other].packed) = (true, true);
+                }
+            }
+        }
+        self.contacts.sources = sources;
+    }
+
+    fn note_touch(&mut self, source: &Source, other: usize) {
+        let (ball, speed) = (source.ball as usize, source.approach.max(0.0));
+        if source.with_piece {
+            let (solid, brush) = (self.pieces[other].solid as usize, self.brush(ball, other));
+            if !self.has_touched(ball, solid) {
+                let impact = Impact { point: brush.point, normal: brush.nearest.normal, speed };
+                self.touches.push_back(Touch::Solid { ball, solid, impact });
+            }
+        } else {
+            let (own, theirs) = (&self.paths[ball], &self.paths[other]);
+            let (normal, _) = self.between(other, ball, theirs.position - own.position);
+            let impact = Impact { point: own.position + normal * own.radius, normal, speed };
+            self.touches.push_back(Touch::Balls { a: ball, b: other, impact });
+        }
+    }
+
+    /// Takes a ball's present touches as reported, as for one that a reload has carried over.
+    pub fn assume_touches(&mut self, ball: usize) {
+        let radius = self.paths[ball].radius;
+        self.choose_step();
+        let (margin, slow) = (self.scale.margin(radius), self.scale.crowd_speed(radius));
+        for index in 0..self.links[ball].pieces.len() {
+            let brush = self.brush(ball, self.links[ball].pieces[index].other as usize);
+            let resting =
+                brush.gap < margin && brush.approach().abs() < self.scale.rest_speed(radius);
+            self.links[ball].pieces[index].touching |= resting;
+        }
+        for index in 0..self.links[ball].balls.len() {
+            let other = self.links[ball].balls[index].other as usize;
+            let (own, theirs) = (self.paths[ball].at(self.now), self.paths[other].at(self.now));
+            let (normal, gap) = self.between(ball, other, own.position - theirs.position);
+            let resting = gap < margin && (own.velocity - theirs.velocity).dot(normal).abs() < slow;
+            if let Some((owner, index)) = self.pair_link(ball, other).filter(|_| resting) {
+                self.links[owner].balls[index].touching = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Balls and solids in motion: exact events for impacts, and a solver for resting contact.
+//!
+//! A ball in free flight costs nothing until its next event. One that touches something, or has
+//! drag, is *stepped*: the solver gives it a new path every step. Physics knows nothing of scripts:
+//! [`Physics::advance`] stops at each event worth reporting, and the caller may change anything
+//! before it goes on. Angles are degrees throughout, so that a caller reads back what it wrote.
+
+mod ball;
+mod car;
+mod contacts;
+mod forecast;
+mod grid;
+mod impact;
+mod lanes;
+mod motion;
+mod neighbours;
+mod outline;
+mod polygon;
+mod queue;
+mod schedule;
+mod sensor;
+mod shape;
+mod sleep;
+mod solid;
+mod solver;
+mod step;
+mod sweep;
+mod thresholds;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+
+use glam::DVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use ball::BallState;
+use ball::{Ball, Mode, Path};
+pub(crate) use car::Car;
+use grid::Grid;
+pub(crate) use motion::rotation;
+use neighbours::Links;
+pub(crate) use outline::Outline;
+use queue::Queue;
+pub(crate) use shape::unrotate;
+pub(crate) use solid::{Freedom, Host, Orbit, Role, SolidState};
+use solid::{Piece, Solid};
+use thresholds::Scale;
+
+pub(crate) const TICKS_PER_SECOND: f64 = 120.0;
+/// The fastest a ball may go, in its own radii per second.
+pub(crate) const SPEED_LIMIT: f64 = 1e7;
+const STEP_LIMIT: u32 = 64;
+const EVENT_LIMIT: u64 = 10_000_000;
+const OVERLAP_LIMIT: usize = 1000;
+
+/// Something that happened at [`Physics::now`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event {
+    /// The normal points at the ball.
+    Hit {
+        solid: usize,
+        ball: usize,
+        impact: Impact,
+    },
+    /// The normal points at `b`.
+    Collide {
+        a: usize,
+        b: usize,
+        impact: Impact,
+    },
+    /// The normal points at the car.
+    Crash {
+        solid: usize,
+        car: usize,
+        impact: Impact,
+    },
+    Cross {
+        sensor: usize,
+        ball: usize,
+        entered: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub point: DVec2,
+    pub normal: DVec2,
+    /// Of approach, along the normal.
+    pub speed: f64,
+}
+
+/// A bound on work that a scene has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Speed { ball: usize },
+    Overlap,
+    Steps,
+    Events { ball: Option<usize> },
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Speed { .. } => "speed limit: a ball may not go over 10,000,000 radii a second",
+            Self::Overlap => "overlap limit: over 1,000 balls overlap one ball",
+            Self::Steps => {
+                "step limit: a ball's radius is so small, or gravity so strong, that a tick needs \
+                 over 64 steps"
+            }
+            Self::Events { .. } => "event limit: over 10,000,000 events in one tick",
+        })
+    }
+}
+
+/// Slots that are free again. A slot rests until the next step, as events may still name it.
+#[derive(Default)]
+struct Slots {
+    resting: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl Slots {
+    fn take(&mut self) -> Option<usize> {
+        self.free.pop().map(|slot| slot as usize)
+    }
+
+    fn release(&mut self, slot: usize) {
+        self.resting.push(slot as u32);
+    }
+
+    fn recycle(&mut self) {
+        self.free.append(&mut self.resting);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Physics {
+    /// Kicks never raise a speed past this.
+    pub max_speed: f64,
+    /// Report hits on solids that are not `watched`, too.
+    pub reports_all_hits: bool,
+    pub reports_collisions: bool,
+    /// Impacts and beginnings of slow touches, ever.
+    pub impacts: u64,
+    /// Neighbours gone through to carry out changes, for the caller to take and bill.
+    pub effort: u64,
+
+    gravity: DVec2,
+    /// A ball that may leave the box from the origin to this corner is listed in `strays`.
+    extent: DVec2,
+    usual_radius: f64,
+    scale: Scale,
+    clock: step::Clock,
+    now: f64,
+    broken: Option<Limit>,
+
+    // Balls, by slot. What prediction reads of a neighbour is in `paths` alone.
+    paths: Vec<Path>,
+    modes: Vec<Mode>,
+    balls: Vec<Ball>,
+    links: Vec<Links>,
+    ball_slots: Slots,
+    ball_grid: Grid,
+    /// Live balls by the bits of their radius, which sort as the radii do.
+    radii: BTreeMap<u64, u32>,
+    stepped: Vec<u32>,
+    sleepers: usize,
+    strays: Vec<u32>,
+    /// Balls that may lie inside a polygon.
+    buried: Vec<u32>,
+    riders: FxHashMap<u32, Vec<u32>>,
+
+    solids: Vec<Solid>,
+    solid_slots: Slots,
+    pieces: Vec<Piece>,
+    piece_slots: Slots,
+    piece_grid: Grid,
+    /// Sensors and polygon interiors. They have their own grid so that they cannot reorder hits.
+    region_grid: Grid,
+    mobile: Vec<u32>,
+    cars: Vec<u32>,
+
+    queue: Queue,
+    touches: VecDeque<impact::Touch>,
+    /// Pairs of ball and solid that have had this tick's kick.
+    kicked: FxHashSet<(u32, u32)>,
+    contacts: contacts::Contacts,
+    scratch: neighbours::Scratch,
+}
+
+impl Physics {
+    /// An empty space. `usual_radius` only sizes the grids.
+    pub fn new(extent: DVec2, usual_radius: f64, max_speed: f64) -> Self {
+        let mut physics = Self { extent, usual_radius, max_speed, ..Self::default() };
+        physics.choose_step();
+        physics
+    }
+
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    pub fn gravity(&self) -> DVec2 {
+        self.gravity
+    }
+
+    pub fn set_gravity(&mut self, gravity: DVec2) -> Result<(), Limit> {
+        if gravity == self.gravity {
+            return Ok(());
+        }
+        thresholds::steps_per_tick(gravity.length(), self.smallest_radius())?;
+        self.gravity = gravity;
+        self.effort += self.balls.len() as u64;
+        for ball in 0..self.balls.len() {
+            if self.modes[ball] != Mode::Gone {
+                self.rouse(ball);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the board's size, and looks again at which balls are outside it.
+    pub fn set_extent(&mut self, extent: DVec2) {
+        self.extent = extent;
+        self.effort += self.balls.len() as u64;
+        for ball in 0..self.balls.len() {
+            if self.modes[ball] != Mode::Gone {
+                self.note_if_stray(ball);
+            }
+        }
+    }
+
+    fn smallest_radius(&self) -> f64 {
+        self.radii.first_key_value().map_or(f64::INFINITY, |(&bits, _)| f64::from_bits(bits))
+    }
+}

@@ -1,0 +1,124 @@
+//! Puts balls that have come to rest to sleep, and wakes them when their support may have gone.
+
+use glam::DVec2;
+
+use super::{Mode, Physics};
+
+/// Seconds of stillness before a ball sleeps.
+const DOZE: f64 = 0.5;
+
+/// Where and since when a ball has kept still.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rest {
+    place: DVec2,
+    spin: f64,
+    since: f64,
+}
+
+impl Physics {
+    /// Has the solver look at a ball from the next step on. Its path is left as it is.
+    #[inline]
+    pub(super) fn enlist(&mut self, ball: usize) {
+        if self.modes[ball] == Mode::Stepped {
+            return;
+        }
+        self.sleepers -= usize::from(self.modes[ball] == Mode::Asleep);
+        self.modes[ball] = Mode::Stepped;
+        self.reset_rest(ball);
+        if !std::mem::replace(&mut self.balls[ball].listed, true) {
+            self.stepped.push(ball as u32);
+        }
+    }
+
+    /// The same, and keeps it awake for a while.
+    pub(super) fn wake(&mut self, ball: usize) {
+        self.enlist(ball);
+        self.balls[ball].rest.since = self.now;
+    }
+
+    /// Wakes a ball whose motion a caller has changed, and lets gravity have it.
+    pub(super) fn rouse(&mut self, ball: usize) {
+        self.catch_up_fully(ball);
+        self.paths[ball].acceleration = self.gravity;
+        self.wake(ball);
+        self.effort += (self.links[ball].balls.len() + self.links[ball].pieces.len()) as u64 / 4;
+        self.replan(ball);
+    }
+
+    fn reset_rest(&mut self, ball: usize) {
+        let place = self.paths[ball].position_at(self.now);
+        self.balls[ball].rest = Rest { place, spin: self.balls[ball].spin, since: self.now };
+    }
+
+    /// Wakes a ball if it sleeps, and all that sleep against it.
+    pub(super) fn wake_pile(&mut self, ball: usize) {
+        if self.modes[ball] == Mode::Asleep {
+            self.wake(ball);
+        }
+        self.wake_pile_round(ball);
+    }
+
+    /// Wakes every sleeper that touches a ball, directly or through others.
+    pub(super) fn wake_pile_round(&mut self, ball: usize) {
+        if self.sleepers == 0 {
+            return;
+        }
+        let mut front = vec![ball];
+        while let Some(ball) = front.pop() {
+            let place = self.paths[ball].position_at(self.now);
+            self.wake_touching(ball, &[place], |woken| front.push(woken));
+        }
+    }
+
+    fn wake_touching(&mut self, ball: usize, places: &[DVec2], mut woken: impl FnMut(usize)) {
+        for index in 0..self.links[ball].balls.len() {
+            let other = self.links[ball].balls[index].other as usize;
+            if self.modes[other] != Mode::Asleep {
+                continue;
+            }
+            let (own, theirs) = (self.paths[ball].radius, &self.paths[other]);
+            let reach = own + theirs.radius + self.scale.margin(own.min(theirs.radius));
+            if places.iter().any(|place| place.distance_squared(theirs.position) < reach * reach) {
+                self.wake(other);
+                woken(other);
+            }
+        }
+    }
+
+    /// Judges a stepped ball at the end of a step.
+    ///
+    /// One that moves wakes those that touch its old or new place, even in free fall, or sleepers
+    /// would stand in false arches.
+    pub(super) fn judge_rest(&mut self, ball: usize) {
+        let (path, body) = (&self.paths[ball], &self.balls[ball]);
+        let (gravity, rest) = (self.scale.fall * self.scale.rate, body.rest);
+        // Without gravity nothing supports a ball, but drag can leave it nowhere to go.
+        let tolerance = if gravity > 0.0 {
+            (0.02 * path.radius).min(0.0004 * gravity)
+        } else {
+            1e-6 * path.radius
+        };
+        let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;
+        let still = path.position.distance_squared(rest.place) <= tolerance * tolerance
+            && rim_travel(body.spin - rest.spin) <= tolerance;
+        if !still {
+            if self.sleepers > 0 {
+                self.wake_touching(ball, &[rest.place, path.position], |_| {});
+            }
+            self.reset_rest(ball);
+        } else if self.now - rest.since >= DOZE && (body.supported || gravity == 0.0) {
+            let coasts = gravity == 0.0 && body.drag == 0.0 && path.velocity != DVec2::ZERO;
+            if !coasts {
+                let spin = if rim_travel(body.spin) <= tolerance { 0.0 } else { body.spin };
+                self.fall_asleep(ball, spin);
+            }
+        }
+    }
+
+    fn fall_asleep(&mut self, ball: usize, spin: f64) {
+        (self.paths[ball].velocity, self.paths[ball].acceleration) = (DVec2::ZERO, DVec2::ZERO);
+        self.balls[ball].spin = spin;
+        self.modes[ball] = Mode::Asleep;
+        self.sleepers += 1;
+    }
+}

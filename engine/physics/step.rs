@@ -1,0 +1,238 @@
+//! One tick, top to bottom: for each step, solve the contacts, play the events, and finish.
+
+use glam::DVec2;
+
+use super::queue::Owner;
+use super::schedule::Target;
+use super::thresholds::{self, Scale};
+use super::{EVENT_LIMIT, Event, Limit, Mode, Physics, STEP_LIMIT, TICKS_PER_SECOND};
+
+#[derive(Default)]
+pub(super) struct Clock {
+    /// Whole ticks done.
+    pub tick: u64,
+    steps_per_tick: u32,
+    /// Steps begun in this tick.
+    steps_begun: u32,
+    /// Tells one step from those near it.
+    pub step: u32,
+    /// The present, when between steps.
+    pub step_end: f64,
+    pub in_step: bool,
+    /// Every ball has a plan, which a change must now bring up to date.
+    pub planning: bool,
+    /// Events in this tick, weighted by their cost.
+    pub work: u64,
+    /// The same of all earlier ticks.
+    pub total_work: u64,
+}
+
+impl Physics {
+    /// Whole ticks done.
+    pub fn tick(&self) -> u64 {
+        self.clock.tick
+    }
+
+    /// Sets the clock of a space that is still empty.
+    pub fn start_at(&mut self, tick: u64) {
+        self.clock.tick = tick;
+        self.now = tick as f64 / TICKS_PER_SECOND;
+        self.clock.step_end = self.now;
+    }
+
+    /// Runs to the next event that is to be reported, or with `None` to the end of the tick.
+    pub fn advance(&mut self) -> Result<Option<Event>, Limit> {
+        loop {
+            if let Some(limit) = self.broken {
+                return Err(limit);
+            }
+            if !self.clock.in_step {
+                self.begin_step();
+            } else if let Some(event) = self.play_events() {
+                return Ok(Some(event));
+            } else if self.broken.is_none() {
+                self.finish_step();
+                if self.clock.steps_begun == self.clock.steps_per_tick {
+                    self.finish_tick();
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    pub(super) fn choose_step(&mut self) {
+        let (gravity, smallest_radius) = (self.gravity.length(), self.smallest_radius());
+        // Balls and gravity were checked against the limit as they came.
+        let steps = thresholds::steps_per_tick(gravity, smallest_radius).unwrap_or(STEP_LIMIT);
+        let rate = TICKS_PER_SECOND * f64::from(steps);
+        self.clock.steps_per_tick = steps;
+        self.scale = Scale { dt: rate.recip(), rate, fall: gravity / rate, smallest_radius };
+    }
+
+    fn begin_step(&mut self) {
+        if self.clock.steps_begun == 0 {
+            self.choose_step();
+        }
+        self.ball_slots.recycle();
+        self.solid_slots.recycle();
+        self.piece_slots.recycle();
+        self.start_cars();
+        self.track_mobile_solids();
+        if !self.buried.is_empty() {
+            self.unbury_balls();
+        }
+
+        let clock = &mut self.clock;
+        clock.steps_begun += 1;
+        clock.step = clock.step.wrapping_add(1);
+        let share = f64::from(clock.steps_begun) / f64::from(clock.steps_per_tick);
+        clock.step_end = (clock.tick as f64 + share) / TICKS_PER_SECOND;
+        clock.in_step = true;
+
+        let dozed = self.drop_unstepped();
+        if !self.stepped.is_empty() {
+            self.solve_contacts();
+        }
+        self.lay_moving_solids();
+        for index in 0..self.stepped.len() {
+            self.plan_with_the_rest(self.stepped[index] as usize);
+        }
+        // A new sleeper has a new path too, and must look out for balls in flight.
+        for ball in dozed {
+            self.plan(ball);
+        }
+        self.queue.open(self.clock.step_end);
+        self.clock.planning = true;
+        for index in 0..self.cars.len() {
+            self.plan_car(self.cars[index] as usize);
+        }
+    }
+
+    /// Leaves only stepped balls in their list, in order, and returns those that fell asleep.
+    fn drop_unstepped(&mut self) -> Vec<usize> {
+        let mut dozed = Vec::new();
+        self.stepped.retain(|&ball| {
+            let (ball, mode) = (ball as usize, self.modes[ball as usize]);
+            if mode != Mode::Stepped {
+                self.balls[ball].listed = false;
+            }
+            if mode == Mode::Asleep {
+                self.balls[ball].version = self.balls[ball].version.wrapping_add(1);
+                dozed.push(ball);
+            }
+            mode == Mode::Stepped
+        });
+        self.stepped.sort();
+        dozed
+    }
+
+    /// Lays each solid that moves in this step, or moved in the last.
+    fn lay_moving_solids(&mut self) {
+        // The solver has changed the velocities of hinges, cars and the balls that carry solids.
+        self.track_mobile_solids();
+        for index in 0..self.mobile.len() {
+            let solid = self.mobile[index] as usize;
+            let body = &self.solids[solid];
+            let Some(track) = body.track.as_ref().filter(|_| !body.pieces.is_empty()) else {
+                continue;
+            };
+            if !(track.placement.is_still() && track.filed.is_still()) {
+                self.lay_solid(solid, false);
+            }
+        }
+    }
+
+    fn play_events(&mut self) -> Option<Event> {
+        while let Some(touch) = self.touches.pop_front() {
+            if let Some(event) = self.begin_touch(touch) {
+                return Some(event);
+            }
+        }
+        while self.broken.is_none() {
+            let (time, owner) = self.queue.pop()?;
+            self.now = self.now.max(time);
+            let (event, ball) = match owner {
+                Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
+                Owner::Car(car) => (self.play_car_event(car, time), None),
+            };
+            self.clock.work += 1;
+            if self.clock.work > EVENT_LIMIT {
+                self.broken = Some(Limit::Events { ball });
+            }
+            if event.is_some() {
+                return event;
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn play_ball_event(&mut self, ball: usize) -> Option<Event> {
+        let plan = self.balls[ball].plan;
+        if self.balls[ball].crossing.time <= plan.time {
+            return self.cross(ball);
+        }
+        let other = plan.other as usize;
+        match plan.target {
+            Target::Ball if self.balls[other].version == plan.version => {
+                return self.collide(ball, other);
+            }
+            Target::Piece if self.pieces[other].version == plan.version => {
+                return self.hit(ball, other);
+            }
+            Target::Leash => self.reanchor(ball),
+            _ => {}
+        }
+        self.plan(ball);
+        None
+    }
+
+    fn finish_step(&mut self) {
+        self.now = self.clock.step_end;
+        (self.clock.in_step, self.clock.planning) = (false, false);
+        self.queue.close();
+        // Balls that are woken here join the list, but have had no step to finish.
+        for index in 0..self.stepped.len() {
+            let ball = self.stepped[index] as usize;
+            if self.modes[ball] != Mode::Stepped {
+                continue;
+            }
+            self.catch_up_fully(ball);
+            let body = &mut self.balls[ball];
+            if body.drag > 0.0 {
+                let kept = libm::exp(-body.drag * self.scale.dt);
+                self.paths[ball].velocity *= kept;
+                body.spin *= kept;
+            }
+            self.judge_rest(ball);
+        }
+        self.damp_hinges();
+        self.finish_cars();
+    }
+
+    fn finish_tick(&mut self) {
+        self.clock.tick += 1;
+        self.clock.steps_begun = 0;
+        self.clock.total_work += std::mem::take(&mut self.clock.work);
+        if !self.kicked.is_empty() {
+            self.kicked.clear();
+        }
+    }
+
+    /// Sets the velocity and spin of everything that moves freely to 0.
+    pub fn stop_everything(&mut self) {
+        for ball in 0..self.balls.len() {
+            if self.modes[ball] != Mode::Gone {
+                self.rouse(ball);
+                (self.paths[ball].velocity, self.balls[ball].spin) = (DVec2::ZERO, 0.0);
+            }
+        }
+        for solid in self.mobile.clone().into_iter().map(|solid| solid as usize) {
+            if self.solids[solid].yields_to == Some(solid as u32) {
+                let state =
+                    super::SolidState { velocity: DVec2::ZERO, spin: 0.0, ..self.solid(solid) };
+                self.set_solid(solid, state);
+            }
+        }
+    }
+}
