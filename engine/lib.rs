@@ -12,6 +12,7 @@ mod script;
 #[cfg(feature = "gui")]
 mod sound;
 mod sources;
+mod world;
 
 pub use fault::Fault;
 

@@ -1,0 +1,356 @@
+//! Physics and game state together, in plain Rust: things and their fields, names, score and input.
+
+mod adjust;
+mod balls;
+mod board;
+mod carry;
+mod command;
+mod effects;
+mod emitter;
+pub(crate) mod field;
+mod form;
+pub(crate) mod kinds;
+mod parts;
+mod pick;
+mod picture;
+mod random;
+pub(crate) mod value;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::DVec2;
+use serde::Serialize;
+
+use crate::fault::{Fault, Origin};
+use crate::physics::{Host, Limit, Physics};
+pub(crate) use adjust::{Adjust, Move};
+pub(crate) use balls::{Ball, BallDraft, Fate};
+pub(crate) use board::Board;
+pub(crate) use carry::Carry;
+pub(crate) use command::{Command, KEYS};
+pub(crate) use effects::CameraRequest;
+use field::Key;
+use kinds::Native;
+pub(crate) use parts::Part;
+pub(crate) use pick::Grab;
+use value::Value;
+
+/// A live ball or part, by its slot in the physics, or the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Thing {
+    Board,
+    Ball(usize),
+    Part(usize),
+}
+
+impl Thing {
+    fn host(self) -> Option<Host> {
+        match self {
+            Self::Board => None,
+            Self::Ball(ball) => Some(Host::Ball(ball)),
+            Self::Part(part) => Some(Host::Solid(part)),
+        }
+    }
+}
+
+impl From<Host> for Thing {
+    fn from(host: Host) -> Self {
+        match host {
+            Host::Ball(ball) => Self::Ball(ball),
+            Host::Solid(part) => Self::Part(part),
+        }
+    }
+}
+
+/// What every thing has.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Identity {
+    pub id: u64,
+    pub name: Option<Arc<str>>,
+    pub tag: Option<Arc<str>>,
+    pub origin: Origin,
+    /// Its place in `World::declared`, if the level made it while loading.
+    pub declared: Option<u32>,
+    /// A script holds a handle to it.
+    pub held: bool,
+}
+
+/// A removed thing that a script holds, with the last value of each of its kind's native fields.
+pub(crate) struct Departed {
+    pub thing: Thing,
+    pub values: Vec<(Key, Value)>,
+}
+
+/// How many balls have met each end. `spawned` is the sum of the next four.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Every ball ever made.
+    pub spawned: u64,
+    /// Still on the board.
+    pub live: u64,
+    /// Taken by a pocket.
+    pub pocketed: u64,
+    /// Gone off the board.
+    pub lost: u64,
+    /// Removed by a script.
+    pub removed: u64,
+    /// Impacts of any kind, and beginnings of slow touches.
+    pub impacts: u64,
+}
+
+pub(crate) struct World {
+    pub physics: Physics,
+    pub board: Board,
+    pub score: f64,
+    pub pockets: BTreeMap<Arc<str>, u64>,
+    pub input: command::Input,
+    pub random: random::Streams,
+    pub effects: effects::Effects,
+    /// The level's file is running for the first time.
+    pub loading: bool,
+    /// The level has ended the run.
+    pub stopped: bool,
+    pub warnings: Vec<Fault>,
+    /// For the script to take, at once.
+    pub departed: Vec<Departed>,
+
+    counts: Counts,
+    balls: Vec<Option<Ball>>,
+    parts: Vec<Option<Part>>,
+    parts_by_id: BTreeMap<u64, usize>,
+    emitters: BTreeMap<u64, usize>,
+    names: BTreeMap<(Arc<str>, u64), Thing>,
+    /// The ids of parts whose pictures are made anew for each frame.
+    lively: BTreeSet<u64>,
+    next_id: u64,
+    /// Shapes in all parts together.
+    complexity: usize,
+    declared: carry::Declarations,
+    adjustments: adjust::Adjustments,
+    strays: Vec<u32>,
+}
+
+impl World {
+    /// An empty world with the default board. `stream` picks among runs of the same layout.
+    pub fn new(level: Origin, seed: u64, stream: u64) -> Self {
+        let mut world = Self {
+            physics: Physics::default(),
+            board: Board::new(level),
+            score: 0.0,
+            pockets: BTreeMap::new(),
+            input: command::Input::default(),
+            random: random::Streams::new(seed, stream),
+            effects: effects::Effects::default(),
+            loading: true,
+            stopped: false,
+            warnings: Vec::new(),
+            departed: Vec::new(),
+            counts: Counts::default(),
+            balls: Vec::new(),
+            parts: Vec::new(),
+            parts_by_id: BTreeMap::new(),
+            emitters: BTreeMap::new(),
+            names: BTreeMap::new(),
+            lively: BTreeSet::new(),
+            next_id: 1,
+            complexity: 0,
+            declared: carry::Declarations::default(),
+            adjustments: adjust::Adjustments::default(),
+            strays: Vec::new(),
+        };
+        world.restart_physics();
+        world
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts { impacts: self.physics.impacts, ..self.counts }
+    }
+
+    #[inline]
+    pub fn ball(&self, slot: usize) -> Option<&Ball> {
+        self.balls.get(slot)?.as_ref()
+    }
+
+    /// `None` also for the board's edges, which are solids but not parts.
+    #[inline]
+    pub fn part(&self, slot: usize) -> Option<&Part> {
+        self.parts.get(slot)?.as_ref()
+    }
+
+    fn part_mut(&mut self, slot: usize) -> Option<&mut Part> {
+        self.parts.get_mut(slot)?.as_mut()
+    }
+
+    #[inline]
+    pub fn identity(&self, thing: Thing) -> Option<&Identity> {
+        match thing {
+            Thing::Board => Some(&self.board.identity),
+            Thing::Ball(slot) => self.ball(slot).map(|ball| &ball.identity),
+            Thing::Part(slot) => self.part(slot).map(|part| &part.identity),
+        }
+    }
+
+    pub fn identity_mut(&mut self, thing: Thing) -> Option<&mut Identity> {
+        match thing {
+            Thing::Board => Some(&mut self.board.identity),
+            Thing::Ball(slot) => Some(&mut self.balls.get_mut(slot)?.as_mut()?.identity),
+            Thing::Part(slot) => self.part_mut(slot).map(|part| &mut part.identity),
+        }
+    }
+
+    pub fn native(&self, thing: Thing) -> Option<Native> {
+        match thing {
+            Thing::Board => Some(Native::Board),
+            Thing::Ball(_) => Some(Native::Ball),
+            Thing::Part(slot) => self.part(slot).map(|part| part.native),
+        }
+    }
+
+    /// Live balls with their slots, in no order.
+    pub fn balls(&self) -> impl Iterator<Item = (usize, &Ball)> {
+        self.balls.iter().enumerate().filter_map(|(slot, ball)| Some((slot, ball.as_ref()?)))
+    }
+
+    /// The same, by rising id.
+    pub fn balls_by_id(&self) -> Vec<(usize, &Ball)> {
+        let mut balls: Vec<_> = self.balls().collect();
+        balls.sort_by_key(|(_, ball)| ball.identity.id);
+        balls
+    }
+
+    /// Live parts with their slots, by rising id.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = (usize, &Part)> {
+        self.parts_by_id.values().filter_map(|&slot| Some((slot, self.part(slot)?)))
+    }
+
+    /// How many slots a look at every ball and part goes through.
+    pub fn population(&self) -> (usize, usize) {
+        (self.balls.len(), self.parts_by_id.len())
+    }
+
+    pub fn by_id(&self, id: u64) -> Option<Thing> {
+        let ball = || {
+            self.balls().find(|(_, ball)| ball.identity.id == id).map(|(slot, _)| Thing::Ball(slot))
+        };
+        self.parts_by_id.get(&id).map(|&slot| Thing::Part(slot)).or_else(ball)
+    }
+
+    /// The oldest live thing with this name.
+    pub fn find(&self, name: &Arc<str>) -> Option<Thing> {
+        self.names
+            .range((name.clone(), 0)..=(name.clone(), u64::MAX))
+            .next()
+            .map(|(_, &thing)| thing)
+    }
+
+    /// Where a thing's centre is on the board.
+    pub fn position(&self, thing: Thing) -> DVec2 {
+        match thing {
+            Thing::Board => self.board.size / 2.0,
+            Thing::Ball(slot) => self.physics.ball_pose(slot).0,
+            Thing::Part(slot) => self.physics.placement(slot).position,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, thing: Thing, key: Key) -> Value {
+        let Some(identity) = self.identity(thing) else { return Value::Nil };
+        match (key, thing) {
+            (Key::Id, _) => Value::Count(identity.id as f64),
+            (Key::Name, _) => (&identity.name).into(),
+            (Key::Tag, _) => (&identity.tag).into(),
+            (Key::Alive, _) => Value::Bool(true),
+            (Key::Kind, Thing::Board) => Value::text("board"),
+            (Key::Kind, Thing::Ball(_)) => Value::text("ball"),
+            (_, Thing::Board) => self.board.get(key),
+            (_, Thing::Ball(slot)) => self.get_of_ball(slot, key),
+            (_, Thing::Part(slot)) => self.get_of_part(slot, key),
+        }
+    }
+
+    /// Sets a field to a value of its type. The error is for the author.
+    #[inline]
+    pub fn set(&mut self, thing: Thing, key: Key, value: Value) -> Result<(), String> {
+        match (key, thing) {
+            (Key::Name, _) => self.rename(thing, value.to_text()),
+            (Key::Tag, _) => self
+                .identity_mut(thing)
+                .into_iter()
+                .for_each(|identity| identity.tag = value.to_text()),
+            (_, Thing::Board) => return self.set_of_board(key, value),
+            (_, Thing::Ball(slot)) => return self.set_of_ball(slot, key, value),
+            (_, Thing::Part(slot)) => return self.set_of_part(slot, key, value),
+        }
+        Ok(())
+    }
+
+    fn rename(&mut self, thing: Thing, name: Option<Arc<str>>) {
+        let Some(identity) = self.identity_mut(thing) else { return };
+        let (id, old) = (identity.id, std::mem::replace(&mut identity.name, name.clone()));
+        if let Some(old) = old {
+            self.names.remove(&(old, id));
+        }
+        if let Some(name) = name {
+            self.names.insert((name, id), thing);
+        }
+    }
+
+    /// Removes a ball or part, and all that rides on it.
+    pub fn remove(&mut self, thing: Thing) {
+        match thing {
+            Thing::Board => {}
+            Thing::Ball(slot) => self.remove_ball(slot, Fate::Removed),
+            Thing::Part(slot) => self.remove_part(slot),
+        }
+    }
+
+    /// The part of removal that balls and parts share. The thing is still whole afterwards.
+    fn see_off(&mut self, thing: Thing) {
+        let (Some(host), Some(native)) = (thing.host(), self.native(thing)) else { return };
+        while let Some(&rider) = self.physics.riders(host).last() {
+            self.remove_part(rider as usize);
+        }
+        let Some(identity) = self.identity(thing) else { return };
+        let declared = identity.declared;
+        if identity.held {
+            let keys = native.fields().map(|field| field.key).filter(|&key| key != Key::Script);
+            let values = keys.map(|key| (key, self.get(thing, key))).collect();
+            self.departed.push(Departed { thing, values });
+        }
+        self.declared.note_removal(declared, self.loading);
+        self.effects.forget(thing);
+        self.rename(thing, None);
+    }
+
+    /// Notes something for the author that does not stop the level. A flood of them is cut off.
+    pub fn warn(&mut self, warning: Fault) {
+        if self.warnings.len() < 100 && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Puts a passed limit at the line that made the ball concerned, or else the board.
+    pub fn fault_for(&self, limit: Limit) -> Fault {
+        let culprit = match limit {
+            Limit::Speed { ball } | Limit::Events { ball: Some(ball) } => {
+                self.identity(Thing::Ball(ball))
+            }
+            _ => self
+                .parts()
+                .map(|(_, part)| part)
+                .find(|part| part.native == Native::Car)
+                .map(|car| &car.identity),
+        };
+        culprit.unwrap_or(&self.board.identity).origin.fault(limit.to_string())
+    }
+}
+
+/// Stores a thing in the slot that the physics gave it.
+fn store<T>(slots: &mut Vec<Option<T>>, slot: usize, thing: T) {
+    if slot >= slots.len() {
+        slots.resize_with(slot + 1, || None);
+    }
+    slots[slot] = Some(thing);
+}
