@@ -1,3 +1,306 @@
-//! The Lua side of the engine.
+//! The Lua side of the engine. Nothing outside it knows mlua.
+//!
+//! The world is never borrowed while Lua runs, as even reading a table can come back in here.
 
+mod api;
+mod callbacks;
+mod construct;
+mod convert;
+mod define;
+mod handle;
+mod plain;
 mod sandbox;
+mod timers;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{Lua, Table};
+
+use crate::fault::{Fault, Origin};
+use crate::physics::{Impact, TICKS_PER_SECOND};
+use crate::sources::Sources;
+use crate::world::{Command, Thing, World};
+use callbacks::{Callbacks, Hook, Signal};
+pub(crate) use plain::Plain;
+use sandbox::{Budget, Sandbox};
+
+/// The parts that are written in Lua, under `scripts/parts/`.
+const SCRIPTED_PARTS: [&str; 3] = ["bumper", "booster", "flipper"];
+
+/// Takes each line that a level prints.
+pub(crate) type Printer = Rc<dyn Fn(&str)>;
+
+/// A number that a level has offered with `kugi.param`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Param {
+    pub name: Arc<str>,
+    pub value: f64,
+    pub default: f64,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// Its default and bounds were all written as integers.
+    pub whole: bool,
+}
+
+/// What the functions in Lua share.
+struct Bindings {
+    world: Rc<RefCell<World>>,
+    kinds: define::Kinds,
+    handles: handle::Handles,
+    callbacks: Callbacks,
+    timers: timers::Timers,
+    settings: BTreeMap<String, f64>,
+    params: RefCell<Vec<Param>>,
+    faults: RefCell<Vec<Fault>>,
+    has_failed: Cell<bool>,
+}
+
+impl Bindings {
+    /// Changes the world for a script: bills the work, and raises any error at the author's line.
+    #[inline]
+    fn change<R>(
+        &self,
+        lua: &Lua,
+        change: impl FnOnce(&mut World) -> Result<R, String>,
+    ) -> mlua::Result<R> {
+        let (result, effort) = {
+            let world = &mut *self.world.borrow_mut();
+            world.physics.effort = 0;
+            (change(world), world.physics.effort)
+        };
+        self.see_off_departed(lua)?;
+        sandbox::charge(lua, 10 + 4 * effort)?;
+        result.map_err(|message| sandbox::raise(lua, message))
+    }
+}
+
+/// One level's Lua state.
+pub(crate) struct Script {
+    bindings: Rc<Bindings>,
+    kugi: Table,
+    sandbox: Sandbox,
+}
+
+impl Script {
+    /// `settings` are values for `kugi.param`, and `mode` is `kugi.mode`.
+    pub fn new(
+        world: &Rc<RefCell<World>>,
+        sources: &Rc<RefCell<Sources>>,
+        settings: &BTreeMap<String, f64>,
+        mode: &str,
+        print: Printer,
+    ) -> Result<Self, Fault> {
+        let [drawn, reseeded, timed] = [(); 3].map(|()| Rc::clone(world));
+        let host = sandbox::Host {
+            print: Box::new(move |line| print(line)),
+            random: Box::new(move || {
+                let world = &mut *drawn.borrow_mut();
+                world.random.draw(world.loading)
+            }),
+            reseed: Box::new(move |seed| {
+                let world = &mut *reseeded.borrow_mut();
+                world.random.reseed(world.loading, seed);
+            }),
+            clock: Box::new(move || timed.borrow().physics.now()),
+        };
+        let level = Origin::new(sources.borrow().name(), 0);
+        let sandbox = Sandbox::new(Rc::clone(sources), host)
+            .map_err(|error| level.fault(error.to_string()))?;
+        let install = |lua: &Lua| {
+            let bindings = Rc::new(Bindings {
+                world: Rc::clone(world),
+                kinds: define::Kinds::new(),
+                handles: handle::Handles::new(lua)?,
+                callbacks: Callbacks::new(lua)?,
+                timers: timers::Timers::new(lua)?,
+                settings: settings.clone(),
+                params: RefCell::default(),
+                faults: RefCell::default(),
+                has_failed: Cell::new(false),
+            });
+            handle::install(lua, &bindings)?;
+            let kugi = api::install(lua, &bindings, mode)?;
+            for part in SCRIPTED_PARTS {
+                kugi.raw_set(part, sandbox.require_bundled(&format!("parts.{part}"))?)?;
+            }
+            Ok((bindings, kugi))
+        };
+        let (bindings, kugi) = install(&sandbox.lua).map_err(|error| sandbox.fault(error))?;
+        Ok(Self { bindings, kugi, sandbox })
+    }
+
+    /// Runs the level's file, with `state` as `kugi.state`.
+    pub fn load(&self, state: &Plain) -> Result<(), Fault> {
+        let set_state = |lua| self.kugi.raw_set("state", state.to_lua(lua)?);
+        set_state(&self.sandbox.lua).map_err(|error| self.sandbox.fault(error))?;
+        self.sandbox.run_level()
+    }
+
+    /// Runs native code that calls into Lua. Callbacks report their own failures.
+    #[inline]
+    fn run(&self, action: impl FnOnce(&Bindings, &Lua) -> mlua::Result<()>) {
+        if let Err(error) = action(&self.bindings, &self.sandbox.lua) {
+            self.bindings.report(self.sandbox.fault(error), None);
+        }
+    }
+
+    /// Drops the `"spawn"` calls that are waiting for balls which had theirs before a reload.
+    pub fn skip_known_spawns(&self) {
+        let world = self.bindings.world.borrow();
+        self.bindings
+            .callbacks
+            .unannounced
+            .borrow_mut()
+            .retain(|&(slot, _)| !world.has_predecessor(Thing::Ball(slot)));
+    }
+
+    /// Once loading and carry-over are done.
+    pub fn start(&self, reloaded: bool) {
+        self.run(|bindings, lua| {
+            bindings.see_off_departed(lua)?;
+            bindings.follow_paths(lua, None)?;
+            bindings.announce_balls(lua)?;
+            bindings.signal(lua, Signal::Start, || Ok(reloaded))
+        });
+    }
+
+    /// All that comes before a tick's physics: timers, tick callbacks, paths and emitters.
+    #[inline]
+    pub fn begin_tick(&self) {
+        self.sandbox.refill(Budget::Tick);
+        self.run(|bindings, lua| {
+            bindings.fire_timers(&self.sandbox)?;
+            bindings.signal(lua, Signal::Tick, || Ok(TICKS_PER_SECOND.recip()))?;
+            bindings.tick_parts(lua)?;
+            let next = (bindings.world.borrow().physics.tick() + 1) as f64 / TICKS_PER_SECOND;
+            bindings.follow_paths(lua, Some(next))
+        });
+        if !self.bindings.world.borrow().stopped {
+            self.run(Bindings::run_emitters);
+        }
+    }
+
+    /// The callbacks for a command that the world has applied, and for the ball that it added.
+    pub fn react(&self, command: &Command, added: Option<usize>) {
+        self.sandbox.refill(Budget::Tick);
+        self.run(|bindings, lua| match (command, added) {
+            (Command::Key { key, down }, _) => {
+                bindings.signal(lua, Signal::Key, || Ok((key.as_str(), *down)))
+            }
+            (Command::Click(at), _) => bindings.signal(lua, Signal::Click, || Ok((at.x, at.y))),
+            (_, Some(ball)) => bindings.ball_added(lua, ball),
+            _ => Ok(()),
+        });
+    }
+
+    /// Tells a part that `other` has hit it. The impact's normal points at `other`.
+    #[inline]
+    pub fn hit(&self, part: usize, other: Thing, impact: &Impact) {
+        self.run(|bindings, lua| bindings.hit(lua, part, other, impact));
+    }
+
+    /// Tells both sides of a crash, even if the first to hear of it removes the other.
+    pub fn crash(&self, car: usize, other: Thing, impact: &Impact) {
+        self.run(|bindings, lua| bindings.crash(lua, car, other, impact));
+    }
+
+    pub fn cross(&self, sensor: usize, ball: usize, entered: bool) {
+        let hook = if entered { Hook::Enter } else { Hook::Leave };
+        self.run(|bindings, lua| {
+            bindings.hook(lua, sensor, hook, |_| bindings.handle(lua, Thing::Ball(ball)))
+        });
+    }
+
+    pub fn collide(&self, a: usize, b: usize, impact: &Impact) {
+        self.run(|bindings, lua| {
+            bindings.signal(lua, Signal::Collide, || {
+                let [a, b] = [a, b].map(|ball| bindings.handle(lua, Thing::Ball(ball)));
+                Ok((a?, b?, bindings.hit_table(lua, impact, None)?))
+            })
+        });
+    }
+
+    /// Has `remove` take a ball off the board, and then tells the level that it is lost.
+    pub fn lose(&self, ball: usize, remove: impl FnOnce()) {
+        self.run(|bindings, lua| {
+            let listens = bindings.callbacks.listens(Signal::Lost);
+            let handle = listens.then(|| bindings.handle(lua, Thing::Ball(ball))).transpose();
+            remove();
+            bindings.see_off_departed(lua)?;
+            bindings.signal(lua, Signal::Lost, || handle)
+        });
+    }
+
+    /// Must follow any removal made from outside, before Lua runs again.
+    pub fn see_off_departed(&self) {
+        self.run(Bindings::see_off_departed);
+    }
+
+    pub fn hears_collisions(&self) -> bool {
+        self.bindings.callbacks.listens(Signal::Collide)
+    }
+
+    pub fn hears_clicks(&self) -> bool {
+        self.bindings.callbacks.listens(Signal::Click)
+    }
+
+    pub fn params(&self) -> Vec<Param> {
+        self.bindings.params.borrow().clone()
+    }
+
+    /// Failures of callbacks since the last call. Each is given once.
+    #[inline]
+    pub fn take_faults(&self) -> Vec<Fault> {
+        self.bindings.faults.take()
+    }
+
+    /// The plain data in `kugi.state`.
+    pub fn state(&self) -> Result<Plain, String> {
+        match self.kugi.raw_get("state") {
+            Ok(mlua::Value::Table(state)) => {
+                plain::Reader::default().read(&state).map_err(|why| format!("kugi.state {why}"))
+            }
+            _ => Ok(Plain::default()),
+        }
+    }
+
+    /// The plain data of each ball that was made while running, by id.
+    pub fn ball_data(&self) -> Vec<(u64, Plain)> {
+        let (world, mut reader) = (self.bindings.world.borrow(), plain::Reader::default());
+        let held = world
+            .balls()
+            .filter(|(_, ball)| ball.identity.held && ball.identity.declared.is_none());
+        held.filter_map(|(slot, ball)| {
+            let data = self.bindings.existing_data(Thing::Ball(slot))?;
+            Some((ball.identity.id, reader.read(&data).ok()?))
+        })
+        .collect()
+    }
+
+    pub fn restore_ball_data(&self, data: Vec<(u64, Plain)>) {
+        self.run(|bindings, lua| {
+            let slots: BTreeMap<_, _> = bindings
+                .world
+                .borrow()
+                .balls()
+                .map(|(slot, ball)| (ball.identity.id, slot))
+                .collect();
+            bindings.see_off_departed(lua)?;
+            for (slot, plain) in
+                data.iter().filter_map(|(id, plain)| Some((*slots.get(id)?, plain)))
+            {
+                handle::own_values(lua, &bindings.handle(lua, Thing::Ball(slot))?)?
+                    .raw_set("data", plain.to_lua(lua)?)?;
+            }
+            Ok(())
+        });
+    }
+
+    /// Each field of a thing that has a value, as text. Looking changes nothing.
+    pub fn describe(&self, thing: Thing) -> Vec<(String, String)> {
+        self.bindings.describe(thing)
+    }
+}

@@ -169,3 +169,23 @@ pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value,
     }
     (0..count).map(|i| Ok((flat.raw_get(2 * i + 1)?, flat.raw_get(2 * i + 2)?))).collect()
 }
+
+/// [`Sandbox::call`] for those who have only the state.
+#[inline]
+pub(crate) fn try_call<R>(lua: &Lua, f: &Function, args: impl IntoLuaMulti) -> Result<R, Fault>
+where
+    R: FromLuaMulti,
+{
+    errors::protected_call(lua, shared(lua), f, args)
+}
+
+/// [`Sandbox::exhausted`] for those who have only the state.
+#[inline]
+pub(crate) fn is_exhausted(lua: &Lua) -> bool {
+    shared(lua).meter.stopped()
+}
+
+/// [`Sandbox::fault`] for those who have only the state.
+pub(crate) fn fault(lua: &Lua, error: &mlua::Error) -> Fault {
+    errors::from_mlua(shared(lua), error, None)
+}

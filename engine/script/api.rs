@@ -1,0 +1,352 @@
+//! The `kugi` table: its constructors, look-ups, input, parameters and presentation.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Table, Value as LuaValue};
+
+use super::construct::{NewBall, copy};
+use super::convert::{count_to_lua, number, one_of, short_text, shown};
+use super::{Bindings, Param, sandbox, timers};
+use crate::fault::{did_you_mean, nearest};
+use crate::physics::TICKS_PER_SECOND;
+use crate::world::field::{Field, HUGE, Initial, Range, Type, option};
+use crate::world::kinds::Native;
+use crate::world::value::{Value, whole};
+use crate::world::{Adjust, CameraRequest, Identity, KEYS, Thing};
+
+const MOST_PARAMS: usize = 1000;
+const ANY: Type = Type::Number(Range::Any);
+const ORDINAL: Type = Type::Whole { least: 1.0, most: 1e9 };
+
+pub(crate) const PARAM_FIELDS: &[Field] = &[
+    option(
+        "name",
+        Type::Text,
+        Initial::Required,
+        "As `--set name=value` and the inspector call it.",
+    ),
+    option("default", ANY, Initial::Required, "Its value unless one is set."),
+    option("min", ANY, Initial::Nil, "The least that it may be."),
+    option("max", ANY, Initial::Nil, "The most that it may be."),
+];
+
+pub(crate) const CAMERA_FIELDS: &[Field] = &[
+    option("follow", Type::Handle, Initial::Nil, "A ball or part to keep in view."),
+    option("x", ANY, Initial::Nil, "The middle of the view. With `follow`, it locks that axis."),
+    option("y", ANY, Initial::Nil, "The middle of the view. With `follow`, it locks that axis."),
+    option(
+        "height",
+        Type::Number(Range::Positive),
+        Initial::Nil,
+        "How much of the board is seen, from bottom to top.",
+    ),
+];
+
+pub(crate) const BURST_FIELDS: &[Field] = &[
+    option("x", ANY, Initial::Required, "Where the sparks start."),
+    option("y", ANY, Initial::Required, "Where the sparks start."),
+    option("color", Type::Color, Initial::Nil, "If nil, gold."),
+];
+
+pub(crate) const ADJUST_FIELDS: &[Field] = &[
+    option(
+        "from",
+        Type::Point,
+        Initial::Required,
+        "The `x` and `y` that the part was declared with.",
+    ),
+    option(
+        "to",
+        Type::Point,
+        Initial::Required,
+        "Its new `x` and `y`, or the new place of `point`.",
+    ),
+    option("nth", ORDINAL, Initial::Nil, "Which part, if several were declared there."),
+    option("point", ORDINAL, Initial::Nil, "Moves this point of a wall or polygon instead."),
+];
+
+/// Beside the fields of a ball.
+pub(crate) const PREDICT_FIELDS: &[Field] = &[
+    option(
+        "seconds",
+        Type::Number(Range::NotNegative),
+        Initial::Number(2.0),
+        "How far to look ahead, up to 600.",
+    ),
+    option(
+        "bounces",
+        Type::Whole { least: 0.0, most: HUGE },
+        Initial::Nil,
+        "How many bounces to follow. It ends at the next.",
+    ),
+];
+
+struct Installer<'a> {
+    lua: &'a Lua,
+    bindings: &'a Rc<Bindings>,
+    kugi: Table,
+}
+
+impl Installer<'_> {
+    fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        name: &str,
+        function: impl Fn(&Rc<Bindings>, &Lua, A) -> mlua::Result<R> + 'static,
+    ) -> mlua::Result<()> {
+        let bindings = Rc::clone(self.bindings);
+        let billed = move |lua: &Lua, args| {
+            sandbox::charge(lua, 8).and_then(|()| function(&bindings, lua, args))
+        };
+        self.kugi.raw_set(name, self.lua.create_function(billed)?)
+    }
+}
+
+/// Makes the global `kugi`.
+pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::Result<Table> {
+    let api = Installer { lua, bindings, kugi: lua.create_table()? };
+    for (native, name, _) in Native::ALL {
+        api.kugi
+            .raw_set(name, bindings.constructor(lua, Rc::clone(bindings.kinds.native(native)))?)?;
+    }
+    timers::install(lua, bindings, &api.kugi)?;
+    api.kugi.raw_set("mode", mode)?;
+    api.add("define", |bindings, lua, table| bindings.define(lua, &table))?;
+    api.add("on", |bindings, lua, (event, listener)| bindings.listen(lua, &event, &listener))?;
+    api.add("time", |bindings, _, ()| Ok(bindings.world.borrow().physics.now()))?;
+    api.add("score", |bindings, lua, points| bindings.score(lua, &points))?;
+    api.add("stop", |bindings, _, ()| {
+        bindings.world.borrow_mut().stopped = true;
+        Ok(())
+    })?;
+    api.add("find", |bindings, lua, name| bindings.find(lua, &name))?;
+    api.add("parts", |bindings, lua, tag| bindings.tagged(lua, "parts", &tag))?;
+    api.add("balls", |bindings, lua, tag| bindings.tagged(lua, "balls", &tag))?;
+    api.add("balls_near", |bindings, lua, (x, y, radius)| {
+        bindings.balls_near(lua, [x, y, radius])
+    })?;
+    api.add("predict", |bindings, lua, table| bindings.predict(lua, &table))?;
+    api.add("key_down", |bindings, lua, key| bindings.key_down(lua, &key))?;
+    api.add("pointer", |bindings, _, ()| {
+        let world = bindings.world.borrow();
+        Ok(<(f64, f64)>::from(world.input.pointer.unwrap_or(world.board.size / 2.0)))
+    })?;
+    api.add("param", |bindings, lua, table| bindings.param(lua, &table))?;
+    api.add("camera", |bindings, lua, table| bindings.camera(lua, &table))?;
+    api.add("sound", |bindings, lua, table| {
+        let note = bindings.note(lua, &table)?;
+        bindings.world.borrow_mut().sound(note, None);
+        Ok(())
+    })?;
+    api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
+    api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
+
+    let guard = lua.create_table_from([("__index", lua.create_function(misspelt)?)])?;
+    api.kugi.set_metatable(Some(guard))?;
+    lua.globals().raw_set("kugi", &api.kugi)?;
+    Ok(api.kugi)
+}
+
+/// A name that is near a real one is an error. Any other is nil, so a level can test for it.
+fn misspelt(lua: &Lua, (kugi, key): (Table, LuaValue)) -> mlua::Result<()> {
+    let name = short_text(&key).unwrap_or_default();
+    let names: Vec<_> =
+        sandbox::sorted_pairs(lua, &kugi)?.iter().filter_map(|(key, _)| short_text(key)).collect();
+    sandbox::charge(lua, 50 * names.len() as u64)?;
+    match nearest(&name, names.iter().map(String::as_str)) {
+        Some(near) => {
+            Err(sandbox::raise(lua, format!("kugi has no '{name}'; did you mean '{near}'?")))
+        }
+        None => Ok(()),
+    }
+}
+
+impl Bindings {
+    fn score(&self, lua: &Lua, points: &LuaValue) -> mlua::Result<LuaValue> {
+        let points = if points.is_nil() {
+            0.0
+        } else {
+            number(lua, "score: the points", points, Range::Any)?
+        };
+        let mut world = self.world.borrow_mut();
+        world.score += points;
+        Ok(count_to_lua(world.score))
+    }
+
+    fn find(&self, lua: &Lua, name: &LuaValue) -> mlua::Result<LuaValue> {
+        let Value::Text(name) =
+            self.check(lua, "find", &option("name", Type::Text, Initial::Required, ""), name)?
+        else {
+            return Ok(LuaValue::Nil);
+        };
+        sandbox::charge(lua, 20 + name.len() as u64 / 8)?;
+        let found = self.world.borrow().find(&name);
+        found.map(|thing| self.handle(lua, thing)).transpose()?.into_lua(lua)
+    }
+
+    fn list(&self, lua: &Lua, things: Vec<Thing>) -> mlua::Result<Table> {
+        sandbox::charge(lua, 10 * things.len() as u64)?;
+        let list = lua.create_table_with_capacity(things.len(), 0)?;
+        things.into_iter().try_for_each(|thing| list.raw_push(self.handle(lua, thing)?))?;
+        Ok(list)
+    }
+
+    /// Serves `kugi.parts` and `kugi.balls`.
+    fn tagged(&self, lua: &Lua, which: &str, tag: &LuaValue) -> mlua::Result<Table> {
+        let tag = self.check(lua, which, &option("tag", Type::Text, Initial::Nil, ""), tag)?;
+        let wanted = |identity: &Identity| match &tag {
+            Value::Text(tag) => identity.tag.as_ref() == Some(tag),
+            _ => true,
+        };
+        let world = self.world.borrow();
+        let (things, looked_at) = if which == "parts" {
+            let parts = world.parts().filter(|(_, part)| wanted(&part.identity));
+            (parts.map(|(slot, _)| Thing::Part(slot)).collect(), world.population().1)
+        } else {
+            let balls = world.balls_by_id().into_iter().filter(|(_, ball)| wanted(&ball.identity));
+            (balls.map(|(slot, _)| Thing::Ball(slot)).collect(), world.population().0)
+        };
+        drop(world);
+        let cost = 4 + if let Value::Text(tag) = &tag { tag.len() / 128 } else { 0 };
+        sandbox::charge(lua, (cost * looked_at) as u64)?;
+        self.list(lua, things)
+    }
+
+    fn balls_near(&self, lua: &Lua, [x, y, radius]: [LuaValue; 3]) -> mlua::Result<Table> {
+        let center = DVec2::new(
+            number(lua, "balls_near: x", &x, Range::Any)?,
+            number(lua, "balls_near: y", &y, Range::Any)?,
+        );
+        let radius = number(lua, "balls_near: the radius", &radius, Range::NotNegative)?;
+        let (near, (slots, _), ball_radius) = {
+            let world = self.world.borrow();
+            (world.balls_near(center, radius), world.population(), world.board.ball_radius)
+        };
+        // A search goes through the cells that it covers, or all the balls if those are fewer.
+        sandbox::charge(lua, 20 + (radius / ball_radius).powi(2).min(slots as f64) as u64 / 4)?;
+        self.list(lua, near.into_iter().map(Thing::Ball).collect())
+    }
+
+    fn predict(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<Table> {
+        let mut fields = table.clone();
+        let mut limits = [Value::Nil, Value::Nil];
+        if let LuaValue::Table(table) = table {
+            let rest = copy(lua, table)?;
+            for (field, limit) in PREDICT_FIELDS.iter().zip(&mut limits) {
+                let given: LuaValue = rest.raw_get(&*field.name)?;
+                *limit = if given.is_nil() {
+                    field.initial_value(0.0).unwrap_or_default()
+                } else {
+                    self.check(lua, "predict", field, &given)?
+                };
+                rest.raw_set(&*field.name, LuaValue::Nil)?;
+            }
+            fields = LuaValue::Table(rest);
+        }
+        let [seconds, bounces] = limits.map(|limit| limit.number().unwrap_or(HUGE));
+        let mut ball =
+            NewBall { draft: self.world.borrow().draft_ball(Default::default()), data: None };
+        self.override_ball(lua, &mut ball, &fields)?;
+        if seconds > 600.0 {
+            return Err(sandbox::raise(
+                lua,
+                format!("predict: 'seconds' is over the limit of 600: {seconds}"),
+            ));
+        }
+        let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
+        let points =
+            self.change(lua, |world| world.forecast(&ball.draft.state, ticks, bounces as u64))?;
+        self.to_lua(lua, &Value::Points(points.into())).and_then(|points| lua.unpack(points))
+    }
+
+    fn key_down(&self, lua: &Lua, key: &LuaValue) -> mlua::Result<bool> {
+        let name = short_text(key).unwrap_or_default();
+        if !KEYS.contains(&name.as_str()) {
+            let hint = did_you_mean(&name, KEYS.iter().copied());
+            return Err(sandbox::raise(
+                lua,
+                format!("key_down: the key must be {}, not {}{hint}", one_of(KEYS), shown(key)),
+            ));
+        }
+        Ok(self.world.borrow().input.keys_down.contains(&name))
+    }
+
+    fn param(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<LuaValue> {
+        let [name, default, min, max] = self.options(lua, "param", PARAM_FIELDS, table)?;
+        let (Value::Text(name), Some(default)) = (name, default.number()) else {
+            return Ok(LuaValue::Nil);
+        };
+        let (min, max) = (min.number(), max.number());
+        let (least, most) = (min.unwrap_or(-HUGE), max.unwrap_or(HUGE));
+        if !(least..=most).contains(&default) {
+            return Err(sandbox::raise(
+                lua,
+                format!("param: 'default' must be from 'min' to 'max', not {default}"),
+            ));
+        }
+        let is_float = |key| {
+            table
+                .as_table()
+                .is_some_and(|table| matches!(table.raw_get(key), Ok(LuaValue::Number(_))))
+        };
+        let value = self.settings.get(&*name).map_or(default, |value| value.clamp(least, most));
+        let param = Param {
+            name,
+            value,
+            default,
+            min,
+            max,
+            whole: !["default", "min", "max"].into_iter().any(is_float),
+        };
+        let result = whole(value)
+            .filter(|_| !is_float("default"))
+            .map_or(LuaValue::Number(value), LuaValue::Integer);
+        let mut params = self.params.borrow_mut();
+        sandbox::charge(lua, params.len() as u64)?;
+        if params.iter().all(|known| known.name != param.name) {
+            if params.len() >= MOST_PARAMS {
+                return Err(sandbox::raise(lua, "param: over the limit of 1,000 parameters"));
+            }
+            params.push(param);
+        }
+        Ok(result)
+    }
+
+    fn camera(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
+        let values = if table.is_nil() {
+            Default::default()
+        } else {
+            self.options(lua, "camera", CAMERA_FIELDS, table)?
+        };
+        let asked = values.iter().any(|value| *value != Value::Nil);
+        let [follow, x, y, height] = values;
+        let follow = if let Value::Thing(thing) = follow { Some(thing) } else { None };
+        let request =
+            CameraRequest { follow, x: x.number(), y: y.number(), height: height.number() };
+        self.world.borrow_mut().effects.camera_request = asked.then_some(request);
+        Ok(())
+    }
+
+    fn burst(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
+        let [x, y, color] = self.options(lua, "burst", BURST_FIELDS, table)?;
+        let color = if let Value::Paint(paint) = color { paint.color } else { [255, 200, 80, 255] };
+        if let (Some(x), Some(y)) = (x.number(), y.number()) {
+            self.world.borrow_mut().burst(DVec2::new(x, y), color, 8.0);
+        }
+        Ok(())
+    }
+
+    fn adjust(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
+        let [Value::Vector(from), Value::Vector(to), nth, point] =
+            self.options(lua, "adjust", ADJUST_FIELDS, table)?
+        else {
+            return Ok(());
+        };
+        let [nth, point] = [nth, point].map(|value| value.number().map(|number| number as u32));
+        let origin = sandbox::origin(lua);
+        self.change(lua, |world| {
+            world.adjust(Adjust { from, nth, point, to }, origin);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,418 @@
+//! Checks Lua values against fields, and turns the world's values back into Lua's.
+
+use glam::DVec2;
+use mlua::{IntoLua, Lua, Table, Value as LuaValue};
+
+use super::handle::Handle;
+use super::{Bindings, sandbox};
+use crate::fault::did_you_mean;
+use crate::world::Thing;
+use crate::world::field::{Field, Initial, Range, Type, option, usual_spelling};
+use crate::world::value::{Note, Paint, Spelling, VOICES, Value, voice_named, whole};
+
+const LONGEST_TEXT: usize = 10_000;
+const MOST_POINTS: usize = 100_000;
+const VOICE_NAMES: [&str; 5] = [VOICES[0].0, VOICES[1].0, VOICES[2].0, VOICES[3].0, VOICES[4].0];
+
+/// The fields of `kugi.sound`, and of a part's `sound`.
+pub(crate) const NOTE_FIELDS: &[Field] = &[
+    option(
+        "pitch",
+        Type::Number(Range::Positive),
+        Initial::Nil,
+        "In hertz. If nil, one that suits the voice.",
+    ),
+    option("volume", Type::Number(Range::Share), Initial::Nil, "From 0 to 1. If nil, 0.6."),
+    option("voice", Type::Choice(&VOICE_NAMES), Initial::Nil, "If nil, a bell."),
+];
+
+/// A value as an error shows it.
+pub(super) fn shown(value: &LuaValue) -> String {
+    match value {
+        LuaValue::Nil => "nil".into(),
+        LuaValue::Boolean(switch) => switch.to_string(),
+        LuaValue::Integer(integer) => integer.to_string(),
+        LuaValue::Number(number) if number.is_nan() => "NaN".into(),
+        LuaValue::Number(number) if *number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => {
+            format!("{number:e}")
+        }
+        LuaValue::Number(number) => number.to_string(),
+        LuaValue::String(text) => {
+            let bytes = text.as_bytes();
+            let start = String::from_utf8_lossy(&bytes[..bytes.len().min(60)]);
+            format!("\"{start}{}\"", if bytes.len() > 60 { "..." } else { "" })
+        }
+        LuaValue::UserData(_) => "a handle".into(),
+        other => format!("a {}", other.type_name()),
+    }
+}
+
+#[inline]
+pub(super) fn number_of(value: &LuaValue) -> Option<f64> {
+    match *value {
+        LuaValue::Integer(integer) => Some(integer as f64),
+        LuaValue::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+/// A number that is not in a table of fields, such as an argument. `name` is how errors call it.
+pub(super) fn number(lua: &Lua, name: &str, value: &LuaValue, range: Range) -> mlua::Result<f64> {
+    let checked = number_of(value).ok_or("a number").and_then(|number| range.check(number));
+    checked
+        .map_err(|must| sandbox::raise(lua, format!("{name} must be {must}, not {}", shown(value))))
+}
+
+/// A whole number is an integer, so that it shows without a decimal point.
+pub(super) fn count_to_lua(count: f64) -> LuaValue {
+    whole(count).map_or(LuaValue::Number(count), LuaValue::Integer)
+}
+
+pub(super) fn one_of(choices: &[&str]) -> String {
+    let quoted: Vec<_> = choices.iter().map(|choice| format!("\"{choice}\"")).collect();
+    format!("one of {}", quoted.join(", "))
+}
+
+/// Has both `x` and `y`, and `1` and `2`, so that it can be read either way.
+fn point_to_lua(lua: &Lua, point: DVec2) -> mlua::Result<Table> {
+    let table = lua.create_sequence_from([point.x, point.y])?;
+    table.raw_set("x", point.x)?;
+    table.raw_set("y", point.y)?;
+    Ok(table)
+}
+
+/// `missing` stands in for a coordinate that is left out, as long as the other is there.
+fn point_of(value: &LuaValue, missing: Option<f64>) -> Option<DVec2> {
+    let table = value.as_table()?;
+    let coordinate = |index: i64, name: &str| {
+        let (listed, named): (LuaValue, LuaValue) =
+            (table.raw_get(index).ok()?, table.get(name).ok()?);
+        [listed, named].into_iter().find(|value| !value.is_nil())
+    };
+    let [x, y] = [coordinate(1, "x"), coordinate(2, "y")];
+    let check = |value: &Option<LuaValue>| {
+        value.as_ref().map_or(missing, |value| Range::Any.check(number_of(value)?).ok())
+    };
+    let only_coordinates =
+        || table.pairs::<LuaValue, LuaValue>().take(5).count() == x.iter().chain(&y).count();
+    let sound =
+        (x.is_some() && y.is_some()) || ((x.is_some() || y.is_some()) && only_coordinates());
+    Some(DVec2::new(check(&x)?, check(&y)?)).filter(|_| sound)
+}
+
+/// The entries of a table of fields, each with its field's index, in the order of the fields.
+///
+/// `find` maps a name to its index. `owner` is how errors call the function or kind.
+pub(super) fn entries(
+    lua: &Lua,
+    owner: &str,
+    fields: &[Field],
+    find: impl Fn(&[u8]) -> Option<usize>,
+    table: &LuaValue,
+) -> mlua::Result<Vec<(usize, LuaValue)>> {
+    let Some(table) = table.as_table() else {
+        return Err(sandbox::raise(
+            lua,
+            format!(
+                "{owner} takes one table of fields, as in {owner} {{ ... }}, not {}",
+                shown(table)
+            ),
+        ));
+    };
+    let (mut known, mut unknown, mut unnamed) = (Vec::new(), None::<Vec<u8>>, false);
+    let mut count = 0;
+    table.for_each(|key: LuaValue, value: LuaValue| {
+        count += 1;
+        match key.as_string().map(|name| name.as_bytes()) {
+            None => unnamed = true,
+            Some(name) => match find(usual_spelling(&name)) {
+                Some(index) => known.push((index, value)),
+                // The least, so that the error does not depend on the table's order.
+                None if unknown.as_deref().is_none_or(|least| *name < *least) => {
+                    unknown = Some(name[..name.len().min(80)].to_vec())
+                }
+                None => {}
+            },
+        }
+        Ok(())
+    })?;
+    sandbox::charge(lua, 20 * count)?;
+    known.sort_by_key(|&(index, _)| index);
+    if let Some(name) = unknown {
+        return Err(unknown_field(
+            lua,
+            owner,
+            &String::from_utf8_lossy(&name),
+            fields.iter().map(|field| &*field.name),
+        ));
+    }
+    if unnamed {
+        let example = fields
+            .iter()
+            .find(|field| field.initial == Initial::Required)
+            .or(fields.iter().find(|field| field.name == "x"));
+        let example = example.or(fields.first()).map_or("name", |field| &field.name);
+        return Err(sandbox::raise(
+            lua,
+            format!("{owner} takes named fields, as in {owner} {{ {example} = ... }}"),
+        ));
+    }
+    if let Some(twice) = known.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(sandbox::raise(
+            lua,
+            format!("{owner} has '{}' twice, in both spellings", fields[twice[0].0].name),
+        ));
+    }
+    Ok(known)
+}
+
+pub(super) fn unknown_field<'a>(
+    lua: &Lua,
+    owner: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> mlua::Error {
+    let mut hint = did_you_mean(name, names.clone());
+    if hint.is_empty() {
+        hint = format!("; its fields are {}", names.take(60).collect::<Vec<_>>().join(", "));
+    }
+    sandbox::raise(lua, format!("{owner} has no field '{name}'{hint}"))
+}
+
+pub(super) fn missing_field(lua: &Lua, owner: &str, field: &Field) -> mlua::Error {
+    sandbox::raise(lua, format!("{owner} needs the field '{}'", field.name))
+}
+
+/// What a value should have been, and a hint to add.
+struct Mismatch(String, String);
+
+impl From<&str> for Mismatch {
+    fn from(expected: &str) -> Self {
+        Self(expected.to_owned(), String::new())
+    }
+}
+
+impl Bindings {
+    /// Checks a function's table of options, and returns a value for each field.
+    pub(super) fn options<const N: usize>(
+        &self,
+        lua: &Lua,
+        owner: &str,
+        fields: &[Field],
+        table: &LuaValue,
+    ) -> mlua::Result<[Value; N]> {
+        let find = |name: &[u8]| fields.iter().position(|field| field.name.as_bytes() == name);
+        let mut values = [const { Value::Nil }; N];
+        for (index, value) in entries(lua, owner, fields, find, table)? {
+            values[index] = self.check(lua, owner, &fields[index], &value)?;
+        }
+        match fields
+            .iter()
+            .zip(&values)
+            .find(|(field, value)| field.initial == Initial::Required && **value == Value::Nil)
+        {
+            Some((field, _)) => Err(missing_field(lua, owner, field)),
+            None => Ok(values),
+        }
+    }
+
+    pub(super) fn note(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<Note> {
+        let [pitch, volume, voice] = self.options(lua, "sound", NOTE_FIELDS, table)?;
+        let voice = if let Value::Text(name) = voice { voice_named(&name) } else { None };
+        Ok(Note { voice, pitch: pitch.number(), volume: volume.number() })
+    }
+
+    /// Checks a value against its field. What only a script can hold comes back as nil.
+    #[inline]
+    pub(super) fn check(
+        &self,
+        lua: &Lua,
+        owner: &str,
+        field: &Field,
+        value: &LuaValue,
+    ) -> mlua::Result<Value> {
+        if field.initial == Initial::ReadOnly {
+            return Err(sandbox::raise(lua, format!("{owner}: '{}' is read-only", field.name)));
+        }
+        let checked = match (field.ty, value) {
+            (_, LuaValue::Nil) if field.initial == Initial::Nil => Ok(Value::Nil),
+            (Type::Number(range), _) => number_of(value)
+                .ok_or("a number")
+                .and_then(|number| range.check(number))
+                .map(Value::Number)
+                .map_err(Mismatch::from),
+            (Type::Sound, LuaValue::Table(_)) => Ok(Value::Note(self.note(lua, value)?)),
+            (Type::Points(least), LuaValue::Table(table)) => {
+                sandbox::charge(lua, 40 * table.raw_len().min(MOST_POINTS) as u64)?;
+                points(table, least)
+                    .map_err(|why| sandbox::raise(lua, format!("{owner}: '{}' {why}", field.name)))
+                    .map(Ok)?
+            }
+            (ty, _) => check_simple(ty, value),
+        };
+        checked.map_err(|Mismatch(expected, hint)| {
+            sandbox::raise(
+                lua,
+                format!("{owner}: '{}' must be {expected}, not {}{hint}", field.name, shown(value)),
+            )
+        })
+    }
+
+    #[inline]
+    pub(super) fn to_lua(&self, lua: &Lua, value: &Value) -> mlua::Result<LuaValue> {
+        match value {
+            Value::Nil => Ok(LuaValue::Nil),
+            Value::Bool(switch) => Ok(LuaValue::Boolean(*switch)),
+            Value::Number(number) => Ok(LuaValue::Number(*number)),
+            Value::Count(count) => Ok(count_to_lua(*count)),
+            Value::Text(text) => (**text).into_lua(lua),
+            Value::Paint(paint) => match paint.spelling.as_deref() {
+                Some(Spelling::Text(text)) => (**text).into_lua(lua),
+                Some(Spelling::Channels(channels)) => {
+                    lua.create_sequence_from(channels.iter().copied())?.into_lua(lua)
+                }
+                None => paint.to_hex().into_lua(lua),
+            },
+            Value::Vector(point) => {
+                lua.create_table_from([("x", point.x), ("y", point.y)])?.into_lua(lua)
+            }
+            Value::Points(points) => {
+                sandbox::charge(lua, 40 * points.len() as u64)?;
+                let list = lua.create_table_with_capacity(points.len(), 0)?;
+                points.iter().try_for_each(|&point| list.raw_push(point_to_lua(lua, point)?))?;
+                list.into_lua(lua)
+            }
+            Value::Note(note) => {
+                let table =
+                    lua.create_table_from([("pitch", note.pitch), ("volume", note.volume)])?;
+                table.raw_set("voice", note.voice.map(|voice| VOICES[voice as usize].0))?;
+                table.into_lua(lua)
+            }
+            Value::Thing(thing) => self.handle(lua, *thing)?.into_lua(lua),
+        }
+    }
+}
+
+fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
+    let number = number_of(value);
+    match (ty, value) {
+        (Type::Whole { least, most }, _) => match number {
+            Some(number) if number.fract() == 0.0 && (least..=most).contains(&number) => {
+                Ok(Value::Count(number))
+            }
+            _ if most < 1e9 => {
+                Err(format!("a whole number from {least} to {most}").as_str().into())
+            }
+            _ => Err(format!("a whole number, {least} or more").as_str().into()),
+        },
+        (Type::Bool | Type::Sound | Type::Trail, &LuaValue::Boolean(switch)) => {
+            Ok(Value::Bool(switch))
+        }
+        (Type::Bool, _) => Err("true or false".into()),
+        (Type::Text, LuaValue::String(text)) if text.as_bytes().len() <= LONGEST_TEXT => {
+            Ok(Value::text(&text.to_string_lossy()))
+        }
+        (Type::Text, LuaValue::String(_)) => Err("at most 10,000 bytes long".into()),
+        (Type::Text, _) => Err("a string".into()),
+        (Type::Choice(choices), _) => choice(choices, value),
+        (Type::Sound, _) => choice(&VOICE_NAMES, value).map_err(|Mismatch(voices, hint)| {
+            Mismatch(format!("true, false, a table or {voices}"), hint)
+        }),
+        (Type::Color, _) => color(value).map(Value::Paint),
+        (Type::Trail, _) => number
+            .filter(|seconds| (0.0..=10.0).contains(seconds))
+            .map(Value::Number)
+            .ok_or("true, false or up to 10 seconds".into()),
+        (Type::Points(_), _) => Err("a list of points, as in { { 0, 0 }, { 4, 1 } }".into()),
+        (Type::Point, _) => point_of(value, None)
+            .map(Value::Vector)
+            .ok_or("a point of two finite numbers, as in { 4, 1 }".into()),
+        (Type::Gravity, _) => {
+            let downwards =
+                number.and_then(|number| Range::Any.check(number).ok()).map(Value::Number);
+            downwards
+                .or_else(|| point_of(value, Some(0.0)).map(Value::Vector))
+                .ok_or("a finite number or { x = ..., y = ... }".into())
+        }
+        (Type::Handle, _) => {
+            match value.as_userdata().and_then(|data| data.borrow::<Handle>().ok()) {
+                Some(handle) if handle.remains.is_some() => {
+                    Err(Mismatch("a live part or ball".into(), " that has been removed".into()))
+                }
+                Some(handle) if handle.thing != Thing::Board => Ok(Value::Thing(handle.thing)),
+                _ => Err("a part or ball".into()),
+            }
+        }
+        (Type::Function(_), LuaValue::Function(_))
+        | (Type::Table | Type::Behaviours | Type::Ball, LuaValue::Table(_))
+        | (Type::Any, _) => Ok(Value::Nil),
+        (Type::Function(_), _) => Err("a function".into()),
+        (Type::Behaviours, _) => Err("a list of behaviours".into()),
+        (Type::Table | Type::Ball, _) => Err("a table".into()),
+        (Type::Number(_), _) => Err("a number".into()),
+    }
+}
+
+fn choice(choices: &[&str], value: &LuaValue) -> Result<Value, Mismatch> {
+    let given = short_text(value).unwrap_or_default();
+    let given = if given == "centre" { "center" } else { &given };
+    if choices.contains(&given) {
+        return Ok(Value::text(given));
+    }
+    Err(Mismatch(one_of(choices), did_you_mean(given, choices.iter().copied())))
+}
+
+/// A string that is short enough to be a name.
+pub(super) fn short_text(value: &LuaValue) -> Option<String> {
+    value.as_string().filter(|text| text.as_bytes().len() <= 80).map(|text| text.to_string_lossy())
+}
+
+fn color(value: &LuaValue) -> Result<Paint, Mismatch> {
+    let parsed = match (value, short_text(value)) {
+        (_, Some(text)) => Paint::parse(&text),
+        (LuaValue::Table(table), _) => {
+            let listed = table.raw_len() > 0;
+            let channel = |(name, index): (&str, i64)| {
+                if listed { table.raw_get(index) } else { table.raw_get(name) }.ok()
+            };
+            let given = ["r", "g", "b", "a", ""]
+                .into_iter()
+                .zip(1..)
+                .filter_map(channel)
+                .take_while(|value: &LuaValue| !value.is_nil());
+            let channels: Option<Vec<_>> = given.map(|value| number_of(&value)).collect();
+            channels
+                .and_then(|channels| Paint::from_channels(&channels))
+                .ok_or(" like that".to_owned())
+        }
+        _ => Err(String::new()),
+    };
+    parsed.map_err(|hint| {
+        Mismatch("a colour (\"#rrggbb\", a CSS name, or { r, g, b } from 0 to 1)".into(), hint)
+    })
+}
+
+/// The error completes a sentence that begins with the field's name.
+fn points(table: &Table, least: usize) -> Result<Value, String> {
+    let count = table.raw_len();
+    if count > MOST_POINTS {
+        return Err("is over the limit of 100,000 points".into());
+    }
+    let point = |index| {
+        let point = table.raw_get(index).ok().and_then(|value| point_of(&value, None));
+        point.ok_or_else(|| format!("must hold points of two finite numbers, as in {{ 4, 1 }}, but point {index} is not one"))
+    };
+    let points = (1..=count).map(point).collect::<Result<Vec<_>, _>>()?;
+    let second = points.iter().find(|&&point| point != points[0]);
+    let spans_area = |second: &DVec2| {
+        points.iter().any(|&third| (*second - points[0]).perp_dot(third - points[0]) != 0.0)
+    };
+    match second {
+        _ if count < least => Err(format!("must hold at least {least} points, not {count}")),
+        None => Err("must not all be the same point".into()),
+        Some(second) if least > 2 && !spans_area(second) => {
+            Err("must not all lie on one line".into())
+        }
+        Some(_) => Ok(Value::Points(points.into())),
+    }
+}

@@ -1,0 +1,396 @@
+//! Handles: how a script reads, writes and calls methods on a ball, a part or the board.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use glam::DVec2;
+use mlua::{
+    AnyUserData, Function, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDataMethods,
+    Value as LuaValue,
+};
+
+use super::construct::{NewBall, copy};
+use super::convert::{number, short_text, shown, unknown_field};
+use super::define::{Kind, Member};
+use super::plain::Reader;
+use super::{Bindings, sandbox};
+use crate::world::field::{Field, Initial, Key, Range, Type};
+use crate::world::kinds::Native;
+use crate::world::value::Value;
+use crate::world::{Departed, Thing};
+
+/// The one userdata for a thing. What only a script can hold is in a table in its user value.
+pub(super) struct Handle {
+    pub thing: Thing,
+    pub id: u64,
+    pub kind: Rc<Kind>,
+    /// Once it is removed: its last values.
+    pub remains: Option<Box<[(Key, Value)]>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    Remove,
+    Push,
+    Clone,
+    Emit,
+}
+
+impl Method {
+    const ALL: [Self; 4] = [Self::Remove, Self::Push, Self::Clone, Self::Emit];
+
+    pub fn name(self) -> &'static str {
+        ["remove", "push", "clone", "emit"][self as usize]
+    }
+
+    pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter().filter(move |method| match method {
+            Self::Remove => true,
+            Self::Push | Self::Clone => native == Native::Ball,
+            Self::Emit => native == Native::Emitter,
+        })
+    }
+}
+
+/// The handles of live things. They are kept in Lua, as mlua holds only about a million references.
+pub(super) struct Handles {
+    balls: Table,
+    /// The board is at 0.
+    parts: Table,
+    methods: OnceCell<Vec<Function>>,
+}
+
+impl Handles {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        Ok(Self {
+            balls: lua.create_table()?,
+            parts: lua.create_table()?,
+            methods: OnceCell::new(),
+        })
+    }
+
+    #[inline]
+    fn place(&self, thing: Thing) -> (&Table, usize) {
+        match thing {
+            Thing::Board => (&self.parts, 0),
+            Thing::Ball(slot) => (&self.balls, slot + 1),
+            Thing::Part(slot) => (&self.parts, slot + 1),
+        }
+    }
+
+    #[inline]
+    fn existing(&self, thing: Thing) -> Option<AnyUserData> {
+        let (table, index) = self.place(thing);
+        table.raw_get(index).ok().flatten()
+    }
+}
+
+/// The table of a handle's callbacks, `data` and defined fields.
+pub(super) fn own_values(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
+    if let Some(values) = handle.user_value()? {
+        return Ok(values);
+    }
+    let values = lua.create_table()?;
+    handle.set_user_value(&values)?;
+    Ok(values)
+}
+
+pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<()> {
+    let [reader, writer] = [(); 2].map(|()| Rc::clone(bindings));
+    lua.register_userdata_type::<Handle>(|registry| {
+        registry.add_meta_field(MetaMethod::Type, "handle");
+        registry.add_meta_function(
+            MetaMethod::Index,
+            move |lua, (handle, name): (AnyUserData, LuaValue)| reader.read(lua, &handle, &name),
+        );
+        registry.add_meta_function(
+            MetaMethod::NewIndex,
+            move |lua, (handle, name, value): (AnyUserData, LuaValue, LuaValue)| {
+                writer.write(lua, &handle, &name, value)
+            },
+        );
+        registry.add_meta_method(MetaMethod::ToString, |_, handle, ()| {
+            Ok(format!("{} {}", handle.kind.name, handle.id))
+        });
+        registry.add_meta_method("__order", |_, handle, ()| Ok(handle.id));
+    })?;
+    let methods = Method::ALL.into_iter().map(|method| {
+        let bindings = Rc::clone(bindings);
+        lua.create_function(move |lua, (this, first, second)| {
+            bindings.call_method(lua, method, &this, [first, second])
+        })
+    });
+    let methods = methods.collect::<mlua::Result<_>>()?;
+    bindings.handles.methods.get_or_init(|| methods);
+    Ok(())
+}
+
+fn member(lua: &Lua, kind: &Kind, name: &LuaValue) -> mlua::Result<Member> {
+    name.as_string().and_then(|name| kind.member(&name.as_bytes())).ok_or_else(|| {
+        let names = kind
+            .fields
+            .iter()
+            .map(|field| &*field.name)
+            .chain(Method::of(kind.native).map(|method| method.name()));
+        unknown_field(lua, &kind.name, &short_text(name).unwrap_or_else(|| shown(name)), names)
+    })
+}
+
+impl Bindings {
+    /// The handle of a live thing, made when it is first wanted.
+    #[inline]
+    pub(super) fn handle(&self, lua: &Lua, thing: Thing) -> mlua::Result<AnyUserData> {
+        if let Some(handle) = self.handles.existing(thing) {
+            return Ok(handle);
+        }
+        // Parts get theirs from their constructors.
+        let native = if thing == Thing::Board { Native::Board } else { Native::Ball };
+        self.new_handle(lua, thing, self.kinds.native(native))
+    }
+
+    pub(super) fn new_handle(
+        &self,
+        lua: &Lua,
+        thing: Thing,
+        kind: &Rc<Kind>,
+    ) -> mlua::Result<AnyUserData> {
+        let id = self.world.borrow_mut().identity_mut(thing).map(|identity| {
+            identity.held = true;
+            identity.id
+        });
+        let id = id.ok_or_else(|| sandbox::raise(lua, "that thing has been removed"))?;
+        let handle =
+            lua.create_any_userdata(Handle { thing, id, kind: Rc::clone(kind), remains: None })?;
+        let (table, index) = self.handles.place(thing);
+        table.raw_set(index, &handle)?;
+        Ok(handle)
+    }
+
+    /// Leaves each removed thing's last values with its handle, and lets go of the handle.
+    #[inline]
+    pub(super) fn see_off_departed(&self, lua: &Lua) -> mlua::Result<()> {
+        if self.world.borrow().departed.is_empty() {
+            return Ok(());
+        }
+        let departed = std::mem::take(&mut self.world.borrow_mut().departed);
+        // Riders come before their hosts, whose handles are therefore still here.
+        for Departed { thing, values } in departed {
+            let Some(handle) = self.handles.existing(thing) else { continue };
+            let host = values.iter().find_map(|(_, value)| {
+                if let Value::Thing(host) = value { Some(*host) } else { None }
+            });
+            handle.borrow_mut::<Handle>()?.remains = Some(values.into());
+            let (table, index) = self.handles.place(thing);
+            table.raw_set(index, LuaValue::Nil)?;
+            if let Thing::Part(slot) = thing {
+                self.callbacks.unwire(slot, handle.borrow::<Handle>()?.id)?;
+            }
+            if let Some(host) = host {
+                own_values(lua, &handle)?.raw_set("parent", self.handles.existing(host))?;
+            }
+            // The last values are outside Lua's memory, so they are billed as work instead.
+            sandbox::charge(lua, 100).ok();
+        }
+        Ok(())
+    }
+
+    pub(super) fn own_value(&self, thing: Thing, name: &str) -> Option<LuaValue> {
+        let values: Table = self.handles.existing(thing)?.user_value::<Option<Table>>().ok()??;
+        values.raw_get(name).ok().filter(|value: &LuaValue| !value.is_nil())
+    }
+
+    pub(super) fn existing_data(&self, thing: Thing) -> Option<Table> {
+        self.own_value(thing, "data")?.as_table().cloned()
+    }
+
+    /// A native field's value, or its last one.
+    #[inline]
+    fn native_value(&self, handle: &Handle, key: Key) -> Value {
+        match &handle.remains {
+            None => self.world.borrow().get(handle.thing, key),
+            Some(_) if key == Key::Alive => Value::Bool(false),
+            Some(values) => values
+                .iter()
+                .find(|(known, _)| *known == key)
+                .map_or(Value::Nil, |(_, value)| value.clone()),
+        }
+    }
+
+    fn read(&self, lua: &Lua, userdata: &AnyUserData, name: &LuaValue) -> mlua::Result<LuaValue> {
+        let handle = userdata.borrow::<Handle>()?;
+        let field = match member(lua, &handle.kind, name)? {
+            Member::Field(index) => &handle.kind.fields[index],
+            Member::Method(method) => {
+                return self.handles.methods.get().map(|all| &all[method as usize]).into_lua(lua);
+            }
+        };
+        sandbox::charge(lua, 8)?;
+        match field.key {
+            Key::Parent if handle.remains.is_some() => own_values(lua, userdata)?.raw_get("parent"),
+            Key::Script => {
+                let values = own_values(lua, userdata)?;
+                let mut value: LuaValue = values.raw_get(&*field.name)?;
+                if value.is_nil() && matches!(field.ty, Type::Table | Type::Ball) {
+                    value = LuaValue::Table(lua.create_table()?);
+                    values.raw_set(&*field.name, &value)?;
+                }
+                Ok(value)
+            }
+            key => self.to_lua(lua, &self.native_value(&handle, key)),
+        }
+    }
+
+    fn write(
+        &self,
+        lua: &Lua,
+        userdata: &AnyUserData,
+        name: &LuaValue,
+        value: LuaValue,
+    ) -> mlua::Result<()> {
+        // Checking a value can run Lua, which can remove the thing, so the handle is not kept borrowed.
+        let live = || {
+            userdata
+                .borrow::<Handle>()
+                .map(|handle| handle.remains.is_none().then_some(handle.thing))
+        };
+        let kind = Rc::clone(&userdata.borrow::<Handle>()?.kind);
+        let field = match member(lua, &kind, name)? {
+            Member::Field(index) => &kind.fields[index],
+            Member::Method(method) => {
+                return Err(sandbox::raise(
+                    lua,
+                    format!("{}: '{}' is a method", kind.name, method.name()),
+                ));
+            }
+        };
+        let Some(thing) = live()? else { return Ok(()) };
+        let may_run_lua = value.is_table();
+        let (checked, value) = self.check_write(lua, &kind, field, value)?;
+        if may_run_lua && live()?.is_none() {
+            return Ok(());
+        }
+        if field.key != Key::Script {
+            return self.change(lua, |world| world.set(thing, field.key, checked));
+        }
+        let values = own_values(lua, userdata)?;
+        let old: LuaValue = values.raw_get(&*field.name)?;
+        values.raw_set(&*field.name, &value)?;
+        sandbox::charge(lua, 10)?;
+        // The fields of a defined kind have no line of documentation, and no meaning to the engine.
+        let is_callback =
+            matches!(field.ty, Type::Function(_) | Type::Behaviours) && !field.doc.is_empty();
+        if let (Thing::Part(slot), true) = (thing, is_callback) {
+            if field.name == "path" && old != value {
+                self.world.borrow_mut().leave_path(slot);
+            }
+            self.wire(lua, userdata, &kind.behaviours, Some(field.ty == Type::Behaviours))?;
+        }
+        Ok(())
+    }
+
+    fn call_method(
+        &self,
+        lua: &Lua,
+        method: Method,
+        this: &LuaValue,
+        [first, second]: [LuaValue; 2],
+    ) -> mlua::Result<LuaValue> {
+        let handle = this.as_userdata().and_then(|userdata| userdata.borrow::<Handle>().ok());
+        let Some(handle) =
+            handle.filter(|handle| Method::of(handle.kind.native).any(|own| own == method))
+        else {
+            return Err(sandbox::raise(
+                lua,
+                format!("call {0} with a colon, as in thing:{0}(...)", method.name()),
+            ));
+        };
+        let (thing, live) = (handle.thing, handle.remains.is_none());
+        let twin = (method == Method::Clone).then(|| self.twin(lua, &handle));
+        drop(handle);
+        match (method, thing, twin) {
+            (_, Thing::Board, _) => return Err(sandbox::raise(lua, "the board cannot be removed")),
+            (_, _, Some(mut twin)) => {
+                let values =
+                    this.as_userdata().map(|userdata| own_values(lua, userdata)).transpose()?;
+                let data = values
+                    .map(|values| values.raw_get::<Option<Table>>("data"))
+                    .transpose()?
+                    .flatten();
+                twin.data = data.map(|data| copy(lua, &data)).transpose()?;
+                if !first.is_nil() {
+                    self.override_ball(lua, &mut twin, &first)?;
+                }
+                return self.add_ball(lua, twin)?.into_lua(lua);
+            }
+            _ if !live => {}
+            (Method::Push, Thing::Ball(slot), _) => {
+                let x = number(lua, "push: the impulse along x", &first, Range::Any)?;
+                let y = number(lua, "push: the impulse along y", &second, Range::Any)?;
+                self.change(lua, |world| world.push_ball(slot, DVec2::new(x, y)))?;
+            }
+            (Method::Emit, Thing::Part(slot), _) => {
+                return self.emit(lua, slot, &first)?.into_lua(lua);
+            }
+            _ => self.change(lua, |world| {
+                world.remove(thing);
+                Ok(())
+            })?,
+        }
+        Ok(LuaValue::Nil)
+    }
+
+    /// A copy of a ball, live or not, but for its name.
+    fn twin(&self, lua: &Lua, handle: &Handle) -> NewBall {
+        let mut draft = self.world.borrow().draft_ball(sandbox::origin(lua));
+        let copied = |field: &&Field| {
+            field.initial != Initial::ReadOnly && !matches!(field.key, Key::Name | Key::Script)
+        };
+        for field in handle.kind.fields.iter().filter(copied) {
+            draft.set(field.key, self.native_value(handle, field.key));
+        }
+        NewBall { draft, data: None }
+    }
+
+    pub(super) fn describe(&self, thing: Thing) -> Vec<(String, String)> {
+        let world = self.world.borrow();
+        let held = self
+            .handles
+            .existing(thing)
+            .and_then(|handle| Some(Rc::clone(&handle.borrow::<Handle>().ok()?.kind)));
+        let Some(kind) = held.or_else(|| Some(Rc::clone(self.kinds.native(world.native(thing)?))))
+        else {
+            return Vec::new();
+        };
+        let brief = |number: f64| {
+            format!("{:.6}", number + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
+        };
+        let text = |field: &Field| {
+            Some(match (field.key, world.get(thing, field.key)) {
+                (Key::Script, _) => match (field.ty, self.own_value(thing, &field.name)?) {
+                    (Type::Behaviours, LuaValue::Table(list)) => {
+                        format!("{} in all", list.raw_len())
+                    }
+                    (_, LuaValue::Table(table)) => Reader::brief()
+                        .read(&table)
+                        .map_or("a large table".into(), |plain| plain.to_json().to_string()),
+                    (_, value) => shown(&value),
+                },
+                (_, Value::Nil) => return None,
+                (_, Value::Bool(switch)) => switch.to_string(),
+                (_, Value::Number(number) | Value::Count(number)) => brief(number),
+                (_, Value::Text(text)) => text.to_string(),
+                (_, Value::Paint(paint)) => paint.to_hex(),
+                (_, Value::Vector(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
+                (_, Value::Points(points)) => format!("{} points", points.len()),
+                (_, Value::Note(_)) => "a note".into(),
+                (_, Value::Thing(host)) => {
+                    format!("{} {}", world.native(host)?.name(), world.identity(host)?.id)
+                }
+            })
+        };
+        kind.fields
+            .iter()
+            .filter_map(|field| Some((field.name.to_string(), text(field)?)))
+            .collect()
+    }
+}

@@ -1,0 +1,45 @@
+--- A peg that gives velocity.
+
+--- The velocity without any part of it that points into the booster.
+---@param vx number
+---@param vy number
+---@param hit kugi.Hit
+---@return number vx, number vy
+local function outwards(vx, vy, hit)
+  local inwards = math.min(0, vx * hit.nx + vy * hit.ny)
+  return vx - inwards * hit.nx, vy - inwards * hit.ny
+end
+
+return kugi.define {
+  kind = "booster",
+  base = "peg",
+  fields = { vx = 0, vy = 0, add = false, color = "#4be38a", glow = true },
+
+  ---@param self kugi.Booster
+  on_create = function(self)
+    if type(self.add) ~= "boolean" then
+      error("booster: 'add' must be true or false")
+    end
+  end,
+
+  ---@param self kugi.Booster
+  ---@param ball kugi.Ball
+  ---@param hit kugi.Hit
+  on_hit = function(self, ball, hit)
+    if ball.kind ~= "ball" and ball.kind ~= "car" then
+      return
+    end
+    local vx, vy = self.vx, self.vy
+    if self.add then
+      vx, vy = vx + ball.vx, vy + ball.vy
+    end
+    vx, vy = outwards(vx, vy, hit)
+
+    -- A ball that is already over the limit keeps its speed, but gains none.
+    local before = math.sqrt(ball.vx ^ 2 + ball.vy ^ 2)
+    local limit = math.max(kugi.board().max_speed * (1 - 1e-12), before)
+    local speed = math.sqrt(vx ^ 2 + vy ^ 2)
+    local share = speed > limit and limit / speed or 1
+    ball.vx, ball.vy = vx * share, vy * share
+  end,
+}

@@ -1,0 +1,59 @@
+--- A hinged arm that swings while its key is held or `pressed` is set.
+
+--- Checks the fields that a default's type alone does not, and fits the arm to `length`.
+---@param self kugi.Flipper
+local function shape(self)
+  if self.length <= 0 then
+    error("flipper: 'length' must be more than 0, not " .. self.length)
+  elseif self.speed <= 0 then
+    error("flipper: 'speed' must be more than 0, not " .. self.speed)
+  elseif type(self.pressed) ~= "boolean" then
+    error("flipper: 'pressed' must be true or false")
+  end
+  if self.points[2].x ~= self.length then
+    self.points = { { 0, 0 }, { self.length, 0 } }
+  end
+end
+
+---@param self kugi.Flipper
+---@return boolean
+local function is_held(self)
+  return self.key and kugi.key_down(self.key) or self.pressed
+end
+
+return kugi.define {
+  kind = "flipper",
+  base = "wall",
+  fields = {
+    length = 2,
+    thickness = 0.3,
+    swing = 50,
+    speed = 900,
+    key = false,
+    pressed = false,
+    points = { { 0, 0 }, { 1, 0 } },
+    color = "#f2f4f8",
+  },
+  scaled = { "length", "thickness" },
+
+  ---@param self kugi.Flipper
+  on_create = function(self)
+    shape(self)
+    is_held(self) -- so that a misspelt key is an error at once
+
+    -- The swing is a path, laid over any that the author gave.
+    local own_path, turn, last_time = self.path, 0, nil
+    self.path = function(t)
+      shape(self)
+      local reach = last_time and self.speed * math.min(t - last_time, 1 / 120) or 0
+      local goal = is_held(self) and self.swing or 0
+      turn = math.max(turn - reach, math.min(turn + reach, goal))
+      last_time = t
+      if not own_path then
+        return 0, 0, turn
+      end
+      local dx, dy, dangle = own_path(t)
+      return dx, dy, (dangle or 0) + turn
+    end
+  end,
+}
