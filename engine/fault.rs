@@ -62,12 +62,17 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
+/// Whether a character is a command to a terminal, or reorders the text round it.
+pub(crate) fn steers_terminal(c: char) -> bool {
+    let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (c.is_control() && c != '\n' && c != '\t') || reorders_text
+}
+
 /// Spells out control characters, so that a level's text cannot steer a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if (c.is_control() && c != '\n' && c != '\t') || reorders_text {
+        if steers_terminal(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -1,10 +1,15 @@
-//! Kugi: an engine for 2D ball machines.
+//! Kugi: an engine for 2D ball machines, with exact physics and levels in Lua.
+//!
+//! Load a level into a [`Machine`], run it, and read its [`Report`].
+#![warn(missing_docs)]
 
+mod cli;
+mod edit;
 #[cfg(feature = "gui")]
 mod export;
-mod edit;
 mod fault;
 mod frame;
+mod machine;
 mod physics;
 #[cfg(feature = "gui")]
 mod render;
@@ -14,7 +19,11 @@ mod sound;
 mod sources;
 mod world;
 
+#[doc(hidden)]
+pub use cli::main as cli_main;
 pub use fault::Fault;
+pub use machine::{BallReport, Machine, Options, PartReport, Report};
+pub use world::Counts;
 
 /// Settings for a property test that tries the same `cases` on every run.
 #[cfg(test)]

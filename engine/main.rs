@@ -1,1 +1,5 @@
-fn main() {}
+//! The `kugi` command.
+
+fn main() -> std::process::ExitCode {
+    kugi::cli_main()
+}

@@ -9,6 +9,13 @@ pub(crate) fn bundled_levels() -> impl Iterator<Item = (&'static str, &'static s
     })
 }
 
+/// Each bundled machine's name, and the comment on its first line.
+pub(crate) fn machine_summaries() -> impl Iterator<Item = (&'static str, &'static str)> {
+    bundled_levels().map(|(name, text)| {
+        (name, text.lines().next().unwrap_or_default().trim_start_matches(['-', ' ']))
+    })
+}
+
 /// Each bundled script's path within `scripts/` (`behaviours/magnet.lua`) and text.
 pub(crate) fn bundled_scripts() -> impl Iterator<Item = (&'static str, &'static str)> {
     SCRIPTS.iter().filter_map(|&(file, bytes)| Some((file, str::from_utf8(bytes).ok()?)))

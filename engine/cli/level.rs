@@ -1,0 +1,79 @@
+//! The options that every command which runs a level shares.
+
+use std::path::Path;
+
+use super::{Failure, output};
+use crate::fault::{did_you_mean, printable};
+use crate::machine::{Machine, Options, Printer, Setup};
+use crate::sources::Sources;
+
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct Settings {
+    /// Decides every random number [default: 1; `run` picks one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Give a value to one of the level's `kugi.param`s; may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    pub params: Vec<(String, f64)>,
+}
+
+fn setting(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("write it as name=value")?;
+    let number = value.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    Ok((name.trim().to_owned(), number.ok_or(format!("'{value}' is not a number"))?))
+}
+
+/// Reads a length of time.
+pub(super) fn seconds(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e12).contains(seconds))
+        .ok_or("it must be a number of seconds, 0 or more".into())
+}
+
+impl Settings {
+    pub fn setup(&self) -> Setup {
+        let options =
+            Options { seed: self.seed.unwrap_or(1), params: self.params.iter().cloned().collect() };
+        Setup { options, ..Setup::default() }
+    }
+
+    /// Loads a level for a batch command, and shows its warnings.
+    pub fn load(&self, level: &Path, setup: Setup, print: Printer) -> Result<Machine, Failure> {
+        let mut machine = Machine::build(Sources::open(level), setup, print)
+            .map_err(|rejected| rejected.fault)?
+            .checked()?;
+        self.check_params(&machine)?;
+        output::warnings(&mut machine);
+        Ok(machine)
+    }
+
+    /// Each `--set` must name a parameter of the level, and be within its range.
+    pub fn check_params(&self, machine: &Machine) -> Result<(), Failure> {
+        let params = machine.script().params();
+        for (name, value) in &machine.setup().options.params {
+            let problem = match params.iter().find(|param| *param.name == **name) {
+                Some(param) if param.value == *value => continue,
+                Some(param) => format!(
+                    "it must be at {} {}",
+                    if *value < param.value { "least" } else { "most" },
+                    param.value
+                ),
+                None if params.is_empty() => {
+                    format!("{} has no parameters", machine.sources().name())
+                }
+                None => {
+                    let names: Vec<_> = params.iter().map(|param| &*param.name).collect();
+                    let hint = did_you_mean(name, names.iter().copied());
+                    format!(
+                        "{} has no such parameter, only {}{hint}",
+                        machine.sources().name(),
+                        names.join(", ")
+                    )
+                }
+            };
+            return Err(Failure::Usage(printable(&format!("--set {name}={value}: {problem}"))));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,263 @@
+//! One running level: loading it, ticking it, and building its successor on a reload.
+
+mod report;
+mod tick;
+
+use std::cell::{Ref, RefCell, RefMut};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::{Fault, Origin};
+use crate::physics::TICKS_PER_SECOND;
+pub(crate) use crate::script::{Param, Printer};
+use crate::script::{Plain, Script};
+use crate::sources::Sources;
+use crate::world::{Adjust, Carry, Command, World};
+pub use report::{BallReport, PartReport, Report};
+
+/// How to run a level.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Options {
+    /// Decides every random number.
+    pub seed: u64,
+    /// Values for the level's `kugi.param` calls, by name.
+    pub params: BTreeMap<String, f64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 1, params: BTreeMap::new() }
+    }
+}
+
+/// All that decides a run, beside its sources and commands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub options: Options,
+    /// Drags that are not in the source.
+    pub unsaved: Vec<Adjust>,
+    /// Under `odds` and `seek`: which run of this layout it is.
+    #[serde(skip)]
+    pub trial: Option<u64>,
+    /// Keep what frames and sounds need. It has no effect on the run.
+    #[serde(skip)]
+    pub shown: bool,
+}
+
+/// A level that did not load, with every file that it tried, for a watcher.
+pub(crate) struct Rejected {
+    pub fault: Fault,
+    pub sources: Box<Sources>,
+}
+
+/// What a machine hands on to its successor.
+struct Legacy {
+    world: Carry,
+    state: Plain,
+    ball_data: Vec<(u64, Plain)>,
+    /// It declared balls or parts.
+    furnished: bool,
+}
+
+/// A running level.
+///
+/// ```
+/// let level = "kugi.ball { x = 8, y = 20 }";
+/// let mut machine = kugi::Machine::from_source("drop.lua", level, &kugi::Options::default())?;
+/// machine.run(1.0)?;
+/// assert_eq!(machine.report()?.balls[0].y, 15.0);
+/// # Ok::<(), kugi::Fault>(())
+/// ```
+pub struct Machine {
+    script: Script,
+    world: Rc<RefCell<World>>,
+    sources: Rc<RefCell<Sources>>,
+    setup: Setup,
+    print: Printer,
+    /// The limit that the physics has passed. It cannot go on.
+    broken: Option<Fault>,
+    faults: Vec<Fault>,
+}
+
+impl Machine {
+    /// Loads a level from a path, or a bundled machine by its name. It prints to standard output.
+    pub fn load(level: impl AsRef<Path>, options: &Options) -> Result<Self, Fault> {
+        Self::batch(Sources::open(level.as_ref()), options, Rc::new(|line| println!("{line}")))
+    }
+
+    /// Loads a level from its text. Errors call it `name`, and it can require only bundled scripts.
+    pub fn from_source(name: &str, text: &str, options: &Options) -> Result<Self, Fault> {
+        Self::batch(Sources::inline(name, text), options, Rc::new(|line| println!("{line}")))
+    }
+
+    fn batch(sources: Sources, options: &Options, print: Printer) -> Result<Self, Fault> {
+        Self::build(sources, Setup { options: options.clone(), ..Setup::default() }, print)
+            .map_err(|rejected| rejected.fault)?
+            .checked()
+    }
+
+    /// Fails if a callback already has, as a batch command must.
+    pub(crate) fn checked(mut self) -> Result<Self, Fault> {
+        self.first_fault().map(|()| self)
+    }
+
+    /// Runs one tick, which is 1/120 s, unless the level has stopped.
+    ///
+    /// A callback that fails is an error once, and is then switched off. A passed limit of the
+    /// physics is an error from then on.
+    pub fn tick(&mut self) -> Result<(), Fault> {
+        self.step();
+        self.first_fault()
+    }
+
+    /// Runs for `seconds` more, to the nearest tick, or until the level stops.
+    pub fn run(&mut self, seconds: f64) -> Result<(), Fault> {
+        for _ in 0..ticks_in(seconds) {
+            if self.stopped() {
+                break;
+            }
+            self.tick()?;
+        }
+        Ok(())
+    }
+
+    /// Simulated seconds so far.
+    pub fn time(&self) -> f64 {
+        self.world().physics.now()
+    }
+
+    /// Whether the level has called `kugi.stop`.
+    pub fn stopped(&self) -> bool {
+        self.world().stopped
+    }
+
+    fn first_fault(&mut self) -> Result<(), Fault> {
+        self.take_faults().into_iter().next().or_else(|| self.broken.clone()).map_or(Ok(()), Err)
+    }
+
+    /// Loads a level afresh. Failures of its callbacks wait in [`Self::take_faults`].
+    pub(crate) fn build(sources: Sources, setup: Setup, print: Printer) -> Result<Self, Rejected> {
+        Self::assemble(sources, setup, print, None)
+    }
+
+    /// Builds the machine that takes over from this one, which is left untouched.
+    pub(crate) fn reloaded(&self, sources: Sources, setup: Setup) -> Result<Self, Rejected> {
+        let (state, warning) = self
+            .script
+            .state()
+            .map_or_else(|why| (Plain::default(), Some(why)), |state| (state, None));
+        let world = self.world();
+        let legacy = Legacy {
+            world: world.carry(),
+            state,
+            ball_data: self.script.ball_data(),
+            furnished: world.declared_count() > 0,
+        };
+        let machine = Self::assemble(sources, setup, Rc::clone(&self.print), Some(legacy))?;
+        if let Some(why) = warning {
+            machine.world_mut().warn(machine.top().fault(format!("{why}, so it starts empty")));
+        }
+        Ok(machine)
+    }
+
+    fn assemble(
+        sources: Sources,
+        setup: Setup,
+        print: Printer,
+        mut legacy: Option<Legacy>,
+    ) -> Result<Self, Rejected> {
+        let top = Origin::new(sources.name(), 1);
+        let sources = Rc::new(RefCell::new(sources));
+        let reject = |fault| Rejected { fault, sources: Box::new(sources.borrow().clone()) };
+        let mut world = World::new(top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
+        world.effects.shown = setup.shown;
+        if let Some(legacy) = &mut legacy {
+            world.begin_carry(&mut legacy.world);
+        }
+        let world = Rc::new(RefCell::new(world));
+        let mode = if setup.trial.is_some() { "odds" } else { "play" };
+        let script = Script::new(&world, &sources, &setup.options.params, mode, Rc::clone(&print))
+            .map_err(reject)?;
+        script
+            .load(legacy.as_ref().map_or(&Plain::default(), |legacy| &legacy.state))
+            .map_err(reject)?;
+
+        // A file that is empty, or ends after its board, is most likely only half saved.
+        let is_bare = |legacy: &Legacy| {
+            world.borrow().declared_count() == 0
+                && (legacy.furnished || !world.borrow().board.declared)
+        };
+        if legacy.as_ref().is_some_and(is_bare) {
+            return Err(reject(top.fault("the level declares nothing")));
+        }
+        world.borrow_mut().finish_loading(&setup.unsaved);
+        let reloaded = legacy.is_some();
+        if let Some(legacy) = legacy {
+            script.skip_known_spawns();
+            world.borrow_mut().finish_carry(legacy.world);
+            script.restore_ball_data(legacy.ball_data);
+        }
+        script.start(reloaded);
+        Ok(Self { script, world, sources, setup, print, broken: None, faults: Vec::new() })
+    }
+
+    /// Carries out a command, between ticks.
+    pub(crate) fn apply(&mut self, command: &Command) {
+        let repeats = matches!(command, Command::Key { key, down } if self.world().input.keys_down.contains(key) == *down);
+        if command.is_sane() && !repeats && self.broken.is_none() {
+            let added = self.world_mut().apply(command);
+            self.script.react(command, added);
+        }
+    }
+
+    /// Failures since the last call, each given once.
+    #[inline]
+    pub(crate) fn take_faults(&mut self) -> Vec<Fault> {
+        let mut faults = self.script.take_faults();
+        faults.append(&mut self.faults);
+        faults
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.world_mut().warnings)
+    }
+
+    /// The first line of the level, for what concerns all of it.
+    pub(crate) fn top(&self) -> Origin {
+        Origin::new(self.sources.borrow().name(), 1)
+    }
+
+    /// Never to be held across a tick or a command.
+    #[inline]
+    pub(crate) fn world(&self) -> Ref<'_, World> {
+        self.world.borrow()
+    }
+
+    /// For what has no effect on the run, such as making a frame.
+    #[inline]
+    pub(crate) fn world_mut(&self) -> RefMut<'_, World> {
+        self.world.borrow_mut()
+    }
+
+    pub(crate) fn script(&self) -> &Script {
+        &self.script
+    }
+
+    /// Every file that the level has tried so far.
+    pub(crate) fn sources(&self) -> Ref<'_, Sources> {
+        self.sources.borrow()
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
+    }
+}
+
+/// The number of ticks nearest to a time.
+pub(crate) fn ticks_in(seconds: f64) -> u64 {
+    (seconds * TICKS_PER_SECOND).round() as u64
+}

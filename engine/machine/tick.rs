@@ -1,0 +1,114 @@
+//! One tick: scripts first, then the physics with a callback at each event, then lost balls.
+
+use glam::DVec2;
+
+use super::Machine;
+use crate::physics::{Event, Impact};
+use crate::world::kinds::Native;
+use crate::world::{Fate, Thing};
+
+impl Machine {
+    /// Runs one tick. Failures wait in [`Self::take_faults`].
+    pub(crate) fn step(&mut self) {
+        if self.broken.is_some() || self.stopped() {
+            return;
+        }
+        self.script.begin_tick();
+        {
+            let mut world = self.world_mut();
+            if world.stopped {
+                return;
+            }
+            let shows_hits = world.shows_hits();
+            world.physics.reports_all_hits = shows_hits;
+            world.physics.reports_collisions = shows_hits || self.script.hears_collisions();
+        }
+        loop {
+            let advanced = self.world_mut().physics.advance();
+            match advanced {
+                Ok(Some(event)) => self.play(event),
+                Ok(None) => break,
+                Err(limit) => {
+                    let fault = self.world().fault_for(limit);
+                    self.faults.push(fault.clone());
+                    self.broken = Some(fault);
+                    return;
+                }
+            }
+        }
+        self.world_mut().keep_hold();
+        self.lose_balls();
+        if self.setup.shown {
+            self.world_mut().age_effects();
+        }
+    }
+
+    #[inline]
+    fn play(&self, event: Event) {
+        match event {
+            Event::Hit { solid, ball, impact } => {
+                self.strike(solid, Some(ball), &impact);
+                self.script.hit(solid, Thing::Ball(ball), &impact);
+            }
+            Event::Collide { a, b, impact } => {
+                if self.setup.shown {
+                    self.world_mut().show_collision(a, b, &impact);
+                }
+                self.script.collide(a, b, &impact);
+            }
+            Event::Crash { solid, car, impact } => {
+                self.strike(solid, None, &impact);
+                self.strike(car, None, &impact);
+                let other = self.world().part(solid).map_or(Thing::Board, |_| Thing::Part(solid));
+                self.script.crash(car, other, &impact);
+            }
+            Event::Cross { sensor, ball, entered: true } => self.enter(sensor, ball),
+            Event::Cross { sensor, ball, entered: false } => self.script.cross(sensor, ball, false),
+        }
+    }
+
+    /// Scores and shows a hit by a ball, or else by a car.
+    #[inline]
+    fn strike(&self, solid: usize, ball: Option<usize>, impact: &Impact) {
+        let mut world = self.world_mut();
+        world.score += world.part(solid).map_or(0.0, |part| part.score);
+        if self.setup.shown {
+            let radius =
+                ball.map_or(4.0 * world.board.ball_radius, |ball| world.physics.ball_pose(ball).2);
+            world.show_hit(solid, impact, radius);
+        }
+    }
+
+    fn enter(&self, sensor: usize, ball: usize) {
+        let state = self.world().physics.ball(ball);
+        let impact =
+            Impact { point: state.position, normal: DVec2::Y, speed: state.velocity.length() };
+        self.strike(sensor, Some(ball), &impact);
+        let takes = self.world().native(Thing::Part(sensor)) == Some(Native::Pocket);
+        if takes {
+            self.world_mut().claim_ball(ball, sensor);
+        }
+        self.script.cross(sensor, ball, true);
+        if takes {
+            self.remove_ball(ball, Fate::Pocketed);
+        }
+    }
+
+    /// Takes a ball off the board, if it is still there, with no callback.
+    pub(crate) fn remove_ball(&self, ball: usize, fate: Fate) {
+        self.world_mut().remove_ball(ball, fate);
+        self.script.see_off_departed();
+    }
+
+    fn lose_balls(&self) {
+        let lost = self.world_mut().lost_balls();
+        for ball in lost {
+            // The callback for one ball may have removed or rescued the next.
+            let world = self.world();
+            if world.ball(ball).is_some() && world.board.loses(&world.physics.ball(ball)) {
+                drop(world);
+                self.script.lose(ball, || self.world_mut().remove_ball(ball, Fate::Lost));
+            }
+        }
+    }
+}
