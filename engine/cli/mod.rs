@@ -1,8 +1,11 @@
 //! The command line. Each command has its own file.
 
+#[cfg(feature = "gui")]
+mod film;
 mod level;
 mod list;
 mod output;
+mod render;
 mod sim;
 
 use std::process::ExitCode;
@@ -23,6 +26,8 @@ struct Cli {
 enum Command {
     /// Run a level at full speed, with no graphics, and report
     Sim(sim::Args),
+    /// Run a level into a picture or a film
+    Render(render::Args),
     /// List the bundled machines
     List,
 }
@@ -46,6 +51,7 @@ type Outcome = Result<(), Failure>;
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Sim(args) => sim::run(&args),
+        Command::Render(args) => render::run(&args),
         Command::List => list::run(),
     };
     let (message, status) = match outcome {

@@ -1,0 +1,99 @@
+//! Draws a run, moment by moment, into a picture or a film.
+
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::render::{Filming, Reel};
+use super::{Failure, Outcome};
+use crate::export::{Format, Movie, Picture};
+use crate::frame::{Frame, Sound};
+use crate::physics::TICKS_PER_SECOND;
+use crate::render::{Gpu, Offscreen, Overlay, View};
+
+pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
+    let format = Format::of(out).map_err(Failure::Usage)?;
+    let (longer_side, fps) = if format == Format::Gif { (640.0, 25.0) } else { (1080.0, 60.0) };
+    let first = reel.machine().world_mut().frame();
+    let [width, height] = filming.size.unwrap_or_else(|| shape_of(&first, longer_side));
+    let gpu = Gpu::headless().map_err(Failure::Fault)?;
+    let canvas = Offscreen::new(&gpu, width, height).map_err(Failure::Fault)?;
+    let mut set = Set { reel, canvas, done: 0, sounds: Vec::new(), bar: progress(ticks) };
+    if format == Format::Png {
+        let picture = Picture::create(out).map_err(Failure::Fault)?;
+        set.run_to(ticks, false)?;
+        return picture.finish(width, height, set.draw(1.0)?).map_err(Failure::Fault);
+    }
+
+    let fps = filming.fps.unwrap_or(fps);
+    let mut movie = Movie::create(out, width, height, fps).map_err(Failure::Fault)?;
+    let frames = (ticks as f64 / TICKS_PER_SECOND * fps).round().max(1.0) as u64;
+    for frame in 0..frames {
+        let moment = frame as f64 * TICKS_PER_SECOND / fps;
+        let goes_on = set.run_to(moment.ceil() as u64, format == Format::Mp4)?;
+        let blend = if goes_on { 1.0 - (moment.ceil() - moment) } else { 1.0 };
+        let sounds = std::mem::take(&mut set.sounds);
+        let pushed = movie.push(set.draw(blend as f32)?, &sounds);
+        pushed.map_err(Failure::Fault)?;
+        if !goes_on {
+            break;
+        }
+    }
+    movie.finish().map_err(Failure::Fault)
+}
+
+struct Set<'a> {
+    reel: &'a mut dyn Reel,
+    canvas: Offscreen,
+    /// Ticks run so far.
+    done: u64,
+    /// Not yet in the film, and timed from its start.
+    sounds: Vec<Sound>,
+    bar: ProgressBar,
+}
+
+impl Set<'_> {
+    /// Returns false if the reel ends sooner.
+    fn run_to(&mut self, tick: u64, with_sound: bool) -> Result<bool, Failure> {
+        while self.done < tick {
+            if self.done + 1 == tick {
+                self.reel.machine().world_mut().mark_poses();
+            }
+            if !self.reel.tick()? {
+                return Ok(false);
+            }
+            self.done += 1;
+            self.bar.set_position(self.done);
+            // A recording's restart sets the machine's clock back, but not the film's.
+            let ahead = self.done as f64 / TICKS_PER_SECOND - self.reel.machine().time();
+            let sounds = self.reel.machine().world_mut().effects.take_sounds();
+            if with_sound {
+                let retimed = |sound: Sound| Sound { time: sound.time + ahead, ..sound };
+                self.sounds.extend(sounds.into_iter().map(retimed));
+            }
+        }
+        Ok(true)
+    }
+
+    fn draw(&mut self, blend: f32) -> Result<&[u8], Failure> {
+        let frame = self.reel.machine().world_mut().frame();
+        let view = View::of(&frame, self.canvas.viewport(), blend);
+        self.canvas.draw(&frame, &view, blend, &Overlay::default()).map_err(Failure::Fault)
+    }
+}
+
+/// A size with even sides, shaped like what the level shows, but never a sliver.
+fn shape_of(frame: &Frame, longer_side: f32) -> [u32; 2] {
+    let height = frame.camera.map_or(frame.board.size.y, |camera| camera.height);
+    let aspect = (frame.board.size.x / height).clamp(0.5, 2.0);
+    [aspect.min(1.0), aspect.recip().min(1.0)]
+        .map(|share| (share * longer_side / 2.0).round() as u32 * 2)
+}
+
+/// Shows only on a terminal, and clears itself when dropped.
+fn progress(ticks: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("rendering {wide_bar} {percent}%, {eta} left");
+    ProgressBar::new(ticks)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,95 @@
+//! `kugi render`: runs a level into a picture or a film.
+
+use std::path::{Path, PathBuf};
+
+use super::level::{Settings, seconds};
+use super::{Failure, Outcome, output};
+use crate::machine::{Machine, Setup, ticks_in};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  kugi render classic --out board.png\n  \
+kugi render my.lua --out run.gif --seconds 5\n  \
+kugi render pachinko --out tall.mp4 --size 1080x1920 --seconds 30")]
+pub(super) struct Args {
+    /// A Lua file, or the name of a bundled machine
+    pub level: PathBuf,
+    /// A .png of the last moment; a .gif, or an .mp4 with sound, of the run
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Simulated seconds to run for
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = seconds)]
+    pub seconds: f64,
+    #[command(flatten)]
+    pub filming: Filming,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// The options that every command which makes a picture or film shares.
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct Filming {
+    /// In pixels [default: the board's shape, 1080 on the longer side, or 640 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = size, requires = "out")]
+    pub size: Option<[u32; 2]>,
+    /// Frames a second [default: 60, or 25 for a GIF]
+    #[arg(long, value_name = "N", value_parser = rate, requires = "out")]
+    pub fps: Option<f64>,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=65_535).contains(side));
+    text.split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or("write it as 1280x720, with sides from 1 to 65535".into())
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|fps| (0.01..=1000.0).contains(fps))
+        .ok_or("it must be a number from 0.01 to 1000".into())
+}
+
+/// Something that steps a machine, built with [`Setup::shown`], and so can be filmed.
+pub(super) trait Reel {
+    /// The machine of the moment.
+    fn machine(&self) -> &Machine;
+
+    /// Runs one tick. Returns false, having run none, once there are no more.
+    fn tick(&mut self) -> Result<bool, Failure>;
+}
+
+impl Reel for Machine {
+    fn machine(&self) -> &Machine {
+        self
+    }
+
+    fn tick(&mut self) -> Result<bool, Failure> {
+        if self.stopped() {
+            return Ok(false);
+        }
+        Machine::tick(self)?;
+        output::warnings(self);
+        Ok(true)
+    }
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let setup = Setup { shown: true, ..args.settings.setup() };
+    let mut machine = args.settings.load(&args.level, setup, output::printer(false))?;
+    film(&mut machine, ticks_in(args.seconds), &args.out, &args.filming)
+}
+
+/// Writes up to `ticks` of a reel to `out`, in the format that its name asks for.
+#[cfg(feature = "gui")]
+pub(super) fn film(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
+    super::film::shoot(reel, ticks, out, filming)
+}
+
+#[cfg(not(feature = "gui"))]
+pub(super) fn film(_: &mut dyn Reel, _: u64, out: &Path, _: &Filming) -> Outcome {
+    Err(Failure::Fault(format!(
+        "{}: this kugi was built without graphics. Install it with its default features to draw",
+        out.display()
+    )))
+}
