@@ -9,6 +9,7 @@ mod edit;
 mod export;
 mod fault;
 mod frame;
+mod live;
 mod machine;
 mod physics;
 #[cfg(feature = "gui")]

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gui")]
 mod film;
+mod interrupt;
 mod level;
 mod list;
 mod output;

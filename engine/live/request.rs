@@ -1,0 +1,65 @@
+//! What a window can ask of the live machine.
+
+use std::path::PathBuf;
+
+use glam::DVec2;
+
+use crate::world::Command;
+
+/// Places and lengths are in board units. A replay ignores whatever would change its run.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Request {
+    /// Keys, the pointer, clicks, new balls and gravity. Drags and freezing have their own requests.
+    Command(Command),
+
+    /// Pauses, or goes on from the moment that is shown. Going on from the past drops its future.
+    TogglePause,
+    /// Pauses and sets every velocity to 0, or goes on if it has just done so.
+    ToggleFreeze,
+    /// Pauses, and moves by this many ticks either way.
+    Step(i64),
+    /// Pauses, and shows the tick of the timeline that is nearest to this one.
+    Scrub(u64),
+    /// Simulated seconds a second.
+    Speed(f64),
+    /// Moves this many places along [`super::SPEEDS`].
+    ShiftSpeed(i32),
+
+    Restart,
+    NewSeed,
+    /// Reloads with a value for a parameter, or with its default.
+    SetParam(String, Option<f64>),
+    /// Runs another level, by path or name. Unsaved moves go with the old one, so ask first.
+    Open(PathBuf),
+
+    /// Selects what is within `reach` of a place, or nothing.
+    Select {
+        at: DVec2,
+        reach: f64,
+    },
+    /// Selects likewise, and takes hold of it.
+    Press {
+        at: DVec2,
+        reach: f64,
+    },
+    Drag(DVec2),
+    Release,
+    Deselect,
+    /// Takes back the last drag of a part, saved or not.
+    Undo,
+    /// Writes the unsaved moves into the level's file. A notice tells how it went.
+    Save,
+    /// Writes a bundled machine, with its moves, to a new file in the current folder, and runs that.
+    SaveCopy,
+
+    Inspect(Wanted),
+    Quit,
+}
+
+/// The parts of a snapshot that take time to gather.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Wanted {
+    pub timing: bool,
+    pub velocities: bool,
+    pub normals: bool,
+}

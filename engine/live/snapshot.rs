@@ -1,0 +1,158 @@
+//! What the live machine publishes: all that a window shows of it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+
+use crate::fault::{Fault, Origin};
+use crate::frame::Frame;
+use crate::machine::{Param, Setup};
+use crate::sources::Sources;
+
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    pub reel: Reel,
+    pub level: Arc<Level>,
+    /// Rises with each restart, and when another level is opened.
+    pub run: u64,
+    /// The ticket of the last request that has been carried out, with all before it.
+    pub handled: u64,
+    /// The run is over, by `--seconds`, `kugi.stop`, Ctrl+C or a request. The window should close.
+    pub ended: bool,
+    /// It plays a recording.
+    pub replaying: bool,
+
+    pub paused: bool,
+    /// Paused by freezing.
+    pub frozen: bool,
+    pub speed: f64,
+    /// The speed reached, if the scene is too heavy for the one asked.
+    pub slowed_to: Option<f64>,
+    pub timeline: Timeline,
+
+    /// Why the last load failed, and then the failures of the version that runs.
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    /// The last few, oldest first.
+    pub notices: Vec<Notice>,
+    /// The last lines that the level printed, oldest first.
+    pub printed: Arc<Vec<Arc<str>>>,
+
+    pub params: Vec<Param>,
+    pub hears_clicks: bool,
+    pub unsaved: Vec<Unsaved>,
+    pub can_undo: bool,
+    pub selection: Option<Selection>,
+    pub ghosts: Vec<Ghost>,
+
+    /// These three are empty unless they are [`super::Wanted`].
+    pub timing: Option<Timing>,
+    /// Of balls, in units a second.
+    pub velocities: Vec<Arrow>,
+    /// Of recent impacts, each of length 1.
+    pub normals: Vec<Arrow>,
+}
+
+/// The last few frames, and how they line up with the clock.
+#[derive(Clone)]
+pub(crate) struct Reel {
+    /// One a tick, oldest first.
+    pub(super) earlier: Vec<Arc<Frame>>,
+    pub(super) newest: Arc<Frame>,
+    /// At this instant the picture is `behind` ticks before the newest frame.
+    pub(super) stamp: Instant,
+    pub(super) behind: f64,
+    /// Ticks a second.
+    pub(super) rate: f64,
+}
+
+impl Reel {
+    /// The frame to draw at an instant, and how far to blend from its previous poses (0) to its own (1).
+    pub fn at(&self, now: Instant) -> (&Frame, f32) {
+        let passed = now.saturating_duration_since(self.stamp).as_secs_f64() * self.rate;
+        let behind = (self.behind - passed).max(0.0);
+        let back = (behind as usize).min(self.earlier.len());
+        let frame = self.earlier.get(self.earlier.len() - back).unwrap_or(&self.newest);
+        (frame, (1.0 - (behind - back as f64)).max(0.0) as f32)
+    }
+
+    pub fn newest(&self) -> &Frame {
+        &self.newest
+    }
+}
+
+/// All that is needed to build the board as it stands, as the odds do.
+pub(crate) struct Level {
+    /// Rises with each load, and at the end of each drag of a part.
+    pub generation: u64,
+    /// It has no `path` if it is bundled or replayed.
+    pub sources: Sources,
+    /// With the seed, the parameters and the unsaved moves.
+    pub setup: Setup,
+}
+
+/// The ticks that can be shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Timeline {
+    pub first: u64,
+    pub shown: u64,
+    pub last: u64,
+    /// From 0 to 1, while a request waits for the run to be simulated again up to `shown`.
+    pub catching_up: Option<f32>,
+}
+
+/// A passing message, such as that a file was saved.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Notice {
+    pub text: String,
+    /// Something that was asked for did not happen.
+    pub refusal: bool,
+    pub posted: Instant,
+}
+
+/// A part or point that is not where the source puts it. Both places are on the board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Unsaved {
+    pub id: u64,
+    pub saved: Vec2,
+    pub now: Vec2,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Selection {
+    /// As in frames.
+    pub id: u64,
+    pub kind: Arc<str>,
+    /// The line that made it.
+    pub origin: Origin,
+    pub position: Vec2,
+    /// The points of a wall or polygon, on the board.
+    pub points: Vec<Vec2>,
+    /// It is being dragged.
+    pub held: bool,
+    /// Names and values.
+    pub fields: Vec<(String, String)>,
+}
+
+/// The path of a ball in the run before the last edit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ghost {
+    pub path: Arc<[Vec2]>,
+    /// Where it was at the tick that is shown, unless it had gone.
+    pub position: Option<Vec2>,
+    pub radius: f32,
+}
+
+/// The mean time that recent ticks took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Timing {
+    pub physics: Duration,
+    pub lua: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Arrow {
+    pub from: Vec2,
+    pub vector: Vec2,
+}
