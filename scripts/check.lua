@@ -1,9 +1,20 @@
 --- Checks a table of options, so that a mistake is an error at the line that made it.
 
----@alias check.Type "number"|"positive"|"whole"|"boolean"|"string"|"function"|"table"|"point"|"points"|"handle"
+---@alias check.Type
+---| "number" # Any finite number.
+---| "positive" # A number over 0.
+---| "whole" # A whole number.
+---| "boolean"
+---| "string"
+---| "function"
+---| "table"
+---| "handle" # A part or a ball.
+---| "point" # `{ 1, 2 }` or `{ x = 1, y = 2 }`. It comes back as the latter.
+---| "place" # A point or a handle.
 
 ---@class check.Rule
----@field [1] check.Type A "point" is `{ 1, 2 }` or `{ x = 1, y = 2 }`, and comes back as the latter.
+---@field [1] check.Type
+---@field list? boolean Whether it is a list of one or more such values.
 ---@field default? any Its value if it is left out.
 ---@field required? boolean Whether it must be given.
 ---@field scaled? boolean Whether the default is a length or speed, which scales with `ball_radius`.
@@ -20,20 +31,6 @@ local function as_point(value)
     local x, y = value.x or value[1], value.y or value[2]
     return is_number(x) and is_number(y) and { x = x, y = y } or nil
   end
-end
-
-local function as_points(value)
-  if type(value) ~= "table" or #value == 0 then
-    return nil
-  end
-  local points = {}
-  for index = 1, #value do
-    points[index] = as_point(value[index])
-    if not points[index] then
-      return nil
-    end
-  end
-  return points
 end
 
 local function of_type(name)
@@ -70,7 +67,12 @@ local types = {
   table = { "a table", of_type "table" },
   handle = { "a part or a ball", of_type "userdata" },
   point = { "a point, such as { 1, 2 }", as_point },
-  points = { "a list of points, such as { { 0, 0 }, { 1, 2 } }", as_points },
+  place = {
+    "a point, a part or a ball",
+    function(value)
+      return type(value) == "userdata" and value or as_point(value)
+    end,
+  },
 }
 
 local function shown(value)
@@ -140,6 +142,18 @@ local function apply(rule, given)
   return nil, "one of " .. table.concat(choices, ", ")
 end
 
+local function apply_to_list(rule, given)
+  local items, list = type(given) == "table" and given or {}, {}
+  for index = 1, math.max(#items, 1) do
+    local value, must = apply(rule, items[index])
+    if value == nil then
+      return nil, "a list in which each item is " .. must
+    end
+    list[index] = value
+  end
+  return list
+end
+
 --- Returns a copy of `given` with the defaults filled in. An error blames the caller's caller.
 ---@param owner string The name that starts each message.
 ---@param given table? The options as the author wrote them.
@@ -170,13 +184,14 @@ return function(owner, given, rules)
   local options = {}
   for name, rule in pairs(rules) do
     if given[name] ~= nil then
-      local value, must = apply(rule, given[name])
+      local value, must = (rule.list and apply_to_list or apply)(rule, given[name])
       if value == nil then
-        fail("'%s' must be %s, not %s", name, must, shown(given[name]))
+        local is_list = rule.list and type(given[name]) == "table"
+        fail("'%s' must be %s%s", name, must, is_list and "" or ", not " .. shown(given[name]))
       end
       options[name] = value
     elseif rule.required then
-      fail("'%s' is missing; it must be %s", name, types[rule[1]][1])
+      fail("'%s' is missing", name)
     elseif rule.scaled and rule.default then
       options[name] = rule.default * (kugi.board().ball_radius / 0.2)
     else

@@ -71,7 +71,7 @@ end
 ---@return paths.Path
 function paths.route(options)
   local o = check("route", options, {
-    points = { "points", required = true },
+    points = { "point", list = true, required = true },
     speed = { "positive", default = 2, scaled = true },
     phase = PHASE,
   })
@@ -92,7 +92,7 @@ function paths.route(options)
     local along = (o.speed * t + lap * o.phase / 360) % lap
     local first, last = 1, #legs
     while first < last do
-      local middle = (first + last + 1) // 2
+      local middle = math.ceil((first + last) / 2)
       if legs[middle].start <= along then
         first = middle
       else

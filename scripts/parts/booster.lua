@@ -26,9 +26,6 @@ return kugi.define {
   ---@param ball kugi.Ball
   ---@param hit kugi.Hit
   on_hit = function(self, ball, hit)
-    if ball.kind ~= "ball" and ball.kind ~= "car" then
-      return
-    end
     local vx, vy = self.vx, self.vy
     if self.add then
       vx, vy = vx + ball.vx, vy + ball.vy
@@ -36,9 +33,9 @@ return kugi.define {
     vx, vy = outwards(vx, vy, hit)
 
     -- A ball that is already over the limit keeps its speed, but gains none.
-    local before = math.sqrt(ball.vx ^ 2 + ball.vy ^ 2)
+    local before = math.sqrt(ball.vx * ball.vx + ball.vy * ball.vy)
     local limit = math.max(kugi.board().max_speed * (1 - 1e-12), before)
-    local speed = math.sqrt(vx ^ 2 + vy ^ 2)
+    local speed = math.sqrt(vx * vx + vy * vy)
     local share = speed > limit and limit / speed or 1
     ball.vx, ball.vy = vx * share, vy * share
   end,

@@ -39,7 +39,10 @@ return kugi.define {
   ---@param self kugi.Flipper
   on_create = function(self)
     shape(self)
-    is_held(self) -- so that a misspelt key is an error at once
+    local is_known, problem = pcall(is_held, self)
+    if not is_known then
+      error("flipper: 'key' " .. (tostring(problem):match "must be.*" or problem))
+    end
 
     -- The swing is a path, laid over any that the author gave.
     local own_path, turn, last_time = self.path, 0, nil
