@@ -168,7 +168,8 @@ for _, windmill in ipairs { { 138, -20 }, { 128, 96 } } do
   taken[#taken + 1] = { x = x, y = y, radius = 27 }
   for side = -1, 1, 2 do
     kugi.peg(paint(side * x, y, { radius = 14, color = "#ff8fb840" }))
-    local arms = { arms = 5, length = 11, thickness = 2.4, inertia = 2e-7, damping = 0.8, color = PINK }
+    local arms =
+      { arms = 5, length = 11, thickness = 2.4, inertia = 2e-7, damping = 0.8, color = PINK }
     kugi.spinner(at(side * x, y, arms))
   end
 end
@@ -251,7 +252,8 @@ tulip("right tulip", TULIP_X, TULIP_Y)
 -- The attacker is a door in the board. While it is shut, balls fall past it.
 local door = kugi.box(paint(0, -180, { width = 76, height = 16, glow = true, color = RED }))
 local door_text = kugi.label(at(0, -180, { text = "★ ★ ★", size = 9, color = GOLD }))
-local attacker = kugi.pocket(at(0, -180, { name = "attacker", width = 76, height = 16, color = GOLD }))
+local attacker =
+  kugi.pocket(at(0, -180, { name = "attacker", width = 76, height = 16, color = GOLD }))
 
 kugi.pocket(at(0, -202, { name = "out", radius = 8, color = "#6b7390" }))
 

@@ -25,11 +25,13 @@ return function(options)
     -- In a whole circle, the last would fly with the first.
     local step = math.rad(math.min(o.spread / (o.count - 1), 360 / o.count))
     local speed, first = ball.speed, math.atan(ball.vy, ball.vx) - step * (o.count - 1) / 2
-    for index = 1, o.count - 1 do
-      local heading = first + index * step
-      ball:clone { vx = speed * math.cos(heading), vy = speed * math.sin(heading) }
+    -- Each starts a hair along its own way, so that they are already parting.
+    local x, y, lead = ball.x, ball.y, 0.01 * ball.radius
+    for index = o.count - 1, 0, -1 do
+      local dx, dy = math.cos(first + index * step), math.sin(first + index * step)
+      local piece = index > 0 and ball:clone() or ball
+      piece.x, piece.y, piece.vx, piece.vy = x + dx * lead, y + dy * lead, dx * speed, dy * speed
     end
-    ball.vx, ball.vy = speed * math.cos(first), speed * math.sin(first)
   end
 
   return { on_hit = split, on_enter = split }
