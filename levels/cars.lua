@@ -22,7 +22,7 @@ for _, p in ipairs(patterns.grid { x = 2, y = 2.2, columns = 12, rows = 7, spaci
   end
 end
 local rail = { { 1, 1.2 }, { 25, 1.2 }, { 25, 15.2 }, { 1, 15.2 } }
-kugi.wall { points = rail, closed = true, thickness = 0.35, color = "#e0407b" }
+kugi.wall { points = rail, closed = true, thickness = 0.35, kick = 1, color = "#e0407b" }
 for _, y in ipairs { 0.5, 15.9 } do
   for index, p in ipairs(patterns.line { from = { 1, y }, to = { 25, y }, count = 25 }) do
     local color = index % 2 == 0 and "#ffd166" or "#ff7ab0"
@@ -58,6 +58,7 @@ for index, color in ipairs { "#ffd23f", "#ff5a5f", "#3ec7ff", "#5fe08a", "#ff944
     length = 2,
     width = 1.3,
     rolling = 0.6,
+    kick = 2,
     color = color,
     on_hit = crash,
   }
@@ -73,23 +74,36 @@ for index, color in ipairs { "#ffd23f", "#ff5a5f", "#3ec7ff", "#5fe08a", "#ff944
 end
 kugi.label { x = 1, y = 17, text = "BUMPER CARS", size = 1.1, align = "left", color = "#ffd166" }
 
--- Now and then each driver heads for some other car.
+-- A car turns on the spot, so near the rail it needs a nudge to have room for its length.
+local function steer(car, heading)
+  if car.heading ~= heading then
+    car.heading = heading
+    if heading == "east" or heading == "west" then
+      car.x = math.max(2.2, math.min(car.x, 23.8))
+    else
+      car.y = math.max(2.4, math.min(car.y, 14))
+    end
+  end
+end
+
+-- Now and then each driver heads roughly for some other car.
 kugi.every(0.2, function()
   local index = math.random(#cars)
   local car, prey = cars[index], cars[(index + math.random(#cars - 1) - 1) % #cars + 1]
   if index > 1 or not kugi.state.driven then
-    local dx, dy = prey.x - car.x, prey.y - car.y
+    local dx, dy = prey.x - car.x + math.random(-4, 4), prey.y - car.y + math.random(-4, 4)
     if math.abs(dx) * math.random() > math.abs(dy) * math.random() then
-      car.heading = dx > 0 and "east" or "west"
+      steer(car, dx > 0 and "east" or "west")
     else
-      car.heading = dy > 0 and "north" or "south"
+      steer(car, dy > 0 and "north" or "south")
     end
   end
 end)
 
 kugi.on("key", function(key, down)
   if down and HEADINGS[key] then
-    kugi.state.driven, cars[1].heading = true, HEADINGS[key]
+    kugi.state.driven = true
+    steer(cars[1], HEADINGS[key])
   end
 end)
 

@@ -2,7 +2,7 @@
 -- With one ball 100^n times heavier, the collisions number pi times 10^n (Galperin, 2003).
 local digits = math.floor(kugi.param { name = "digits", default = 3, min = 1, max = 6 })
 
-local MASS, SPEED, AXIS = 100 ^ (digits - 1), 3, 3
+local MASS, SPEED, AXIS = 100 ^ (digits - 1), 2.5, 3
 local INK, AMBER, BLUE = "#e8e6df", "#ffb347", "#58b6f0"
 
 kugi.board {
@@ -19,9 +19,9 @@ kugi.board {
 -- The balls slide like beads on a wire.
 kugi.wall { points = { { 1.5, AXIS }, { 23.5, AXIS } }, color = "#ffffff24", solid = false }
 local wall = kugi.box { x = 1, y = AXIS, width = 1, height = 4, color = "#8f9bb3" }
-local light = kugi.ball { name = "light", x = 7, y = AXIS, radius = 0.5, color = AMBER }
+local light = kugi.ball { name = "light", x = 3.5, y = AXIS, radius = 0.5, color = AMBER }
 local heavy =
-  kugi.ball { name = "heavy", x = 14, y = AXIS, radius = 1.5, color = BLUE, mass = MASS }
+  kugi.ball { name = "heavy", x = 12, y = AXIS, radius = 1.5, color = BLUE, mass = MASS }
 kugi.label { parent = light, y = 1, text = "1 kg", size = 0.5, color = AMBER }
 kugi.label { parent = heavy, y = 2, text = ("%.0f kg"):format(MASS), size = 0.5, color = BLUE }
 
@@ -51,8 +51,8 @@ local function count(a, b)
 end
 
 local function begin()
-  light.x, light.y, light.vx, light.vy = 7, AXIS, 0, 0
-  heavy.x, heavy.y, heavy.vx, heavy.vy = 14, AXIS, -SPEED, 0
+  light.x, light.y, light.vx, light.vy = 3.5, AXIS, 0, 0
+  heavy.x, heavy.y, heavy.vx, heavy.vy = 12, AXIS, -SPEED, 0
   state.collisions, chords, began = 0, { { -4, 0 } }, kugi.time()
 end
 

@@ -40,6 +40,7 @@ local function ring(body, distance, count, speed)
       speed = speed,
       phase = 360 * index / count,
       radius = 0.17,
+      restitution = 0.5,
       color = body.color,
       behaviours = { fragile },
     }
