@@ -11,6 +11,7 @@ mod fault;
 mod frame;
 mod live;
 mod machine;
+mod odds;
 mod physics;
 #[cfg(feature = "gui")]
 mod render;

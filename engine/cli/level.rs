@@ -40,11 +40,22 @@ impl Settings {
 
     /// Loads a level for a batch command, and shows its warnings.
     pub fn load(&self, level: &Path, setup: Setup, print: Printer) -> Result<Machine, Failure> {
-        let mut machine = Machine::build(Sources::open(level), setup, print)
+        let mut machine = self.load_quietly(level, setup, print)?;
+        output::warnings(&mut machine);
+        Ok(machine)
+    }
+
+    /// The same, with the warnings left in the machine.
+    pub fn load_quietly(
+        &self,
+        level: &Path,
+        setup: Setup,
+        print: Printer,
+    ) -> Result<Machine, Failure> {
+        let machine = Machine::build(Sources::open(level), setup, print)
             .map_err(|rejected| rejected.fault)?
             .checked()?;
         self.check_params(&machine)?;
-        output::warnings(&mut machine);
         Ok(machine)
     }
 

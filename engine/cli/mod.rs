@@ -1,13 +1,20 @@
 //! The command line. Each command has its own file.
 
+mod check;
+mod completions;
 #[cfg(feature = "gui")]
 mod film;
 mod interrupt;
 mod level;
 mod list;
+mod odds;
 mod output;
+#[cfg(feature = "gui")]
+mod plot;
 mod render;
+mod seek;
 mod sim;
+mod study;
 
 use std::process::ExitCode;
 
@@ -29,8 +36,17 @@ enum Command {
     Sim(sim::Args),
     /// Run a level into a picture or a film
     Render(render::Args),
+    /// Tell where balls end: each pocket's share, and any traps
+    Odds(odds::Args),
+    /// Find a seed whose first pocketed ball lands in a given pocket
+    Seek(seek::Args),
+    /// Load levels, run them briefly, and warn of traps and blocked emitters
+    Check(check::Args),
     /// List the bundled machines
+    #[command(after_help = "Example:\n  kugi list")]
     List,
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Why a command did not succeed.
@@ -53,7 +69,11 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Sim(args) => sim::run(&args),
         Command::Render(args) => render::run(&args),
+        Command::Odds(args) => odds::run(&args),
+        Command::Seek(args) => seek::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::List => list::run(),
+        Command::Completions(args) => completions::run(&args),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::rc::Rc;
 
 use super::Outcome;
-use crate::fault::printable;
+use crate::fault::{Fault, printable};
 use crate::machine::{Machine, Printer, Report};
 
 /// Writes a line to standard output. If the reader has gone, as `head` does, the program ends.
@@ -31,9 +31,11 @@ pub(super) fn printer(json: bool) -> Printer {
 }
 
 pub(super) fn warnings(machine: &mut Machine) {
-    for warning in machine.take_warnings() {
-        note(&warning.origin.fault(format!("warning: {}", warning.message)).to_string());
-    }
+    machine.take_warnings().iter().for_each(warning);
+}
+
+pub(super) fn warning(warning: &Fault) {
+    note(&warning.origin.fault(format!("warning: {}", warning.message)).to_string());
 }
 
 /// Writes one line of JSON, with the characters that could steer a terminal escaped.

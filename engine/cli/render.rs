@@ -88,8 +88,13 @@ pub(super) fn film(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmin
 
 #[cfg(not(feature = "gui"))]
 pub(super) fn film(_: &mut dyn Reel, _: u64, out: &Path, _: &Filming) -> Outcome {
-    Err(Failure::Fault(format!(
+    Err(no_graphics(out))
+}
+
+#[cfg(not(feature = "gui"))]
+pub(super) fn no_graphics(out: &Path) -> Failure {
+    Failure::Fault(format!(
         "{}: this kugi was built without graphics. Install it with its default features to draw",
         out.display()
-    )))
+    ))
 }

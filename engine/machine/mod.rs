@@ -1,5 +1,6 @@
 //! One running level: loading it, ticking it, and building its successor on a reload.
 
+mod audit;
 mod report;
 mod tick;
 

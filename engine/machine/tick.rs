@@ -14,6 +14,10 @@ impl Machine {
             return;
         }
         self.script.begin_tick();
+        let on_account = self.world().ledger.is_some();
+        if on_account {
+            self.close_entry();
+        }
         {
             let mut world = self.world_mut();
             if world.stopped {
@@ -26,6 +30,7 @@ impl Machine {
         loop {
             let advanced = self.world_mut().physics.advance();
             match advanced {
+                Ok(Some(event)) if on_account => self.play_on_account(event),
                 Ok(Some(event)) => self.play(event),
                 Ok(None) => break,
                 Err(limit) => {
@@ -44,7 +49,7 @@ impl Machine {
     }
 
     #[inline]
-    fn play(&self, event: Event) {
+    pub(super) fn play(&self, event: Event) {
         match event {
             Event::Hit { solid, ball, impact } => {
                 self.strike(solid, Some(ball), &impact);
@@ -107,7 +112,9 @@ impl Machine {
             let world = self.world();
             if world.ball(ball).is_some() && world.board.loses(&world.physics.ball(ball)) {
                 drop(world);
+                self.world_mut().credit(Some(ball));
                 self.script.lose(ball, || self.world_mut().remove_ball(ball, Fate::Lost));
+                self.close_entry();
             }
         }
     }

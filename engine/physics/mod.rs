@@ -8,6 +8,7 @@
 mod ball;
 mod car;
 mod contacts;
+mod cradle;
 mod forecast;
 mod grid;
 mod impact;
@@ -26,6 +27,7 @@ mod solver;
 mod step;
 mod sweep;
 mod thresholds;
+mod touching;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
@@ -36,6 +38,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use ball::BallState;
 use ball::{Ball, Mode, Path};
 pub(crate) use car::Car;
+pub(crate) use cradle::Cradle;
 use grid::Grid;
 pub(crate) use motion::rotation;
 use neighbours::Links;

@@ -92,6 +92,12 @@ impl Callbacks {
         self.listener_counts[signal as usize].get() > 0
     }
 
+    pub fn is_idle(&self) -> bool {
+        !self.listens(Signal::Tick)
+            && self.ticking.borrow().is_empty()
+            && self.pathing.borrow().is_empty()
+    }
+
     #[inline]
     fn wiring(&self, slot: usize) -> Wiring {
         self.wirings.borrow().get(slot).copied().unwrap_or_default()

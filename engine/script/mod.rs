@@ -243,6 +243,11 @@ impl Script {
         self.bindings.callbacks.listens(Signal::Collide)
     }
 
+    /// Whether no timer, task, path or tick callback is waiting to run.
+    pub fn is_idle(&self) -> bool {
+        self.bindings.timers.is_idle() && self.bindings.callbacks.is_idle()
+    }
+
     pub fn hears_clicks(&self) -> bool {
         self.bindings.callbacks.listens(Signal::Click)
     }

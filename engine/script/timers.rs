@@ -50,6 +50,10 @@ impl Timers {
         })
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.waiting.borrow().is_empty()
+    }
+
     fn schedule(&self, number: i64, timer: Timer) {
         // A time that only rounding has put past a tick belongs to that tick.
         let tick = (timer.time * TICKS_PER_SECOND - 1e-6).ceil() as u64;
@@ -172,6 +176,8 @@ impl Bindings {
                     .map(|wait| tick as f64 / TICKS_PER_SECOND + wait),
                 _ => None,
             };
+            self.world.borrow_mut().keep_solo();
+            self.see_off_departed(&sandbox.lua)?;
             match again {
                 Some(time) => timers.schedule(number, Timer { time, ..timer }),
                 None => timers.actions.raw_set(number, LuaValue::Nil)?,

@@ -116,6 +116,7 @@ impl World {
         self.enrol(Thing::Ball(slot), &mut draft.ball.identity, &Arc::default(), position, motion);
         self.counts.spawned += 1;
         self.seat_ball(slot, draft.ball);
+        self.enter_birth(slot);
         Ok(slot)
     }
 
@@ -139,6 +140,7 @@ impl World {
         self.see_off(Thing::Ball(slot));
         let Some(ball) = self.balls.get_mut(slot).and_then(Option::take) else { return };
         self.physics.remove_ball(slot);
+        self.enter_end(slot, fate);
         self.counts.live -= 1;
         *match if ball.pocketed { Fate::Pocketed } else { fate } {
             Fate::Pocketed => &mut self.counts.pocketed,
@@ -150,6 +152,7 @@ impl World {
     /// Counts a ball under its pocket's name. However it is then removed, it was pocketed.
     pub fn claim_ball(&mut self, ball: usize, pocket: usize) {
         let Some(name) = self.part(pocket).map(|pocket| pocket.pocket_name()) else { return };
+        self.enter_pocket(ball, &name);
         *self.pockets.entry(name).or_default() += 1;
         if let Some(ball) = &mut self.balls[ball] {
             ball.pocketed = true;

@@ -31,13 +31,16 @@ impl World {
         let Form::Emitter(emitter) = &part.form else { return None };
         emitter
             .count
-            .is_none_or(|count| (self.physics.hits(slot) as f64) < count)
+            .is_none_or(|count| (self.physics.hits(slot) as f64) < count || self.rules().endless)
             .then_some(emitter)
     }
 
     /// Counts one tick off each emitter's wait, and returns those with a ball due within it.
     pub fn wind_emitters(&mut self) -> Vec<usize> {
         let mut due = Vec::new();
+        if self.holds_emitters() {
+            return due;
+        }
         let emitters = std::mem::take(&mut self.emitters);
         for &slot in emitters.values() {
             if self.working_emitter(slot).is_some()
@@ -49,7 +52,27 @@ impl World {
             }
         }
         self.emitters = emitters;
+        if due.len() > 1 && self.rules().solo {
+            // Only one can have the board, so it goes to the one that is furthest behind its rate.
+            let served = |slot| {
+                let rate = self.working_emitter(slot).map_or(1.0, |emitter| emitter.rate);
+                self.physics.hits(slot) as f64 / rate
+            };
+            due.sort_by(|&a, &b| served(a).total_cmp(&served(b)));
+        }
         due
+    }
+
+    /// With one ball at a time, emitters stand still while there is one.
+    fn holds_emitters(&self) -> bool {
+        self.rules().solo && self.counts.live > 0
+    }
+
+    /// Whether no emitter is running, and nothing moves that could set off a callback.
+    pub fn is_idle(&self) -> bool {
+        let runs = |&slot: &usize| self.working_emitter(slot).is_some_and(|it| it.rate > 0.0);
+        !self.emitters.values().any(runs)
+            && self.parts().all(|(_, part)| !matches!(part.form, Form::Car { .. }))
     }
 
     pub fn is_due(&self, slot: usize) -> bool {
@@ -73,6 +96,9 @@ impl World {
     /// Adds the ball somewhere across the mouth, unless that is blocked.
     pub fn emit(&mut self, slot: usize, mut draft: BallDraft) -> Result<Option<usize>, String> {
         let Some(&Emitter { spread, .. }) = self.working_emitter(slot) else { return Ok(None) };
+        if self.holds_emitters() {
+            return Ok(None);
+        }
         let (middle, across) = (draft.state.position, self.physics.placement(slot).rotation.perp());
         for _ in 0..if spread > 0.0 { TRIES } else { 1 } {
             draft.state.position = middle + across * (spread * self.random.scatter());

@@ -10,6 +10,7 @@ mod emitter;
 pub(crate) mod field;
 mod form;
 pub(crate) mod kinds;
+mod ledger;
 mod parts;
 mod pick;
 mod picture;
@@ -32,6 +33,7 @@ pub(crate) use command::{Command, KEYS};
 pub(crate) use effects::CameraRequest;
 use field::Key;
 use kinds::Native;
+pub(crate) use ledger::{Entry, Rules};
 pub(crate) use parts::Part;
 pub(crate) use pick::Grab;
 use value::Value;
@@ -115,6 +117,7 @@ pub(crate) struct World {
     pub warnings: Vec<Fault>,
     /// For the script to take, at once.
     pub departed: Vec<Departed>,
+    pub ledger: Option<Box<ledger::Ledger>>,
 
     counts: Counts,
     balls: Vec<Option<Ball>>,
@@ -147,6 +150,7 @@ impl World {
             stopped: false,
             warnings: Vec::new(),
             departed: Vec::new(),
+            ledger: None,
             counts: Counts::default(),
             balls: Vec::new(),
             parts: Vec::new(),

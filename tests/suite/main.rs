@@ -1,4 +1,6 @@
 //! Tests through the binary and the public face. They are one program, to keep builds short.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod check;
+mod odds;
 mod support;

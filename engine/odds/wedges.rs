@@ -1,0 +1,190 @@
+//! Warns of the gaps that would wedge a ball, leaving out those that no ball can reach or stay in.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::{DVec2, I64Vec2};
+use rustc_hash::FxHashSet;
+
+use super::check::{Sightings, described, emitters, folded};
+use super::{length, place};
+use crate::fault::{Fault, Origin};
+use crate::machine::{Machine, ticks_in};
+use crate::physics::Cradle;
+use crate::world::kinds::Native;
+use crate::world::{Fate, Thing, World};
+
+/// Cells to a ball's radius, in the search for where balls can go.
+const FINENESS: f64 = 3.0;
+/// Cells and parts to look at in that search. Past that, all places count as within reach.
+const SEARCH_WORK: usize = 3_000_000;
+/// How long a trial ball must stay, in seconds, and how many are tried.
+const TRIAL: f64 = 3.0;
+const MOST_TRIALS: usize = 300;
+
+struct Wedge {
+    /// The lines of its two parts, the later first. The board's stands for an edge.
+    lines: [Origin; 2],
+    cradle: Cradle,
+    radius: f64,
+    /// One of its parts has an `on_hit`, which may free the ball.
+    scripted: bool,
+    message: String,
+}
+
+/// `machine` has not run yet.
+pub(super) fn warnings(mut machine: Machine, seen: &Sightings) -> Vec<Fault> {
+    let (mut wedges, mut complete, mut known) = (Vec::new(), true, FxHashSet::default());
+    let world = machine.world();
+    for radius in seen.radii(&world) {
+        let (mut cradles, whole) = world.physics.cradles(radius);
+        complete &= whole;
+        cradles.retain(|cradle| !known.contains(&cradle.solids));
+        keep_reachable(&mut cradles, &world, seen, radius);
+        cradles.retain(|cradle| known.insert(cradle.solids));
+        wedges.extend(cradles.into_iter().map(|cradle| Wedge::new(&world, cradle, radius)));
+    }
+    // Trials go first to the first wedges of each pair of lines, and so to every warning.
+    let mut ranks = BTreeMap::new();
+    let mut ranked: Vec<_> = (wedges.into_iter())
+        .map(|wedge| {
+            (*ranks.entry(wedge.lines.clone()).and_modify(|rank| *rank += 1).or_insert(0), wedge)
+        })
+        .collect();
+    ranked.sort_by_key(|&(rank, _)| rank);
+    let mut wedges: Vec<_> = ranked.into_iter().map(|(_, wedge)| wedge).collect();
+    wedges.iter_mut().take(10 * MOST_TRIALS).for_each(|wedge| wedge.describe(&world));
+    drop(world);
+    keep_confirmed(&mut wedges, &mut machine);
+
+    let mut by_line = BTreeMap::new();
+    for Wedge { lines: [line, _], message, .. } in wedges {
+        by_line.entry(line).or_insert((message, 0)).1 += 1;
+    }
+    let warnings = by_line.into_iter().filter(|(_, (message, _))| !message.is_empty());
+    let cut_short = "the board is too intricate to search all of it for gaps";
+    (warnings.map(|(line, (message, count))| folded(&line, message, count)))
+        .chain((!complete).then(|| machine.top().fault(cut_short)))
+        .collect()
+}
+
+impl Wedge {
+    fn new(world: &World, mut cradle: Cradle, radius: f64) -> Self {
+        let identity = |solid| world.identity(Thing::Part(solid)).unwrap_or(&world.board.identity);
+        cradle.solids.sort_by_key(|&solid| std::cmp::Reverse(identity(solid).id));
+        let lines = cradle.solids.map(|solid| identity(solid).origin.clone());
+        let listens = |&solid: &usize| world.part(solid).is_some_and(|part| part.listened_to);
+        let scripted = cradle.solids.iter().any(listens);
+        Self { lines, cradle, radius, scripted, message: String::new() }
+    }
+
+    fn describe(&mut self, world: &World) {
+        let ([own, other], scale) = (self.cradle.solids, world.board.ball_radius);
+        let kind = world.part(own).map_or("part", |part| &part.kind);
+        self.message = format!(
+            "a ball {} wide can be trapped at {}, in the gap of {} between this {kind} and {}",
+            length(2.0 * self.radius, scale),
+            place(self.cradle.place, scale),
+            length(world.physics.gap(&self.cradle, self.radius), scale),
+            described(world, other),
+        );
+    }
+}
+
+/// Floods the board from where balls were seen. Walls and pockets stop the flood; when in doubt,
+/// it passes.
+fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, radius: f64) {
+    let (step, mut scratch) = (radius / FINENESS, Vec::new());
+    let is_pocket = |point, scratch: &mut Vec<u32>| {
+        world.physics.sensors_at(point, scratch);
+        scratch
+            .iter()
+            .any(|&solid| world.native(Thing::Part(solid as usize)) == Some(Native::Pocket))
+    };
+    let (low, high) = (DVec2::splat(-2.0 * radius), world.board.size + 2.0 * radius);
+    let mouths = emitters(world).map(|(slot, _)| world.position(Thing::Part(slot)));
+    let sources: Vec<_> = mouths.chain(seen.places.iter().copied()).collect();
+    let (low, high) =
+        sources.iter().fold((low, high), |(low, high), &at| (low.min(at), high.max(at)));
+    cradles
+        .retain(|it| it.place.clamp(low, high) == it.place && !is_pocket(it.place, &mut scratch));
+    if cradles.is_empty() || sources.is_empty() {
+        return;
+    }
+    let cell = |point: DVec2| (point / step).round().as_i64vec2();
+    let mut front: VecDeque<_> = sources.into_iter().map(cell).collect();
+    let mut tried: FxHashSet<_> = front.iter().copied().collect();
+    let (mut reached, mut work) = (FxHashSet::default(), 0);
+    while let Some(at) = front.pop_front() {
+        let center = at.as_dvec2() * step;
+        // Any place that a ball can be is within 0.71 steps of the middle of a cell.
+        let is_clear = world.physics.is_clear(center, radius - 0.71 * step, &mut scratch);
+        work += 1 + scratch.len();
+        if work > SEARCH_WORK {
+            return;
+        }
+        if is_clear
+            && center.clamp(low - step, high + step) == center
+            && !is_pocket(center, &mut scratch)
+        {
+            reached.insert(at);
+            let beside = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
+            front.extend(
+                beside
+                    .map(|way| at.saturating_add(way))
+                    .into_iter()
+                    .filter(|&next| tried.insert(next)),
+            );
+        }
+    }
+    if !reached.is_empty() {
+        cradles.retain(|cradle| reached.contains(&cell(cradle.place)));
+    }
+}
+
+/// Lays a ball in each wedge whose parts have callbacks, and drops the wedges that let it go.
+/// One that is not tried is kept if another from the same lines held its ball.
+fn keep_confirmed(wedges: &mut Vec<Wedge>, machine: &mut Machine) {
+    clear_board(machine, &FxHashSet::default());
+    let mut trials = BTreeMap::new();
+    for (index, wedge) in wedges.iter().enumerate().filter(|(_, it)| it.scripted).take(MOST_TRIALS)
+    {
+        let mut world = machine.world_mut();
+        let mut draft = world.draft_ball(wedge.lines[0].clone());
+        (draft.state.position, draft.state.radius) = (wedge.cradle.place, wedge.radius);
+        if world.physics.has_room(wedge.cradle.place, wedge.radius)
+            && let Ok(slot) = world.add_ball(draft)
+        {
+            trials.extend(world.ball(slot).map(|ball| (index, (slot, ball.identity.id))));
+        }
+    }
+    let ids = trials.values().map(|&(_, id)| id).collect();
+    for _ in 0..if trials.is_empty() { 0 } else { ticks_in(TRIAL) } {
+        // A callback may expect more of a ball than these have. That is no fault of the level's.
+        machine.tick().ok();
+        clear_board(machine, &ids);
+    }
+    let world = machine.world();
+    let held = |index: usize, wedge: &Wedge| {
+        let &(slot, id) = trials.get(&index)?;
+        let stays =
+            || world.position(Thing::Ball(slot)).distance(wedge.cradle.place) < wedge.radius / 2.0;
+        Some(world.ball(slot).is_some_and(|ball| ball.identity.id == id) && stays())
+    };
+    let proven =
+        wedges.iter().enumerate().filter(|&(index, wedge)| held(index, wedge) == Some(true));
+    let proven: FxHashSet<_> = proven.map(|(_, wedge)| wedge.lines.clone()).collect();
+    let mut indices = 0..;
+    wedges.retain(|wedge| {
+        let tried = indices.next().and_then(|index| held(index, wedge));
+        tried.unwrap_or(!wedge.scripted || proven.contains(&wedge.lines))
+    });
+}
+
+/// Removes every ball whose id is not among `kept`.
+fn clear_board(machine: &Machine, kept: &FxHashSet<u64>) {
+    let world = machine.world();
+    let others = world.balls().filter(|(_, ball)| !kept.contains(&ball.identity.id));
+    let others: Vec<_> = others.map(|(slot, _)| slot).collect();
+    drop(world);
+    others.into_iter().for_each(|slot| machine.remove_ball(slot, Fate::Removed));
+}

@@ -1,0 +1,228 @@
+//! Finds the places where a ball could come to rest between two fixed solids.
+//!
+//! The centre of a ball that touches a shape lies on the shape's outline grown by the ball's radius,
+//! which is made of lines and circles. Where two such outlines cross, the ball touches both shapes,
+//! and it stays there if both push it up.
+
+use glam::DVec2;
+
+use super::Physics;
+use super::grid::Bound;
+use super::shape::Shape;
+use super::solid::{Piece, Purpose};
+
+/// The sine of the least tilt, 3 degrees, at which a touch holds a ball in from its side.
+const TILT: f64 = 0.052;
+/// Solids nearer than this share of the ball's radius are joined.
+const JOINED: f64 = 0.1;
+/// Pairs of pieces to look at before giving up.
+const WORK: usize = 20_000_000;
+const MOST_CRADLES: usize = 100_000;
+
+/// A place where a ball rests on two solids.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cradle {
+    pub place: DVec2,
+    pub solids: [usize; 2],
+    pieces: [usize; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Curve {
+    /// A point and a direction.
+    Line(DVec2, DVec2),
+    Circle(DVec2, f64),
+}
+
+/// Curves that together hold every point at a distance `by` from the shape.
+fn grown(shape: &Shape, by: f64) -> Vec<Curve> {
+    use Curve::{Circle, Line};
+    match *shape {
+        Shape::Disc { center, radius } => vec![Circle(center, radius + by)],
+        Shape::Capsule { start, direction, length, radius } => {
+            let (reach, end) = (radius + by, start + direction * length);
+            let side = |sign: f64| Line(start + direction.perp() * (sign * reach), direction);
+            vec![side(1.0), side(-1.0), Circle(start, reach), Circle(end, reach)]
+        }
+        Shape::Arc(arc) => {
+            let reach = arc.radius + by;
+            let [first, last] = arc.ends().map(|end| Circle(arc.center + end * arc.bend, reach));
+            let [outer, inner] =
+                [reach, -reach].map(|by| Circle(arc.center, (arc.bend + by).abs()));
+            vec![outer, inner, first, last]
+        }
+        Shape::Rect { center, axis, half } => {
+            let sides = [(axis, half), (axis.perp(), DVec2::new(half.y, half.x))];
+            let sides = sides.into_iter().flat_map(|(way, half)| [(way, half), (-way, half)]);
+            let side = |(way, half): (DVec2, DVec2)| {
+                [
+                    Line(center + way * (half.x + by), way.perp()),
+                    Circle(center + way.rotate(half), by),
+                ]
+            };
+            sides.flat_map(side).collect()
+        }
+    }
+}
+
+fn crossings(a: Curve, b: Curve) -> Option<[DVec2; 2]> {
+    let (middle, along, squared) = match (a, b) {
+        (Curve::Line(point, way), Curve::Line(other, other_way)) => {
+            let distance = (other - point).perp_dot(other_way) / way.perp_dot(other_way);
+            (point + way * distance, way, 0.0)
+        }
+        (Curve::Line(point, way), Curve::Circle(center, radius))
+        | (Curve::Circle(center, radius), Curve::Line(point, way)) => {
+            let off = way.perp_dot(point - center);
+            (center + way.perp() * off, way, radius * radius - off * off)
+        }
+        (Curve::Circle(center, radius), Curve::Circle(other, other_radius)) => {
+            let (way, apart) = ((other - center).normalize(), center.distance(other));
+            let off =
+                (apart * apart + radius * radius - other_radius * other_radius) / (2.0 * apart);
+            (center + way * off, way.perp(), radius * radius - off * off)
+        }
+    };
+    let half = along * squared.sqrt();
+    (middle + half).is_finite().then_some([middle + half, middle - half])
+}
+
+/// Where a ball of this radius touches both shapes.
+fn seats(a: &Shape, b: &Shape, radius: f64) -> Vec<DVec2> {
+    let theirs = grown(b, radius);
+    let pairs =
+        grown(a, radius).into_iter().flat_map(|ours| theirs.iter().map(move |&it| (ours, it)));
+    let touches = |shape: &Shape, at| (shape.nearest(at).distance - radius).abs() < 1e-4 * radius;
+    let points = pairs.filter_map(|(ours, theirs)| crossings(ours, theirs)).flatten();
+    let mut seats: Vec<_> = points.filter(|&at| touches(a, at) && touches(b, at)).collect();
+    seats.dedup();
+    seats
+}
+
+impl Piece {
+    /// Whether it stands still and gives no speed.
+    fn is_inert(&self, physics: &Physics) -> bool {
+        let state = || &physics.solids[self.solid as usize].state;
+        self.purpose.blocks() && !self.mobile && state().kick == 0.0 && state().surface_speed == 0.0
+    }
+
+    /// The way that it pushes a ball at a place, unless it lets the ball through from there.
+    fn push(&self, place: DVec2) -> Option<DVec2> {
+        let normal = self.shape.nearest(place).normal;
+        match (self.purpose, self.shape) {
+            (Purpose::OneWay, Shape::Capsule { direction, .. })
+                if direction.perp_dot(normal) <= 0.0 =>
+            {
+                None
+            }
+            _ => Some(normal),
+        }
+    }
+}
+
+impl Physics {
+    /// The cradles for a ball of this radius, and whether the whole board was searched.
+    ///
+    /// Lines and slabs that are joined make a cup, which is meant to hold balls, and so no cradle.
+    pub fn cradles(&self, radius: f64) -> (Vec<Cradle>, bool) {
+        let (mut cradles, mut near, mut work) = (Vec::new(), Vec::new(), 0);
+        let Some(up) = (-self.gravity).try_normalize() else { return (cradles, true) };
+        for (index, piece) in self.pieces.iter().enumerate().filter(|(_, it)| it.is_inert(self)) {
+            let bound = piece.shape.bound();
+            self.piece_grid.find(&Bound { reach: bound.reach + 2.0 * radius, ..bound }, &mut near);
+            work += 1 + near.len();
+            near.retain(|&other| other as usize > index);
+            near.sort_unstable();
+            for other in near.iter().map(|&other| other as usize) {
+                if work > WORK || cradles.len() >= MOST_CRADLES {
+                    return (cradles, false);
+                }
+                let theirs = &self.pieces[other];
+                let in_reach = |a: &Piece, b: &Piece| {
+                    let bound = a.shape.bound();
+                    b.shape.nearest(bound.center).distance < bound.reach + 2.0 * radius
+                };
+                let apart = !in_reach(piece, theirs) || !in_reach(theirs, piece);
+                if apart || theirs.solid == piece.solid || !theirs.is_inert(self) {
+                    continue;
+                }
+                work += 10;
+                for place in seats(&piece.shape, &theirs.shape, radius) {
+                    let solids = [piece.solid, theirs.solid].map(|solid| solid as usize);
+                    let cradle = Cradle { place, solids, pieces: [index, other] };
+                    if self.holds(&cradle, up) && self.is_open(&cradle, radius, &mut work) {
+                        cradles.push(cradle);
+                    }
+                }
+            }
+        }
+        (cradles, true)
+    }
+
+    /// Whether `up` lies well within the angle between the two pushes.
+    fn holds(&self, cradle: &Cradle, up: DVec2) -> bool {
+        let [Some(a), Some(b)] = cradle.pieces.map(|piece| self.pieces[piece].push(cradle.place))
+        else {
+            return false;
+        };
+        let (right, left) = if a.perp_dot(b) > 0.0 { (a, b) } else { (b, a) };
+        right.perp_dot(up) > TILT && up.perp_dot(left) > TILT && right.perp_dot(left) > 1e-6
+    }
+
+    /// Whether there is room for the ball, and a gap beneath it or a peg on one side.
+    fn is_open(&self, cradle: &Cradle, radius: f64, work: &mut usize) -> bool {
+        let mut near = Vec::new();
+        self.piece_grid.find(&Bound { center: cradle.place, reach: 3.0 * radius }, &mut near);
+        *work += near.len();
+        let near = || near.iter().map(|&piece| &self.pieces[piece as usize]);
+        let distance = |piece: &Piece| piece.shape.nearest(cradle.place).distance;
+        if near().any(|piece| !piece.mobile && distance(piece) < 0.999 * radius)
+            || self.is_in_polygon(cradle.place)
+        {
+            return false;
+        }
+        let pegs =
+            cradle.pieces.map(|piece| matches!(self.pieces[piece].shape, Shape::Disc { .. }));
+        let [ours, theirs] = cradle.solids.map(|solid| {
+            let own = near().filter(|piece| piece.solid as usize == solid);
+            own.filter(|piece| distance(piece) < 3.0 * radius).take(64).collect::<Vec<_>>()
+        });
+        *work += 10 * ours.len() * theirs.len();
+        let joins =
+            |a: &&Piece, b: &&Piece| !seats(&a.shape, &b.shape, JOINED * radius / 2.0).is_empty();
+        pegs[0] != pegs[1] || !ours.iter().any(|a| theirs.iter().any(|b| joins(a, b)))
+    }
+
+    /// The width of the gap in a cradle for a ball of this radius.
+    pub fn gap(&self, cradle: &Cradle, radius: f64) -> f64 {
+        let [a, b] = cradle.pieces.map(|piece| &self.pieces[piece].shape);
+        let (mut passes, mut jams) = (0.0, radius);
+        for _ in 0..20 {
+            let middle = (passes + jams) / 2.0;
+            *(if seats(a, b, middle).is_empty() { &mut passes } else { &mut jams }) = middle;
+        }
+        2.0 * passes
+    }
+
+    /// Whether a disc is clear of all that never moves and lets no ball through.
+    pub fn is_clear(&self, center: DVec2, reach: f64, near: &mut Vec<u32>) -> bool {
+        self.piece_grid.find(&Bound { center, reach }, near);
+        near.iter().map(|&piece| &self.pieces[piece as usize]).all(|piece| {
+            piece.mobile
+                || piece.purpose != Purpose::Barrier
+                || piece.shape.nearest(center).distance >= reach
+        })
+    }
+
+    /// The sensors that hold a point.
+    pub fn sensors_at(&self, point: DVec2, found: &mut Vec<u32>) {
+        self.region_grid.find(&Bound { center: point, reach: 0.0 }, found);
+        found.retain_mut(|index| {
+            let piece = &self.pieces[*index as usize];
+            *index = piece.solid;
+            piece.purpose == Purpose::Sensor
+                && !piece.mobile
+                && piece.shape.nearest(point).distance < 0.0
+        });
+    }
+}

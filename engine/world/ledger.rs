@@ -1,0 +1,167 @@
+//! An account of each ball's score and end, kept only for `odds` and `seek`.
+
+use std::sync::Arc;
+
+use super::{Fate, World, store};
+
+/// How a run under a ledger differs from play.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rules {
+    /// Emitters ignore their `count`.
+    pub endless: bool,
+    /// One ball is on the board at a time.
+    pub solo: bool,
+}
+
+/// One ball's line in the ledger.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub id: u64,
+    /// The tick that it was made in.
+    pub born: u64,
+    /// A random number of its own, for picking among balls without bias.
+    pub lot: u64,
+    pub score: f64,
+    pub pocket: Option<Arc<str>>,
+}
+
+/// Whose event is being played.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Payee {
+    #[default]
+    Everyone,
+    Live(usize),
+    /// By its place in `ended`.
+    Ended(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub(super) rules: Rules,
+    /// Balls made, less those that `solo` turned away.
+    pub made: u64,
+    pub last_id: u64,
+    /// In the order of their ends, for the caller to take between ticks.
+    pub ended: Vec<(Entry, Fate)>,
+    /// Points scored on an empty board. The next ball gets them.
+    pub unclaimed: f64,
+    /// By slot. While a ball lives, its score is short by `shared`.
+    entries: Vec<Option<Entry>>,
+    live: u64,
+    salt: u64,
+    payee: Payee,
+    /// The world's score, as far as it has been handed out.
+    settled: f64,
+    /// What a ball that had always been there would have of the points that no ball's event gave.
+    shared: f64,
+}
+
+impl Ledger {
+    pub fn entry(&self, slot: usize) -> Option<&Entry> {
+        self.entries.get(slot)?.as_ref()
+    }
+
+    fn entry_mut(&mut self, slot: usize) -> Option<&mut Entry> {
+        self.entries.get_mut(slot)?.as_mut()
+    }
+
+    fn settle(&mut self, score: f64) {
+        let points = score - std::mem::replace(&mut self.settled, score);
+        let entry = match self.payee {
+            Payee::Everyone => None,
+            Payee::Live(slot) => self.entries.get_mut(slot).and_then(Option::as_mut),
+            Payee::Ended(index) => self.ended.get_mut(index).map(|(entry, _)| entry),
+        };
+        match entry {
+            Some(entry) => entry.score += points,
+            None if self.live > 0 => self.shared += points / self.live as f64,
+            None => self.unclaimed += points,
+        }
+    }
+
+    fn strike_out(&mut self, slot: usize) -> Option<Entry> {
+        let mut entry = self.entries.get_mut(slot)?.take()?;
+        entry.score += self.shared;
+        self.live -= 1;
+        Some(entry)
+    }
+}
+
+impl World {
+    /// Starts the account, with the balls that are there. `salt` decides their lots.
+    pub fn open_ledger(&mut self, rules: Rules, salt: u64) {
+        let ledger = Ledger { rules, salt: mix(salt), settled: self.score, ..Ledger::default() };
+        self.ledger = Some(Box::new(ledger));
+        let slots: Vec<_> = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
+        slots.into_iter().for_each(|slot| self.enter_birth(slot));
+    }
+
+    /// Points go to this ball from now on, or with `None` to all that are live.
+    pub fn credit(&mut self, ball: Option<usize>) {
+        if let Some(ledger) = &mut self.ledger {
+            ledger.settle(self.score);
+            ledger.payee = ball.map_or(Payee::Everyone, Payee::Live);
+        }
+    }
+
+    pub(super) fn enter_birth(&mut self, slot: usize) {
+        let (Some(ledger), Some(ball)) = (&mut self.ledger, &self.balls[slot]) else { return };
+        ledger.settle(self.score);
+        let (id, born) = (ball.identity.id, self.physics.tick());
+        let score = std::mem::take(&mut ledger.unclaimed) - ledger.shared;
+        let entry = Entry { id, born, lot: mix(ledger.salt ^ id), score, pocket: None };
+        store(&mut ledger.entries, slot, entry);
+        (ledger.made, ledger.live, ledger.last_id) = (ledger.made + 1, ledger.live + 1, id);
+    }
+
+    pub(super) fn enter_pocket(&mut self, slot: usize, name: &Arc<str>) {
+        if let Some(entry) = self.ledger.as_mut().and_then(|ledger| ledger.entry_mut(slot)) {
+            entry.pocket = Some(Arc::clone(name));
+        }
+    }
+
+    pub(super) fn enter_end(&mut self, slot: usize, fate: Fate) {
+        let Some(ledger) = &mut self.ledger else { return };
+        ledger.settle(self.score);
+        let Some(entry) = ledger.strike_out(slot) else { return };
+        if ledger.payee == Payee::Live(slot) {
+            ledger.payee = Payee::Ended(ledger.ended.len());
+        }
+        ledger.ended.push((entry, fate));
+    }
+
+    #[inline]
+    pub(super) fn rules(&self) -> Rules {
+        self.ledger.as_ref().map_or(Rules::default(), |ledger| ledger.rules)
+    }
+
+    /// Under `solo`, removes all balls but the oldest, and forgets them. Twins draw lots.
+    #[inline]
+    pub fn keep_solo(&mut self) {
+        if self.counts.live > 1 && self.rules().solo {
+            self.turn_away_newcomers();
+        }
+    }
+
+    fn turn_away_newcomers(&mut self) {
+        let Some(ledger) = &mut self.ledger else { return };
+        let entries = ledger.entries.iter().enumerate();
+        let mut queue: Vec<_> = entries
+            .filter_map(|(slot, entry)| entry.as_ref().map(|entry| (entry.born, entry.lot, slot)))
+            .collect();
+        queue.sort_unstable();
+        for &(.., slot) in queue.iter().skip(1) {
+            ledger.strike_out(slot);
+            ledger.made -= 1;
+        }
+        queue.iter().skip(1).for_each(|&(.., slot)| self.remove_ball(slot, Fate::Removed));
+    }
+}
+
+/// SplitMix64.
+fn mix(word: u64) -> u64 {
+    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ (word >> 31)
+}
