@@ -8,12 +8,12 @@ local ODDS = kugi.param { name = "odds", default = 16, min = 1, max = 400 } -- a
 
 local SHOTS_PER_MINUTE = 100
 local WEAKEST, STRONGEST = 2.5, 3.15 -- launch speeds, m/s
-local PAYS = { start = 3, tulip = 4, attacker = 5 }
+local PAYS = { start = 3, tulip = 2, attacker = 5 }
 local QUEUE = 4 -- spins that can wait
 local ROUNDS, ROUND_BALLS, ROUND_SECONDS = 4, 10, 30
 local LOAN = 125 -- what the house lends to an empty bank
 
-local RED, GOLD, PINK, CREAM = "#d8283f", "#f2bd4b", "#ff8fb8", "#fff4dc"
+local RED, GOLD, PINK, MINT, CREAM = "#d8283f", "#f2bd4b", "#ff8fb8", "#4be3c0", "#fff4dc"
 local INK, LACQUER, STEEL, DIM = "#0d0a1c", "#3d0c1a", "#c9d1de", "#5c2433"
 
 kugi.board {
@@ -75,13 +75,18 @@ local function mirrored(points)
   return points
 end
 
--- The picture on the field: rays over a night sea -------------------------------------------------
+-- The paintwork: Mount Fuji over a night sea, in a ring of lamps -----------------------------------
 
 kugi.peg(paint(0, 0, { radius = OUTER, color = "#171a4a" }))
 for angle = 5, 360, 20 do
   local ray = { { 0, 0 }, { polar(OUTER, angle) }, { polar(OUTER, angle + 10) } }
   kugi.polygon(paint(0, 0, { points = ray, color = "#232366" }))
 end
+kugi.peg(paint(0, 52, { radius = 104, color = "#8e1f4a" }))
+local fuji = mirrored { { 0, -38 }, { 15, -36 }, { 42, -64 }, { 84, -92 }, { 150, -118 } }
+local snow = mirrored { { 0, -38 }, { 15, -36 }, { 38, -60 }, { 22, -54 }, { 13, -64 }, { 0, -55 } }
+kugi.polygon(paint(0, 0, { points = fuji, color = "#38449a" }))
+kugi.polygon(paint(0, 0, { points = snow, color = "#a9b8ee" }))
 for row = 0, 8 do
   for x = -200 + row % 2 * 20, 200, 40 do
     local y = -120 - 12 * row
@@ -96,6 +101,22 @@ end
 kugi.arc(paint(0, 0, { radius = 218, from = 142, to = 45, thickness = 16, color = INK }))
 kugi.arc(paint(0, 0, { radius = 241, thickness = 30, color = "#8e1428" }))
 kugi.arc(at(0, 0, { radius = 256, thickness = 4, color = GOLD }))
+
+local function blossom(x, y, size)
+  for angle = 0, 359, 72 do
+    local dx, dy = polar(size, angle + 3 * x)
+    kugi.peg(paint(x + dx, y + dy, { radius = 0.66 * size, color = "#e8739c" }))
+  end
+  kugi.peg(paint(x, y, { radius = 0.7 * size, color = "#ffc4d8" }))
+  kugi.peg(paint(x, y, { radius = 0.28 * size, color = GOLD }))
+end
+for side = -1, 1, 2 do
+  for _, b in ipairs { { 232, -190, 11 }, { 192, -222, 8 }, { 238, -234, 6 }, { 152, -242, 5 } } do
+    blossom(side * b[1], b[2], b[3])
+  end
+  blossom(side * 238, 176, 8)
+  blossom(side * 150, 240, 6)
+end
 
 local lamps = {}
 for i = 1, 48 do
@@ -137,13 +158,13 @@ end
 -- Nails -------------------------------------------------------------------------------------------
 
 local taken = {} -- discs that loose nails must keep out of
-local CLEAR = 15.5 -- between centres. A ball would lodge on two nails under 13 mm apart.
+local CLEAR = 14.8 -- between centres. A ball would lodge on two nails under 13 mm apart.
 
 --- A nail on each side of the field.
 local function nails(x, y)
   taken[#taken + 1] = { x = x, y = y, radius = CLEAR }
   for side = x == 0 and 1 or -1, 1, 2 do
-    kugi.peg(at(side * x, y, { radius = 1, color = "#ffd777" }))
+    kugi.peg(at(side * x, y, { radius = 1, color = "#ffe9a8" }))
   end
 end
 
@@ -158,7 +179,7 @@ end
 run(201, 48, 172, 26) -- the shoulder turns balls off the rail,
 run(75, 42, 104, 18) -- and this one off the shrine
 run(128, -48, 92, -63) -- the road to the start pocket, with a gap to fall through
-run(76, -70, 25, -91)
+run(76, -70, 32, -88)
 run(166, -122, 112, -145) -- the road to the attacker
 run(96, -152, 48, -172)
 nails(7.2, -103) -- the two "life nails": a tenth of a millimetre here changes the odds
@@ -176,7 +197,7 @@ end
 
 local TULIP_X, TULIP_Y = 128, -104
 taken[#taken + 1] = { x = TULIP_X, y = TULIP_Y + 6, radius = 35 }
-taken[#taken + 1] = { x = 0, y = -100, radius = 28 } -- the start pocket
+taken[#taken + 1] = { x = 0, y = -116, radius = 30 } -- the start pocket
 
 local function is_free(x, y)
   for _, disc in ipairs(taken) do
@@ -185,13 +206,14 @@ local function is_free(x, y)
     end
   end
   local by_shrine = x < 99 and y > -36 and y < 146 - 0.4 * x
-  return not by_shrine and y > -150
+  local by_fuji = x < 60 and y < 0 and y > -100
+  return not by_shrine and not by_fuji and y > -150
 end
 
 -- Loose nails stand in rings, wherever there is room.
 for ring = 0, 8 do
-  local radius = 193 - 17 * ring
-  local count = math.floor(math.pi * radius / 20)
+  local radius = 194 - 16 * ring
+  local count = math.floor(math.pi * radius / 18.5)
   for i = ring % 2 / 2, count do
     local y, x = polar(radius, 180 * i / count)
     if is_free(x, y) then
@@ -221,23 +243,26 @@ local function cup(x, y, name, color, on_enter)
   kugi.arc(at(x, y, { radius = 8, from = 180, to = 360, thickness = 3, color = color }))
 end
 
-cup(0, -110, "start", "#4be3c0", function(self)
+cup(0, -110, "start", MINT, function(self)
   state.starts = state.starts + 1
   state.queue = math.min(state.queue + 1, QUEUE)
   pay(PAYS.start)
   kugi.burst { x = self.x, y = self.y, color = self.color }
   chime(1047, 1568)
 end)
-kugi.label(at(0, -128, { text = "START", size = 8, color = "#4be3c0" }))
+kugi.label(at(0, -128, { text = "START", size = 8, color = MINT }))
 
 -- One ball opens a tulip, and the next closes it.
 local function tulip(name, x, y)
   local petals = {}
   for side = -1, 1, 2 do
-    local petal = { angle = 90, swing = -50 * side, speed = 500, length = 15, thickness = 3 }
-    petal.color, petal.pressed = PINK, state.tulips[name] or false
-    petals[#petals + 1] = kugi.flipper(at(x + 8 * side, y, petal))
+    local leaf = { { 0, -17 }, { 6 * side, -9 }, { 19 * side, -6 }, { 13 * side, -15 } }
+    kugi.polygon(paint(x, y, { points = leaf, color = "#35b56a" }))
+    local petal = { angle = 90, swing = -50 * side, speed = 400, length = 15, thickness = 3.6 }
+    petal.color, petal.glow, petal.pressed = PINK, true, state.tulips[name] or false
+    petals[#petals + 1] = kugi.flipper(at(x + 8.2 * side, y, petal))
   end
+  kugi.peg(paint(x, y, { radius = 11, color = "#d8407a" }))
   cup(x, y, name, PINK, function(self)
     state.tulips[name] = not state.tulips[name]
     petals[1].pressed, petals[2].pressed = state.tulips[name], state.tulips[name]
@@ -258,7 +283,8 @@ local attacker =
 kugi.pocket(at(0, -202, { name = "out", radius = 8, color = "#6b7390" }))
 
 local foul_x, foul_y = polar(218, 245) -- a shot too weak for the gate is given back
-kugi.pocket(at(foul_x, foul_y, { name = "foul", radius = 7, color = "#6b7390" })).on_enter = function()
+local foul = kugi.pocket(at(foul_x, foul_y, { name = "foul", radius = 7, color = "#6b7390" }))
+foul.on_enter = function()
   state.bank = state.bank + 1
 end
 
@@ -277,10 +303,10 @@ launcher.on_emit = function(_, ball)
   kugi.sound { voice = "thud", pitch = 180, volume = 0.25 }
 end
 
-local function turn_handle(dt)
+kugi.every(1 / 30, function()
   local turn = (kugi.key_down("right") and 1 or 0) - (kugi.key_down("left") and 1 or 0)
-  state.handle = math.max(0, math.min(100, state.handle + 25 * turn * dt))
-end
+  state.handle = math.max(0, math.min(100, state.handle + turn))
+end)
 
 local function set_firing(firing)
   state.firing, launcher.rate = firing, firing and SHOTS_PER_MINUTE / 60 or 0
@@ -296,6 +322,7 @@ end)
 -- The game: a start spins the reels, and three alike open the attacker ---------------------------
 
 local SYMBOLS = { "♠", "♥", "3", "♦", "5", "★", "7", "♣" }
+local SYMBOL_COLORS = { INK, RED, "#1d6fd8", "#f07818", "#12965a", "#d99a00", RED, "#7a3fd0" }
 local REEL_ORDER = { 1, 3, 2 } -- the middle one stops last
 
 local function start_spin(now)
@@ -344,7 +371,8 @@ local function stop_reel(now)
   end
 end
 
-local function play(now)
+local function play()
+  local now = kugi.time()
   if state.fever then
     if now >= state.fever.opens + ROUND_SECONDS then
       end_round()
@@ -361,17 +389,17 @@ end
 
 -- The display -------------------------------------------------------------------------------------
 
-kugi.box(at(-62, -312, { width = 256, height = 58, color = GOLD }))
-kugi.box(paint(-62, -312, { width = 248, height = 50, color = INK }))
+kugi.box(at(-118, -312, { width = 256, height = 58, color = GOLD }))
+kugi.box(paint(-118, -312, { width = 248, height = 50, color = INK }))
 local tray = {} -- each ball in it stands for five in the bank
 for row = 0, 4 do
   for column = 0, 21 - row % 2 do
-    local x, y = -177.5 + 11 * (column + row % 2 / 2), -331 + 9.5 * row
-    tray[#tray + 1] = kugi.peg(at(x, y, { radius = 5.5, color = STEEL }))
+    local x, y = -233.5 + 11 * (column + row % 2 / 2), -331 + 9.5 * row
+    tray[#tray + 1] = kugi.peg(at(x, y, { radius = 5.5, color = STEEL, visible = false }))
   end
 end
-kugi.label(at(112, -294, { text = "BANK", size = 10, color = GOLD }))
-local bank = kugi.label(at(112, -318, { size = 26, color = CREAM }))
+kugi.label(at(92, -294, { text = "BANK", size = 10, color = GOLD }))
+local bank = kugi.label(at(92, -318, { size = 26, color = CREAM }))
 
 local function counter(x, title)
   kugi.label(at(x, 246, { text = title, size = 9, color = GOLD }))
@@ -386,67 +414,71 @@ local power = kugi.label(at(208, -304, { size = 15, color = CREAM }))
 local KEYS = "←  →  turn the handle        Enter  starts and stops the balls"
 kugi.label(at(0, -353, { text = KEYS, size = 9.5, color = "#d9a9a0" }))
 
---- A reel is two labels that slide down and shrink towards its edges, as if on a drum.
-local function show_reel(i, now)
-  local left = state.spin and math.max(0, state.spin.stops[i] - now) or 0
-  local place = state.reels[i] - 14 * left ^ 2 / (left + 2) -- slows to a halt
+--- A reel is two labels that slide down, and shrink towards its edges as if on a drum.
+local function show_reel(i, seconds_left)
+  local place = state.reels[i] - 14 * seconds_left ^ 2 / (seconds_left + 2) -- it slows to a halt
   for k, label in ipairs(reels[i]) do
-    local symbol = math.floor(place) + k - 1
-    local offset = symbol - place
-    label.text = SYMBOLS[(symbol - 1) % #SYMBOLS + 1]
-    label.y = MIDDLE_Y + (33 + 23 * math.sin(offset * math.pi / 2)) * MM
-    label.size = (2 + 32 * math.cos(offset * math.pi / 2)) * MM
-    label.visible = math.abs(offset) < 0.9
-    label.color = ({ INK, RED, "#1d6fd8", "#f07818", "#12965a", "#d99a00", RED, "#7a3fd0" })[(symbol - 1) % #SYMBOLS + 1]
+    local row = math.floor(place) + k - 1
+    local symbol, angle = (row - 1) % #SYMBOLS + 1, (row - place) * math.pi / 2
+    label.text, label.color = SYMBOLS[symbol], SYMBOL_COLORS[symbol]
+    label.y = MIDDLE_Y + (33 + 23 * math.sin(angle)) * MM
+    label.size = (0.01 + 34 * math.cos(angle)) * MM
   end
 end
 
-local function show(now)
-  local fever = state.fever
-  local reach = state.spin and state.spin.stopped == 2 and state.reels[1] == state.reels[3]
+local shown = { 1, 1, 1 } -- the seconds that each reel had left when it was last drawn
+local function show_reels()
+  for i = 1, 3 do
+    local seconds_left = state.spin and math.max(0, state.spin.stops[i] - kugi.time()) or 0
+    if seconds_left ~= shown[i] then
+      show_reel(i, seconds_left)
+      shown[i] = seconds_left
+    end
+  end
+end
+
+local CALM = { CREAM, GOLD, "#f08a2a", "#c8502a", "#a8402a", "#a8402a" }
+local TENSE, WILD = { CREAM, RED }, { GOLD, PINK, MINT, "#5ea8ff" }
+local beat, in_tray = 0, 0
+
+local function show()
+  local fever, spin = state.fever, state.spin
+  local reach = spin and spin.stopped == 2 and state.reels[1] == state.reels[3]
   if fever and fever.round == 1 and not attacker.enabled then
     message.text = "★ JACKPOT ★"
   elseif fever then
     message.text = ("ROUND %d  ·  %d/%d"):format(fever.round, fever.balls, ROUND_BALLS)
   else
-    message.text = reach and "REACH!" or state.spin and "GOOD LUCK" or "MATCH THREE"
+    message.text = reach and "REACH!" or spin and "GOOD LUCK" or "MATCH THREE"
   end
-  local beat = math.floor(now * ((fever or reach) and 10 or 5))
-  local colors = fever and { GOLD, PINK, "#4be3c0", "#5ea8ff" }
-    or reach and { CREAM, RED }
-    or { CREAM, GOLD, "#e07a2a", "#a8402a", "#a8402a", "#a8402a" }
+  local colors = fever and WILD or reach and TENSE or CALM
+  beat = beat + 1
   for i, lamp in ipairs(lamps) do
     lamp.color = colors[(beat - i) % #colors + 1]
   end
+  if fever then
+    local lamp = lamps[beat * 19 % #lamps + 1]
+    kugi.burst { x = lamp.x, y = lamp.y, color = lamp.color }
+  end
   for i, lamp in ipairs(queue_lamps) do
-    lamp.color = i <= state.queue and "#4be3c0" or DIM
+    lamp.color = i <= state.queue and MINT or DIM
   end
-  for i, ball in ipairs(tray) do
-    ball.visible = 5 * i < state.bank + 5
+  local wanted = math.min(math.ceil(state.bank / 5), #tray)
+  for i = math.min(in_tray, wanted) + 1, math.max(in_tray, wanted) do
+    tray[i].visible = i <= wanted
   end
+  in_tray = wanted
   door.visible, door_text.visible = not attacker.enabled, not attacker.enabled
   bank.text, spins.text, jackpots.text = state.bank, state.spins, state.jackpots
   dial.from, dial.color = 224 - 2.7 * state.handle, state.firing and PINK or DIM
   power.text = ("%.0f"):format(state.handle)
 end
 
-local function show_reels(now)
-  for i = 1, 3 do
-    show_reel(i, now)
-  end
-end
-
-kugi.on("tick", function(dt)
-  local spinning = state.spin
-  turn_handle(dt)
-  play(kugi.time())
-  if spinning then
-    show_reels(kugi.time())
-  end
-end)
-kugi.every(0.1, function()
-  show(kugi.time())
-end)
 attacker.enabled = false
-show(kugi.time())
-show_reels(kugi.time())
+kugi.every(1 / 30, play)
+if kugi.mode == "play" then -- nobody watches while the odds are worked out
+  kugi.every(1 / 8, show)
+  kugi.every(1 / 60, show_reels)
+end
+show()
+show_reels()
