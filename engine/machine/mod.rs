@@ -1,6 +1,7 @@
 //! One running level: loading it, ticking it, and building its successor on a reload.
 
 mod audit;
+mod probe;
 mod report;
 mod tick;
 
@@ -17,6 +18,7 @@ pub(crate) use crate::script::{Param, Printer};
 use crate::script::{Plain, Script};
 use crate::sources::Sources;
 use crate::world::{Adjust, Carry, Command, World};
+pub(crate) use probe::Probe;
 pub use report::{BallReport, PartReport, Report};
 
 /// How to run a level.
@@ -82,6 +84,8 @@ pub struct Machine {
     /// The limit that the physics has passed. It cannot go on.
     broken: Option<Fault>,
     faults: Vec<Fault>,
+    /// Measures the ticks while it is there. It has no effect on the run.
+    pub(crate) probe: Option<Probe>,
 }
 
 impl Machine {
@@ -134,6 +138,11 @@ impl Machine {
     /// Whether the level has called `kugi.stop`.
     pub fn stopped(&self) -> bool {
         self.world().stopped
+    }
+
+    /// The limit that the physics has passed, if it has.
+    pub(crate) fn broken(&self) -> Option<&Fault> {
+        self.broken.as_ref()
     }
 
     fn first_fault(&mut self) -> Result<(), Fault> {
@@ -203,7 +212,7 @@ impl Machine {
             script.restore_ball_data(legacy.ball_data);
         }
         script.start(reloaded);
-        Ok(Self { script, world, sources, setup, print, broken: None, faults: Vec::new() })
+        Ok(Self { script, world, sources, setup, print, broken: None, faults: Vec::new(), probe: None })
     }
 
     /// Carries out a command, between ticks.

@@ -13,7 +13,7 @@ impl Machine {
         if self.broken.is_some() || self.stopped() {
             return;
         }
-        self.script.begin_tick();
+        self.scripted(|machine| machine.script.begin_tick());
         let on_account = self.world().ledger.is_some();
         if on_account {
             self.close_entry();
@@ -31,7 +31,12 @@ impl Machine {
             let advanced = self.world_mut().physics.advance();
             match advanced {
                 Ok(Some(event)) if on_account => self.play_on_account(event),
-                Ok(Some(event)) => self.play(event),
+                Ok(Some(event)) => {
+                    if let Some(probe) = &mut self.probe {
+                        probe.see(&event);
+                    }
+                    self.scripted(|machine| machine.play(event));
+                }
                 Ok(None) => break,
                 Err(limit) => {
                     let fault = self.world().fault_for(limit);
@@ -42,7 +47,7 @@ impl Machine {
             }
         }
         self.world_mut().keep_hold();
-        self.lose_balls();
+        self.scripted(Self::lose_balls);
         if self.setup.shown {
             self.world_mut().age_effects();
         }

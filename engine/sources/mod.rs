@@ -163,6 +163,30 @@ impl Sources {
         self
     }
 
+    /// How many files have been asked for. It never falls.
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Those of these files that `other` lacks, or holds with other content.
+    pub fn beyond(&self, other: &Self) -> Self {
+        let mut rest = self.clone();
+        Arc::make_mut(&mut rest.files).retain(|name, entry| {
+            other.files.get(name).is_none_or(|known| known.content != entry.content)
+        });
+        rest
+    }
+
+    /// Takes in the files of `other`.
+    pub fn absorb(&mut self, other: &Self) {
+        other.files.iter().for_each(|(name, entry)| self.remember(name, entry.clone()));
+    }
+
+    /// Whether this is the same level as `other`, with no file that `other` lacks.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.name == other.name && self.beyond(other).files.is_empty()
+    }
+
     /// The undecoded bytes of a file that was read, by the name that errors show.
     pub fn bytes_of(&self, name: &str) -> Option<&[u8]> {
         self.files.get(name)?.content.bytes()

@@ -54,10 +54,33 @@ impl World {
         found
     }
 
+    fn target_of(&self, adjust: &Adjust) -> Option<&Declared> {
+        let index = adjust.nth.unwrap_or(1).checked_sub(1)?;
+        self.declared_at(adjust.from).get(index as usize).copied()
+    }
+
+    /// The id of the part that an adjustment names, even if that has been removed.
+    pub fn adjusted_id(&self, adjust: &Adjust) -> Option<u64> {
+        self.target_of(adjust).map(|declared| declared.id)
+    }
+
+    /// The adjustment that moves the part with this id, if it was declared.
+    pub fn adjust_for(&self, id: u64, point: Option<u32>, to: DVec2) -> Option<Adjust> {
+        let from = self.declared.list.iter().find(|declared| declared.id == id)?.position;
+        let rivals = self.declared_at(from);
+        let place =
+            rivals.iter().position(|declared| declared.id == id).filter(|_| rivals.len() > 1);
+        Some(Adjust { from, nth: place.map(|place| place as u32 + 1), point, to })
+    }
+
+    /// The ids of all that the level made while loading, in that order.
+    pub fn declared_ids(&self) -> impl Iterator<Item = u64> {
+        self.declared.list.iter().map(|declared| declared.id)
+    }
+
     fn adjusted_part(&mut self, adjust: &Adjust) -> Option<usize> {
         self.physics.effort += self.declared.list.len() as u64 / 16;
-        let index = adjust.nth.unwrap_or(1).checked_sub(1)?;
-        let declared = *self.declared_at(adjust.from).get(index as usize)?;
+        let declared = self.target_of(adjust)?;
         if let (Thing::Part(slot), true) = (declared.thing, declared.is_live()) {
             Some(slot)
         } else {
@@ -66,7 +89,7 @@ impl World {
     }
 
     /// A part's home, or one of its points.
-    pub(super) fn handle_position(&self, slot: usize, point: Option<u32>) -> Option<DVec2> {
+    pub fn handle_position(&self, slot: usize, point: Option<u32>) -> Option<DVec2> {
         let part = self.part(slot)?;
         let Some(point) = point else { return Some(part.home.0) };
         part.form.points()?.get(point.checked_sub(1)? as usize).copied()
@@ -122,7 +145,7 @@ impl World {
 
     pub(super) fn drag_part(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
         let Some(saved) = self.put(slot, point, to) else { return };
-        let Some(Identity { id, origin, declared: Some(index), .. }) =
+        let Some(Identity { id, origin, declared: Some(_), .. }) =
             self.identity(Thing::Part(slot)).cloned()
         else {
             return;
@@ -132,12 +155,7 @@ impl World {
             moves.iter_mut().find(|known| known.id == id && known.adjust.point == point)
         {
             known.adjust.to = to;
-        } else {
-            let from = self.declared.list[index as usize].position;
-            let rivals = self.declared_at(from);
-            let place =
-                rivals.iter().position(|declared| declared.id == id).filter(|_| rivals.len() > 1);
-            let adjust = Adjust { from, nth: place.map(|place| place as u32 + 1), point, to };
+        } else if let Some(adjust) = self.adjust_for(id, point, to) {
             let alone_on_line =
                 self.declared.list.iter().filter(|other| other.origin == origin).count() == 1;
             self.adjustments.moves.push(Move { id, adjust, saved, origin, alone_on_line });

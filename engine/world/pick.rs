@@ -49,6 +49,14 @@ impl World {
             .map(|(_, _, grab)| grab)
     }
 
+    /// Of the frame that a part's `x` and `y` are measured in.
+    pub fn rotation_of_home(&self, slot: usize) -> DVec2 {
+        match self.physics.solid_traits(slot).host {
+            Some(Host::Solid(parent)) => self.physics.placement(parent).rotation,
+            _ => DVec2::X,
+        }
+    }
+
     /// The lowest rank wins, and then the least distance.
     fn pick_part(
         &self,
@@ -87,10 +95,7 @@ impl World {
         let is_area =
             matches!(part.form, Form::Polygon { .. } | Form::Box { .. } | Form::Region { .. });
         let rank = if is_area { 3 } else { 1 + u8::from(distance > 0.0) };
-        let rotation = match state.host {
-            Some(Host::Solid(parent)) => self.physics.placement(parent).rotation,
-            _ => DVec2::X,
-        };
+        let rotation = self.rotation_of_home(slot);
         let start = if native == Native::Car { placement.position } else { part.home.0 };
         (distance <= reach).then_some((
             rank + behind,
