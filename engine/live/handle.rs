@@ -1,30 +1,88 @@
 //! The live machine as other threads see it.
 
 use std::cell::Cell;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
-use super::{Request, Snapshot};
+use super::session::Session;
+use super::{Ending, Request, Run, Snapshot};
+use crate::fault::{Fault, Origin};
 use crate::frame::Sound;
+use crate::machine::Report;
 
-pub(super) enum Message {
+/// Lua's deepest recursion must fit, as it does on the main thread.
+const STACK_BYTES: usize = 16 << 20;
+/// Batches of sounds that nobody has taken. Later ones are dropped.
+const SOUND_QUEUE: usize = 32;
+
+enum Message {
     Request(Request),
+    Files(notify::Event),
 }
 
-pub(super) struct Shared {
-    pub snapshot: Mutex<Arc<Snapshot>>,
-    pub waker: OnceLock<Box<dyn Fn() + Send + Sync>>,
+struct Shared {
+    snapshot: Mutex<Arc<Snapshot>>,
+    waker: OnceLock<Box<dyn Fn() + Send + Sync>>,
 }
 
-/// A machine that runs on its own thread. None of these calls waits for it.
+/// How a run ended.
+pub(crate) struct Summary {
+    pub report: Result<Report, Fault>,
+    /// The physics had passed a limit, or a recording failed. The console has been told why.
+    pub failed: bool,
+    pub unsaved_moves: usize,
+}
+
+/// A machine that runs on its own thread. Only starting and ending wait for it.
 pub(crate) struct Live {
     messages: Sender<Message>,
     sent: Cell<u64>,
     shared: Arc<Shared>,
     sounds: Receiver<Vec<Sound>>,
+    thread: JoinHandle<Option<Summary>>,
 }
 
 impl Live {
+    /// Calls `begin` on a new thread, since a machine cannot move between threads, and waits for it.
+    pub fn spawn<E: From<Fault> + Send + 'static>(
+        ending: Ending,
+        begin: impl FnOnce() -> Result<Run, E> + Send + 'static,
+    ) -> Result<Self, E> {
+        let (messages, inbox) = mpsc::channel();
+        let (speaker, sounds) = mpsc::sync_channel(SOUND_QUEUE);
+        let (answer, begun) = mpsc::channel();
+        let events = messages.clone();
+        let work = move || {
+            let run = begin().map_err(|error| answer.send(Err(error))).ok()?;
+            let mut session = Session::new(run, ending, Instant::now());
+            if !session.run.is_replay() {
+                session.watch.listen(move |event| drop(events.send(Message::Files(event))));
+            }
+            let snapshot = Mutex::new(Arc::new(session.snapshot(Instant::now())));
+            let shared = Arc::new(Shared { snapshot, waker: OnceLock::new() });
+            answer.send(Ok(Arc::clone(&shared))).ok()?;
+            let _farewell = Farewell(&shared);
+            Some(serve(session, &inbox, &shared, &speaker))
+        };
+        let failure = |why: String| Origin::new("kugi", 0).fault(why);
+        let thread = (thread::Builder::new().name("machine".into()).stack_size(STACK_BYTES))
+            .spawn(work)
+            .map_err(|error| failure(format!("cannot start a thread: {error}")))?;
+        let shared = begun.recv().map_err(|_| failure("the machine's thread failed".into()))??;
+        Ok(Self { messages, sent: Cell::new(0), shared, sounds, thread })
+    }
+
+    /// Waits for the run to end, by itself or after [`Request::Quit`].
+    pub fn wait(self) -> Summary {
+        match self.thread.join() {
+            Ok(Some(summary)) => summary,
+            Ok(None) => unreachable!("a machine that does not begin has no handle"),
+            Err(panic) => std::panic::resume_unwind(panic),
+        }
+    }
+
     /// Returns a ticket to compare with [`Snapshot::handled`].
     pub fn send(&self, request: Request) -> u64 {
         // A machine that has ended has said so in its last snapshot.
@@ -46,4 +104,60 @@ impl Live {
     pub fn on_snapshot(&self, wake: impl Fn() + Send + Sync + 'static) {
         self.shared.waker.set(Box::new(wake)).ok();
     }
+}
+
+impl Shared {
+    fn publish(&self, snapshot: Snapshot) {
+        let mut snapshot = Arc::new(snapshot);
+        // The old one may be large, so it is dropped outside the lock.
+        let mut latest = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::swap(&mut *latest, &mut snapshot);
+        drop(latest);
+        if let Some(wake) = self.waker.get() {
+            wake();
+        }
+    }
+}
+
+/// Tells the window that the run is over, however the thread ends.
+struct Farewell<'a>(&'a Shared);
+
+impl Drop for Farewell<'_> {
+    fn drop(&mut self) {
+        let last = Arc::clone(&self.0.snapshot.lock().unwrap_or_else(PoisonError::into_inner));
+        self.0.publish(Snapshot { ended: true, ..(*last).clone() });
+    }
+}
+
+fn serve(
+    mut session: Session,
+    inbox: &Receiver<Message>,
+    shared: &Shared,
+    speaker: &SyncSender<Vec<Sound>>,
+) -> Summary {
+    loop {
+        let next = session.advance(&Instant::now);
+        if !session.sounds.is_empty() {
+            speaker.try_send(std::mem::take(&mut session.sounds)).ok();
+        }
+        if session.changed && session.is_shown() {
+            shared.publish(session.snapshot(Instant::now()));
+        }
+        if session.ended {
+            break;
+        }
+        let first = inbox.recv_timeout(next.saturating_duration_since(Instant::now())).ok();
+        for message in first.into_iter().chain(inbox.try_iter()).collect::<Vec<_>>() {
+            match message {
+                Message::Request(request) => session.receive(request, Instant::now()),
+                Message::Files(event) => session.watch.hear(&event, Instant::now()),
+            }
+        }
+    }
+    let run = &mut session.run;
+    run.finish();
+    let is_live = !run.is_replay();
+    let unsaved_moves = if is_live { run.machine().world().unsaved_moves().len() } else { 0 };
+    let failed = run.trouble.is_some() || (is_live && run.machine().broken().is_some());
+    Summary { report: run.machine().report(), failed, unsaved_moves }
 }

@@ -2,13 +2,36 @@
 //!
 //! A window takes a `&Live`, sends it [`Request`]s and draws its [`Snapshot`]s.
 
+mod console;
+mod ghosts;
 mod handle;
+mod history;
+mod pace;
+mod player;
+mod recording;
 mod request;
+mod rewrite;
+mod run;
+mod session;
 pub(crate) mod snapshot;
+mod take;
+mod watch;
 
-pub(crate) use handle::Live;
+use std::hash::{BuildHasher, RandomState};
+
+pub(crate) use console::Console;
+pub(crate) use handle::{Live, Summary};
+pub(crate) use recording::Recording;
 pub(crate) use request::{Request, Wanted};
+pub(crate) use run::Run;
+pub(crate) use session::Ending;
 pub(crate) use snapshot::Snapshot;
+pub(crate) use take::Load;
 
 /// The speeds that the keys step through. No speed is outside them.
 pub(crate) const SPEEDS: [f64; 10] = [0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+
+/// A seed that is new each time, and short enough to type.
+pub(crate) fn random_seed() -> u64 {
+    1 + RandomState::new().hash_one(0) % 999_999
+}

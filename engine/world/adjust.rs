@@ -4,7 +4,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::carry::Declared;
-use super::field::Key;
+use super::field::{HUGE, Key};
 use super::value::Value;
 use super::{Identity, Thing, World};
 use crate::fault::Origin;
@@ -19,6 +19,13 @@ pub(crate) struct Adjust {
     pub point: Option<u32>,
     /// The part's `x` and `y`, or the point within the part.
     pub to: DVec2,
+}
+
+impl Adjust {
+    /// A recording may hold anything.
+    pub fn is_sane(&self) -> bool {
+        self.to.abs().max_element() <= HUGE
+    }
 }
 
 /// A drag that is not in the level's source.

@@ -1,0 +1,174 @@
+//! Reading a recording, which may be cut short, damaged or made by a stranger.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use super::{FORMAT, Header, Line, MAGIC};
+use crate::fault::{Fault, Origin};
+use crate::live::take::{Event, Load, Take};
+use crate::machine::Setup;
+use crate::sources::Sources;
+
+/// Lines are never further apart, so a small file cannot ask for a long run.
+const LONGEST_GAP: u64 = 120;
+const LONGEST_LINE: u64 = 1 << 30;
+const LONGEST_HEADER: u64 = 1000;
+
+pub(crate) struct Recording {
+    pub(in crate::live) origin: Origin,
+    /// The version of kugi that wrote it.
+    pub(in crate::live) engine: String,
+    /// At least one.
+    pub(in crate::live) takes: Vec<Take>,
+    /// The run ended, and was not killed.
+    pub finished: bool,
+}
+
+impl Recording {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let origin = Origin::new(path.to_string_lossy(), 0);
+        let file = File::open(path).map_err(|error| unreadable(&origin, &error))?;
+        Self::read(origin, BufReader::new(file))
+    }
+
+    pub(in crate::live) fn read(origin: Origin, mut input: impl BufRead) -> Result<Self, Fault> {
+        let mut next_line = |limit| {
+            let mut bytes = Vec::new();
+            let read = input.by_ref().take(limit).read_until(b'\n', &mut bytes);
+            read.map(|_| bytes).map_err(|error| unreadable(&origin, &error))
+        };
+        let engine = header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?.engine;
+        let mut recording =
+            Self { origin: origin.clone(), engine, takes: Vec::new(), finished: false };
+        for number in 2..u32::MAX {
+            let bytes = next_line(LONGEST_LINE)?;
+            let is_last = !bytes.ends_with(b"\n") && (bytes.len() as u64) < LONGEST_LINE;
+            let added = match serde_json::from_slice(&bytes) {
+                Ok(line) => recording.add(line),
+                Err(error) if error.is_eof() && is_last => break,
+                Err(_) if bytes.trim_ascii().is_empty() => Ok(()),
+                Err(error) => Err(without_place(&error)),
+            };
+            added.map_err(|why| {
+                let place = Origin { line: number, ..origin.clone() };
+                place.fault(format!("the recording is damaged: {why}"))
+            })?;
+        }
+        if recording.takes.is_empty() {
+            return Err(origin.fault("the recording is cut off before the end of its level"));
+        }
+        Ok(recording)
+    }
+
+    /// In ticks, over all its restarts.
+    pub fn length(&self) -> u64 {
+        self.takes.iter().map(|take| take.length).sum()
+    }
+
+    /// Has the replay keep what frames and sounds need.
+    pub fn show(&mut self) {
+        for take in &mut self.takes {
+            take.start.setup.shown = true;
+            for (_, event) in &mut take.events {
+                if let Event::Reload(load) = event {
+                    load.setup.shown = true;
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, line: Line) -> Result<(), String> {
+        if self.finished {
+            return Err("it goes on after its end".into());
+        }
+        match line {
+            Line::Start { setup, sources } => {
+                let start = self.load(setup, sources)?;
+                self.takes.push(Take::new(start));
+            }
+            Line::Reload { tick, setup, sources } => {
+                let load = self.load(setup, sources)?;
+                self.add_event(tick, Event::Reload(Box::new(load)))?;
+            }
+            Line::Files(files) => self.take()?.last_load().sources.absorb(&files),
+            Line::Input { tick, command } => self.add_event(tick, Event::Command(command))?,
+            Line::Check { tick, hash } => self.add_hash(tick, &hash)?,
+            Line::Rewind { tick } => self.reach(tick)?.cut(tick),
+            Line::End { tick, hash } => {
+                self.add_hash(tick, &hash)?;
+                self.finished = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self) -> Result<&mut Take, String> {
+        self.takes.last_mut().ok_or_else(|| "it does not begin with a level".into())
+    }
+
+    fn load(&mut self, setup: Setup, sources: Option<Sources>) -> Result<Load, String> {
+        if !setup.unsaved.iter().all(|adjust| adjust.is_sane()) {
+            return Err("a part is moved out of range".into());
+        }
+        let sources = match sources {
+            Some(sources) => sources,
+            None => self.take()?.last_load().sources.clone(),
+        };
+        Ok(Load { sources, setup })
+    }
+
+    /// The last take, if it can have got as far as this tick.
+    fn reach(&mut self, tick: u64) -> Result<&mut Take, String> {
+        let take = self.take()?;
+        if tick > take.length + LONGEST_GAP {
+            return Err(format!("it jumps from tick {} to {tick}", take.length));
+        }
+        Ok(take)
+    }
+
+    fn add_event(&mut self, tick: u64, event: Event) -> Result<(), String> {
+        let take = self.reach(tick)?;
+        if tick < take.length {
+            return Err(format!("it goes back from tick {} to {tick}", take.length));
+        }
+        take.events.push((tick, event));
+        take.length = tick;
+        Ok(())
+    }
+
+    fn add_hash(&mut self, tick: u64, hash: &str) -> Result<(), String> {
+        let hash = u64::from_str_radix(hash, 16).map_err(|_| "a hash is not hexadecimal")?;
+        self.add_event(tick, Event::Hash(hash))
+    }
+}
+
+fn header(line: &[u8]) -> Result<Header, String> {
+    if !line.starts_with(MAGIC.as_bytes()) {
+        return Err("this is not a recording; `kugi run --record FILE` makes one".into());
+    }
+    let header: Header = serde_json::from_slice(line)
+        .map_err(|error| format!("the recording is damaged: {}", without_place(&error)))?;
+    match header.format {
+        FORMAT => Ok(header),
+        0 => Err("the recording is damaged: there is no format 0".into()),
+        format => Err(format!(
+            "the recording has format {format}, from kugi {}, and this kugi reads format {FORMAT}. \
+             It needs a newer kugi",
+            header.engine
+        )),
+    }
+}
+
+/// The parser counts lines within the one that it was given, and may quote all of it.
+fn without_place(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    text.rsplit_once(" at line ").map_or(&*text, |(why, _)| why).chars().take(200).collect()
+}
+
+fn unreadable(origin: &Origin, error: &io::Error) -> Fault {
+    match error.kind() {
+        io::ErrorKind::NotFound => origin.fault("no such file"),
+        _ => origin.fault(format!("cannot be read: {error}")),
+    }
+}

@@ -1,0 +1,246 @@
+//! The live machine on its own thread: it takes requests, and runs ticks as a clock asks for them.
+//!
+//! The clock is given from outside, and nothing here sleeps.
+
+mod hand;
+mod input;
+mod loading;
+mod publish;
+mod saving;
+mod time;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::ghosts::{Ghosts, Tracer};
+use super::history::History;
+use super::pace::Pace;
+use super::run::Run;
+use super::snapshot::Notice;
+use super::watch::Watch;
+use super::{Request, SPEEDS};
+use crate::fault::printable;
+use crate::frame::Sound;
+use crate::world::Command;
+
+/// Requests are looked at, and a snapshot made, after at most this much work.
+const SLICE: Duration = Duration::from_millis(8);
+/// Ctrl+C is noticed within this time.
+const LONGEST_REST: Duration = Duration::from_millis(50);
+const MOST_NOTICES: usize = 5;
+
+/// When a session ends, short of being asked to.
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    /// The tick of simulated time to end at.
+    pub tick: Option<u64>,
+    /// A replay stays on its last tick.
+    pub lingers: bool,
+    pub interrupted: fn() -> bool,
+}
+
+pub(super) struct Session {
+    pub run: Run,
+    pub watch: Watch,
+    pub ended: bool,
+    /// Something has happened since the last snapshot.
+    pub changed: bool,
+    pub sounds: Vec<Sound>,
+    ending: Ending,
+    /// It makes frames.
+    shown: bool,
+    /// The last reading of the clock.
+    now: Instant,
+
+    pace: Pace,
+    paused: bool,
+    frozen: bool,
+    /// Ticks asked for while paused.
+    steps: u64,
+    /// Ticks that a broken machine could not run.
+    stalled: u64,
+    history: History,
+    /// The run's number and its count of reloads, as of the last frame.
+    version: (u64, u64),
+    /// The picture may trail back to this tick.
+    flowing_since: u64,
+    /// The last frame is older than a change to the world.
+    stale: bool,
+    past: Option<time::Past>,
+
+    tracer: Tracer,
+    ghosts: Ghosts,
+    /// The board has changed since the run began.
+    edited: bool,
+
+    /// Requests that wait for the past to be simulated.
+    waiting: VecDeque<Request>,
+    received: u64,
+    handled: u64,
+    input: input::Input,
+    hand: hand::Hand,
+    files: loading::Files,
+    notices: VecDeque<Notice>,
+    view: publish::View,
+}
+
+impl Session {
+    pub fn new(run: Run, ending: Ending, now: Instant) -> Self {
+        let frame = run.machine().world_mut().frame();
+        let mut tracer = Tracer::default();
+        tracer.see(0, &frame);
+        Self {
+            watch: Watch::new(now),
+            ended: false,
+            changed: true,
+            sounds: Vec::new(),
+            ending,
+            shown: run.machine().setup().shown,
+            now,
+            pace: Pace::new(now),
+            paused: false,
+            frozen: false,
+            steps: 0,
+            stalled: 0,
+            history: History::new(run.player.tick, frame),
+            version: (run.number, run.player.reloads),
+            flowing_since: 0,
+            stale: false,
+            past: None,
+            tracer,
+            ghosts: Ghosts::default(),
+            edited: false,
+            waiting: VecDeque::new(),
+            received: 0,
+            handled: 0,
+            input: input::Input::default(),
+            hand: hand::Hand::default(),
+            files: loading::Files::default(),
+            notices: VecDeque::new(),
+            view: publish::View::default(),
+            run,
+        }
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.shown
+    }
+
+    pub fn receive(&mut self, request: Request, now: Instant) {
+        (self.now, self.changed, self.received) = (now, true, self.received + 1);
+        match request {
+            Request::Command(Command::Key { key, down }) => self.press_key(key, down),
+            Request::Command(Command::Pointer(at)) => self.input.pointer = at,
+            Request::TogglePause => self.set_paused(!self.paused),
+            Request::ToggleFreeze if self.frozen || self.run.is_replay() => {
+                self.set_paused(!self.paused);
+            }
+            Request::Step(ticks) => self.step_by(ticks),
+            Request::Scrub(tick) => self.scrub(tick),
+            Request::Speed(speed) => self.set_speed(speed),
+            Request::ShiftSpeed(places) => self.shift_speed(places),
+            Request::Inspect(wanted) => self.view.wanted = wanted,
+            Request::Quit => self.ended = true,
+            Request::Restart if self.run.is_replay() => self.replay_again(),
+            Request::Select { at, reach } | Request::Press { at, reach }
+                if self.run.is_replay() =>
+            {
+                self.waiting.push_back(Request::Select { at, reach });
+            }
+            Request::Deselect if self.run.is_replay() => self.waiting.push_back(request),
+            _ if self.run.is_replay() => {}
+            Request::Restart => self.restart(),
+            Request::NewSeed => self.new_seed(),
+            Request::Open(level) => self.open(&level),
+            _ => self.waiting.push_back(request),
+        }
+        self.serve_waiting();
+    }
+
+    /// Carries out the requests that act on the moment shown, once there is a machine for it.
+    fn serve_waiting(&mut self) {
+        while self.viewed().is_some()
+            && let Some(request) = self.waiting.pop_front()
+        {
+            if !matches!(request, Request::Drag(_)) {
+                self.move_hand();
+            }
+            match request {
+                Request::Command(command) => self.command(command),
+                Request::ToggleFreeze => self.toggle_freeze(),
+                Request::SetParam(name, value) => self.set_param(name, value),
+                Request::Select { at, reach } => drop(self.select(at, reach)),
+                Request::Press { at, reach } => self.press(at, reach),
+                Request::Drag(at) => self.hand.drag(at),
+                Request::Release => self.release(),
+                Request::Deselect => self.hand.selected = None,
+                Request::Undo => self.undo(),
+                Request::Save => self.save(),
+                Request::SaveCopy => self.save_copy(),
+                _ => {}
+            }
+            self.changed = true;
+        }
+    }
+
+    /// Does a slice of the work that is due, and returns when there will be more.
+    pub fn advance(&mut self, clock: &dyn Fn() -> Instant) -> Instant {
+        self.now = clock();
+        self.catch_up(clock);
+        self.serve_waiting();
+        self.move_hand();
+        self.apply_params();
+        self.look_at_files();
+        self.sync_input();
+        self.run_ticks(clock);
+        self.refresh_frame();
+        self.ended |= self.is_over();
+        self.changed |= self.ended;
+        if self.steps == 0 && (self.past.is_none() || !self.is_awaited()) {
+            self.changed |= self.handled != self.received;
+            self.handled = self.received;
+        }
+        let work = match &self.past {
+            Some(past) => past.next_work(self.is_awaited()),
+            None if self.paused => (self.steps > 0).then_some(self.now),
+            None => Some(self.pace.read + self.pace.rest()),
+        };
+        let rest = self.now + LONGEST_REST;
+        work.unwrap_or(rest).min(rest).min(self.watch.deadline())
+    }
+
+    fn is_over(&self) -> bool {
+        let tick = self.run.machine().world().physics.tick() + self.stalled;
+        let by_itself = match self.run.is_replay() {
+            true => !self.run.goes_on() && !self.ending.lingers,
+            false => self.run.machine().stopped(),
+        };
+        by_itself || self.ending.tick.is_some_and(|end| tick >= end) || (self.ending.interrupted)()
+    }
+
+    fn set_speed(&mut self, speed: f64) {
+        if speed.is_finite() {
+            self.pace.speed = speed.clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
+            self.flow_from_here();
+        }
+    }
+
+    fn shift_speed(&mut self, places: i32) {
+        let below = SPEEDS.partition_point(|&speed| speed < self.pace.speed);
+        // From between two speeds, the first place up is the faster of them.
+        let between = places > 0 && SPEEDS.get(below) != Some(&self.pace.speed);
+        let place = below.saturating_add_signed(places as isize) - usize::from(between);
+        self.set_speed(SPEEDS[place.min(SPEEDS.len() - 1)]);
+    }
+
+    /// Tells the user, in the window and on the terminal.
+    fn tell(&mut self, outcome: Result<String, String>) {
+        let (Ok(text) | Err(text)) = &outcome;
+        let (text, refusal) = (printable(text), outcome.is_err());
+        self.run.console.note(&text);
+        if self.notices.len() == MOST_NOTICES {
+            self.notices.pop_front();
+        }
+        self.notices.push_back(Notice { text, refusal, posted: self.now });
+    }
+}

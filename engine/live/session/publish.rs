@@ -1,0 +1,172 @@
+//! Making a snapshot of the session.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Session;
+use crate::live::Wanted;
+use crate::live::snapshot::{Arrow, Level, Reel, Selection, Snapshot, Timeline, Timing, Unsaved};
+use crate::live::take::Load;
+use crate::machine::{Machine, Probe};
+use crate::physics::Impact;
+use crate::world::{Move, Thing, World};
+
+/// Enough for the picture to trail the clock at the highest speed.
+const REEL_TICKS: u64 = 16;
+const MOST_ARROWS: usize = 2000;
+/// For how many ticks an impact's normal is shown.
+const NORMAL_TICKS: u64 = 40;
+
+/// What is kept from one snapshot to the next.
+#[derive(Default)]
+pub(super) struct View {
+    pub wanted: Wanted,
+    level: Option<Arc<Level>>,
+    generation: u64,
+    selection: Option<Selection>,
+    timing: Option<Timing>,
+    /// With the tick of each, oldest first.
+    normals: VecDeque<(u64, Arrow)>,
+}
+
+impl View {
+    pub fn note_new_board(&mut self) {
+        self.level = None;
+    }
+
+    pub fn needs_probe(&self) -> bool {
+        self.wanted.timing || self.wanted.normals
+    }
+
+    pub fn measure(&mut self, tick: u64, took: Duration, probe: Probe) {
+        let (physics, lua) = (took.saturating_sub(probe.script_time), probe.script_time);
+        let mean = self.timing.get_or_insert(Timing { physics, lua });
+        *mean = Timing { physics: (mean.physics * 29 + physics) / 30, lua: (mean.lua * 29 + lua) / 30 };
+        self.normals.extend(probe.impacts.iter().map(|impact| (tick, normal(impact))));
+        let old = self.normals.partition_point(|&(at, _)| at + NORMAL_TICKS < tick);
+        self.normals.drain(..old.max(self.normals.len().saturating_sub(MOST_ARROWS)));
+    }
+
+    pub fn forget_after(&mut self, tick: u64) {
+        self.normals.retain(|&(at, _)| at <= tick);
+    }
+}
+
+impl Session {
+    pub fn snapshot(&mut self, now: Instant) -> Snapshot {
+        self.changed = false;
+        // While the past is being simulated, the inspector keeps what it had.
+        if let Some(player) = self.viewed() {
+            let held = self.hand.is_holding();
+            self.view.selection = self.hand.selected.and_then(|id| select(&player.machine, id, held));
+        }
+        let level = self.level();
+        let (player, wanted, shown) = (&self.run.player, self.view.wanted, self.shown_tick());
+        let world = player.machine.world();
+        let rejected = self.files.rejected.iter().map(|rejected| &rejected.fault);
+        let faults = rejected.chain(&self.files.refused).chain(&self.run.trouble);
+        let awaited = self.past.as_ref().filter(|_| self.is_awaited());
+        let viewed = self.viewed().map(|player| &player.machine);
+        Snapshot {
+            reel: self.reel(now),
+            level,
+            run: self.run.number,
+            handled: self.handled,
+            ended: self.ended,
+            replaying: self.run.is_replay(),
+            paused: self.paused,
+            frozen: self.frozen,
+            speed: self.pace.speed,
+            slowed_to: self.pace.slowed_to,
+            timeline: Timeline {
+                first: self.history.first(),
+                shown,
+                last: self.history.last(),
+                catching_up: awaited.map(|past| past.progress()),
+            },
+            faults: faults.chain(&player.faults).cloned().collect(),
+            warnings: player.warnings.clone(),
+            notices: self.notices.iter().cloned().collect(),
+            printed: self.run.console.printed(),
+            params: player.machine.script().params(),
+            hears_clicks: player.machine.script().hears_clicks(),
+            unsaved: (world.unsaved_moves().iter().filter(|_| !self.run.is_replay()))
+                .map(|known| unsaved(&world, known))
+                .collect(),
+            can_undo: !self.hand.undos.is_empty(),
+            selection: self.view.selection.clone(),
+            ghosts: self.ghosts.at(shown),
+            timing: self.view.timing.filter(|_| wanted.timing),
+            velocities: viewed.filter(|_| wanted.velocities).map(velocities).unwrap_or_default(),
+            normals: if wanted.normals { self.normals(shown) } else { Vec::new() },
+        }
+    }
+
+    fn level(&mut self) -> Arc<Level> {
+        if let Some(level) = &self.view.level {
+            return Arc::clone(level);
+        }
+        self.view.generation += 1;
+        let (Load { sources, setup }, generation) = (self.present_load(), self.view.generation);
+        Arc::clone(self.view.level.insert(Arc::new(Level { generation, sources, setup })))
+    }
+
+    fn reel(&self, now: Instant) -> Reel {
+        let shown = self.shown_tick();
+        let flows = !self.paused && self.past.is_none() && self.run.goes_on();
+        let (stamp, behind, rate) = match flows && self.flowing_since <= shown {
+            true => self.pace.picture(now),
+            false => (now, 0.0, 0.0),
+        };
+        let first = self.flowing_since.max(self.history.first()).max(shown.saturating_sub(REEL_TICKS));
+        let earlier = (first..shown).map(|tick| Arc::clone(self.history.at(tick))).collect();
+        Reel { earlier, newest: Arc::clone(self.history.at(shown)), stamp, behind, rate }
+    }
+
+    /// Those lately seen, or else those of the one tick that was simulated again.
+    fn normals(&self, shown: u64) -> Vec<Arrow> {
+        let seen = self.view.normals.iter().filter(|&&(at, _)| at <= shown && shown <= at + NORMAL_TICKS);
+        let again = self.viewed().and_then(|player| player.machine.probe.as_ref());
+        let again = again.into_iter().flat_map(|probe| &probe.impacts).map(normal);
+        seen.map(|&(_, arrow)| arrow).chain(again).collect()
+    }
+}
+
+fn normal(impact: &Impact) -> Arrow {
+    Arrow { from: impact.point.as_vec2(), vector: impact.normal.as_vec2() }
+}
+
+fn velocities(machine: &Machine) -> Vec<Arrow> {
+    let world = machine.world();
+    let awake = world.balls().filter(|&(slot, _)| !world.physics.is_asleep(slot));
+    let balls = awake.take(MOST_ARROWS).map(|(slot, _)| world.physics.ball(slot));
+    balls.map(|ball| Arrow { from: ball.position.as_vec2(), vector: ball.velocity.as_vec2() }).collect()
+}
+
+fn select(machine: &Machine, id: u64, held: bool) -> Option<Selection> {
+    let thing = machine.world().by_id(id)?;
+    let fields = machine.script().describe(thing);
+    let world = machine.world();
+    let (mut kind, mut points) = ("ball".into(), Vec::new());
+    if let Thing::Part(slot) = thing {
+        let (part, placement) = (world.part(slot)?, world.physics.placement(slot));
+        let local = part.form.points().into_iter().flat_map(|points| points.iter());
+        points.extend(local.take(MOST_ARROWS).map(|&point| placement.to_world(point).as_vec2()));
+        kind = part.kind.clone();
+    }
+    let (origin, position) = (world.identity(thing)?.origin.clone(), world.position(thing).as_vec2());
+    Some(Selection { id, kind, origin, position, points, held, fields })
+}
+
+fn unsaved(world: &World, known: &Move) -> Unsaved {
+    let places = [known.saved, known.adjust.to].map(|place| match world.by_id(known.id) {
+        Some(Thing::Part(slot)) => {
+            let placement = world.physics.placement(slot);
+            let from_home = world.rotation_of_home(slot).rotate(place - known.adjust.to);
+            known.adjust.point.map_or(placement.position + from_home, |_| placement.to_world(place))
+        }
+        _ => place,
+    });
+    Unsaved { id: known.id, saved: places[0].as_vec2(), now: places[1].as_vec2() }
+}
