@@ -12,9 +12,12 @@ mod output;
 #[cfg(feature = "gui")]
 mod plot;
 mod render;
+mod replay;
+mod run;
 mod seek;
 mod sim;
 mod study;
+mod window;
 
 use std::process::ExitCode;
 
@@ -24,14 +27,18 @@ use crate::fault::Fault;
 
 /// An engine for 2D ball machines: exact physics, levels in Lua, hot reload.
 #[derive(Parser)]
-#[command(name = "kugi", version)]
+#[command(name = "kugi", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a level in a window, and reload it when it is saved (the default)
+    Run(run::Args),
     /// Run a level at full speed, with no graphics, and report
     Sim(sim::Args),
     /// Run a level into a picture or a film
@@ -42,6 +49,8 @@ enum Command {
     Seek(seek::Args),
     /// Load levels, run them briefly, and warn of traps and blocked emitters
     Check(check::Args),
+    /// Play a recording, or render it
+    Replay(replay::Args),
     /// List the bundled machines
     #[command(after_help = "Example:\n  kugi list")]
     List,
@@ -54,6 +63,8 @@ enum Failure {
     /// In a level or a file.
     Fault(String),
     Usage(String),
+    /// A fault that was reported when it happened.
+    Told,
 }
 
 impl From<Fault> for Failure {
@@ -66,7 +77,10 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the `kugi` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Sim(args) => sim::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Odds(args) => odds::run(&args),
@@ -77,6 +91,7 @@ pub fn main() -> ExitCode {
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Told) => return ExitCode::FAILURE,
         Err(Failure::Fault(message)) => (message, 1),
         Err(Failure::Usage(message)) => (format!("error: {message}"), 2),
     };

@@ -7,10 +7,9 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use super::session::Session;
-use super::{Ending, Request, Run, Snapshot};
+use super::{Ending, Request, Run, Snapshot, Summary};
 use crate::fault::{Fault, Origin};
 use crate::frame::Sound;
-use crate::machine::Report;
 
 /// Lua's deepest recursion must fit, as it does on the main thread.
 const STACK_BYTES: usize = 16 << 20;
@@ -25,14 +24,6 @@ enum Message {
 struct Shared {
     snapshot: Mutex<Arc<Snapshot>>,
     waker: OnceLock<Box<dyn Fn() + Send + Sync>>,
-}
-
-/// How a run ended.
-pub(crate) struct Summary {
-    pub report: Result<Report, Fault>,
-    /// The physics had passed a limit, or a recording failed. The console has been told why.
-    pub failed: bool,
-    pub unsaved_moves: usize,
 }
 
 /// A machine that runs on its own thread. Only starting and ending wait for it.
@@ -154,10 +145,5 @@ fn serve(
             }
         }
     }
-    let run = &mut session.run;
-    run.finish();
-    let is_live = !run.is_replay();
-    let unsaved_moves = if is_live { run.machine().world().unsaved_moves().len() } else { 0 };
-    let failed = run.trouble.is_some() || (is_live && run.machine().broken().is_some());
-    Summary { report: run.machine().report(), failed, unsaved_moves }
+    session.run.finish()
 }

@@ -46,7 +46,8 @@ impl History {
         let bytes = own_bytes(&frame) + if shares_scenery { 0 } else { bytes_of(&frame.scenery) };
         self.frames.push_back((Arc::new(frame), bytes));
         self.bytes += bytes;
-        while self.frames.len() > MOST_FRAMES || (self.bytes > MOST_BYTES && self.frames.len() > 2) {
+        while self.frames.len() > MOST_FRAMES || (self.bytes > MOST_BYTES && self.frames.len() > 2)
+        {
             self.bytes -= self.frames.pop_front().map_or(0, |(_, bytes)| bytes);
             self.first += 1;
         }

@@ -20,10 +20,10 @@ mod watch;
 use std::hash::{BuildHasher, RandomState};
 
 pub(crate) use console::Console;
-pub(crate) use handle::{Live, Summary};
+pub(crate) use handle::Live;
 pub(crate) use recording::Recording;
 pub(crate) use request::{Request, Wanted};
-pub(crate) use run::Run;
+pub(crate) use run::{Run, Summary};
 pub(crate) use session::Ending;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use take::Load;

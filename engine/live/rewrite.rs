@@ -88,7 +88,8 @@ fn edits(world: &World, level: &str) -> Vec<edit::Move> {
             _ => None,
         };
         let part = parts.entry(known.id).or_insert_with(|| edit::Move {
-            line: (known.alone_on_line && *known.origin.file == *level).then_some(known.origin.line),
+            line: (known.alone_on_line && *known.origin.file == *level)
+                .then_some(known.origin.line),
             from: known.adjust.from.into(),
             nth: known.adjust.nth,
             to: home.unwrap_or(known.adjust.from).into(),

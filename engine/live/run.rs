@@ -8,7 +8,7 @@ use super::player::Player;
 use super::recording::{Recorder, Recording};
 use super::take::{Event, Load, Take};
 use crate::fault::Fault;
-use crate::machine::{Machine, Rejected};
+use crate::machine::{Machine, Rejected, Report};
 use crate::physics::TICKS_PER_SECOND;
 use crate::world::Command;
 
@@ -20,6 +20,14 @@ pub(crate) struct Run {
     /// Why the recording could not be written, or how the replay diverged from it.
     pub trouble: Option<Fault>,
     log: Log,
+}
+
+/// How a run ended.
+pub(crate) struct Summary {
+    pub report: Result<Report, Fault>,
+    /// The physics had passed a limit, or a recording failed. The console has been told why.
+    pub failed: bool,
+    pub unsaved_moves: usize,
 }
 
 enum Log {
@@ -161,8 +169,14 @@ impl Run {
     }
 
     /// Ends the recording, if there is one.
-    pub fn finish(&mut self) {
+    pub fn finish(mut self) -> Summary {
         self.write(|recorder, player| recorder.end(player.tick, &player.machine));
+        let live = Some(self.machine()).filter(|_| !self.is_replay());
+        Summary {
+            report: self.machine().report(),
+            failed: self.trouble.is_some() || live.and_then(Machine::broken).is_some(),
+            unsaved_moves: live.map_or(0, |machine| machine.world().unsaved_moves().len()),
+        }
     }
 
     fn append(&mut self, event: Event) {
@@ -235,7 +249,8 @@ impl Run {
 
     fn diverge(&mut self, why: &str) {
         let Log::Replay { recording, take } = &self.log else { return };
-        let [from, to] = [self.player.agreed, self.player.tick].map(|t| t as f64 / TICKS_PER_SECOND);
+        let [from, to] =
+            [self.player.agreed, self.player.tick].map(|t| t as f64 / TICKS_PER_SECOND);
         let when = if from < to {
             format!("between {from:.2} s and {to:.2} s")
         } else {

@@ -212,7 +212,16 @@ impl Machine {
             script.restore_ball_data(legacy.ball_data);
         }
         script.start(reloaded);
-        Ok(Self { script, world, sources, setup, print, broken: None, faults: Vec::new(), probe: None })
+        Ok(Self {
+            script,
+            world,
+            sources,
+            setup,
+            print,
+            broken: None,
+            faults: Vec::new(),
+            probe: None,
+        })
     }
 
     /// Carries out a command, between ticks.

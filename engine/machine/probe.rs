@@ -17,8 +17,9 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(super) fn see(&mut self, event: &Event) {
-        if let Event::Hit { impact, .. } | Event::Collide { impact, .. } | Event::Crash { impact, .. } =
-            event
+        if let Event::Hit { impact, .. }
+        | Event::Collide { impact, .. }
+        | Event::Crash { impact, .. } = event
             && self.impacts.len() < MOST_IMPACTS
         {
             self.impacts.push(*impact);

@@ -136,7 +136,7 @@ impl Form {
         })
     }
 
-    pub(super) fn points(&self) -> Option<&Arc<[DVec2]>> {
+    pub fn points(&self) -> Option<&Arc<[DVec2]>> {
         if let Self::Wall { points, .. } | Self::Polygon { points } = self {
             Some(points)
         } else {

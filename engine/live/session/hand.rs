@@ -30,7 +30,11 @@ struct Held {
 pub(super) enum Undo {
     /// By where it was declared, which outlasts reloads and restarts as an id does not.
     Declared(Adjust),
-    MadeRunning { id: u64, point: Option<u32>, to: DVec2 },
+    MadeRunning {
+        id: u64,
+        point: Option<u32>,
+        to: DVec2,
+    },
 }
 
 impl Undo {

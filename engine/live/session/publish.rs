@@ -42,7 +42,8 @@ impl View {
     pub fn measure(&mut self, tick: u64, took: Duration, probe: Probe) {
         let (physics, lua) = (took.saturating_sub(probe.script_time), probe.script_time);
         let mean = self.timing.get_or_insert(Timing { physics, lua });
-        *mean = Timing { physics: (mean.physics * 29 + physics) / 30, lua: (mean.lua * 29 + lua) / 30 };
+        *mean =
+            Timing { physics: (mean.physics * 29 + physics) / 30, lua: (mean.lua * 29 + lua) / 30 };
         self.normals.extend(probe.impacts.iter().map(|impact| (tick, normal(impact))));
         let old = self.normals.partition_point(|&(at, _)| at + NORMAL_TICKS < tick);
         self.normals.drain(..old.max(self.normals.len().saturating_sub(MOST_ARROWS)));
@@ -59,7 +60,8 @@ impl Session {
         // While the past is being simulated, the inspector keeps what it had.
         if let Some(player) = self.viewed() {
             let held = self.hand.is_holding();
-            self.view.selection = self.hand.selected.and_then(|id| select(&player.machine, id, held));
+            self.view.selection =
+                self.hand.selected.and_then(|id| select(&player.machine, id, held));
         }
         let level = self.level();
         let (player, wanted, shown) = (&self.run.player, self.view.wanted, self.shown_tick());
@@ -119,14 +121,16 @@ impl Session {
             true => self.pace.picture(now),
             false => (now, 0.0, 0.0),
         };
-        let first = self.flowing_since.max(self.history.first()).max(shown.saturating_sub(REEL_TICKS));
+        let first =
+            self.flowing_since.max(self.history.first()).max(shown.saturating_sub(REEL_TICKS));
         let earlier = (first..shown).map(|tick| Arc::clone(self.history.at(tick))).collect();
         Reel { earlier, newest: Arc::clone(self.history.at(shown)), stamp, behind, rate }
     }
 
     /// Those lately seen, or else those of the one tick that was simulated again.
     fn normals(&self, shown: u64) -> Vec<Arrow> {
-        let seen = self.view.normals.iter().filter(|&&(at, _)| at <= shown && shown <= at + NORMAL_TICKS);
+        let seen =
+            self.view.normals.iter().filter(|&&(at, _)| at <= shown && shown <= at + NORMAL_TICKS);
         let again = self.viewed().and_then(|player| player.machine.probe.as_ref());
         let again = again.into_iter().flat_map(|probe| &probe.impacts).map(normal);
         seen.map(|&(_, arrow)| arrow).chain(again).collect()
@@ -141,7 +145,9 @@ fn velocities(machine: &Machine) -> Vec<Arrow> {
     let world = machine.world();
     let awake = world.balls().filter(|&(slot, _)| !world.physics.is_asleep(slot));
     let balls = awake.take(MOST_ARROWS).map(|(slot, _)| world.physics.ball(slot));
-    balls.map(|ball| Arrow { from: ball.position.as_vec2(), vector: ball.velocity.as_vec2() }).collect()
+    balls
+        .map(|ball| Arrow { from: ball.position.as_vec2(), vector: ball.velocity.as_vec2() })
+        .collect()
 }
 
 fn select(machine: &Machine, id: u64, held: bool) -> Option<Selection> {
@@ -155,7 +161,8 @@ fn select(machine: &Machine, id: u64, held: bool) -> Option<Selection> {
         points.extend(local.take(MOST_ARROWS).map(|&point| placement.to_world(point).as_vec2()));
         kind = part.kind.clone();
     }
-    let (origin, position) = (world.identity(thing)?.origin.clone(), world.position(thing).as_vec2());
+    let (origin, position) =
+        (world.identity(thing)?.origin.clone(), world.position(thing).as_vec2());
     Some(Selection { id, kind, origin, position, points, held, fields })
 }
 

@@ -1,0 +1,112 @@
+//! `kugi run`: runs a level in real time, and reloads it when its files change.
+
+use std::path::PathBuf;
+
+use super::level::{Settings, seconds};
+use super::window::Window;
+use super::{Failure, Outcome, interrupt, output};
+use crate::live::{Console, Ending, Live, Load, Request, Run, Summary, random_seed};
+use crate::machine::{Setup, ticks_in};
+use crate::sources::Sources;
+
+/// How long to simulate where no window can open.
+const SECONDS_UNSEEN: f64 = 30.0;
+
+#[derive(clap::Args, Clone)]
+#[command(after_help = "Examples:\n  kugi\n  kugi my.lua --seed 7 --record my.kugi\n  \
+kugi run my.lua --headless --seconds 10 --json")]
+pub(super) struct Args {
+    /// A Lua file, or the name of a bundled machine
+    #[arg(default_value = "pachinko")]
+    pub level: PathBuf,
+    /// End after this many simulated seconds
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<f64>,
+    /// Run and reload with no window
+    #[arg(long)]
+    pub headless: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write a recording for `kugi replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let window = match (!args.headless).then(Window::connect).transpose()? {
+        Some(Err(why)) => return simulate(args, why),
+        window => window.and_then(Result::ok),
+    };
+    let tick = args.seconds.map(ticks_in);
+    let ending = Ending { tick, lingers: false, interrupted: interrupt::requested };
+    let (for_thread, shown) = (args.clone(), window.is_some());
+    interrupt::catch();
+    attend(Live::spawn(ending, move || begin(&for_thread, shown))?, window, args.json)
+}
+
+fn begin(args: &Args, shown: bool) -> Result<Run, Failure> {
+    let mut setup = Setup { shown, ..args.settings.setup() };
+    let seed = args.settings.seed.unwrap_or_else(random_seed);
+    setup.options.seed = seed;
+    let started =
+        Run::start(Load { sources: Sources::open(&args.level), setup }, console(args.json));
+    let mut run = started?;
+    args.settings.check_params(run.machine())?;
+    if let Some(path) = &args.record {
+        run.record(path)?;
+    }
+    if args.settings.seed.is_none() {
+        output::note(&format!("seed {seed}"));
+    }
+    Ok(run)
+}
+
+/// Stands in for a window, as `kugi sim` would.
+fn simulate(args: &Args, why: &str) -> Outcome {
+    let seconds = args.seconds.unwrap_or(SECONDS_UNSEEN);
+    interrupt::catch();
+    let mut run = begin(args, false)?;
+    output::note(&format!(
+        "{why}, so this is a report of {seconds} simulated seconds. \
+         --headless runs in real time with no window"
+    ));
+    for _ in 0..ticks_in(seconds) {
+        if !run.goes_on() || run.fault().is_some() || interrupt::requested() {
+            break;
+        }
+        run.step();
+    }
+    if run.fault().is_some() {
+        run.finish();
+        return Err(Failure::Told);
+    }
+    conclude(run.finish(), args.json)
+}
+
+pub(super) fn console(json: bool) -> Console {
+    Console::new(if json { output::note } else { output::line }, output::note)
+}
+
+/// Shows a live machine, if there is a window, and reports when it ends.
+pub(super) fn attend(live: Live, window: Option<Window>, json: bool) -> Outcome {
+    let shown = window.map_or(Ok(()), |window| {
+        let shown = window.show(&live);
+        live.send(Request::Quit);
+        shown
+    });
+    let summary = live.wait();
+    shown.and_then(|()| conclude(summary, json))
+}
+
+pub(super) fn conclude(summary: Summary, json: bool) -> Outcome {
+    if summary.unsaved_moves > 0 {
+        output::note(&format!("moves that were not saved: {}", summary.unsaved_moves));
+    }
+    if summary.failed {
+        return Err(Failure::Told);
+    }
+    output::report(&summary.report?, json)
+}
