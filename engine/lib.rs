@@ -13,6 +13,8 @@ mod live;
 mod machine;
 mod odds;
 mod physics;
+#[cfg(test)]
+mod reference;
 #[cfg(feature = "gui")]
 mod render;
 mod script;

@@ -7,6 +7,7 @@ mod film;
 mod interrupt;
 mod level;
 mod list;
+mod new;
 mod odds;
 mod output;
 #[cfg(feature = "gui")]
@@ -54,6 +55,8 @@ enum Command {
     /// List the bundled machines
     #[command(after_help = "Example:\n  kugi list")]
     List,
+    /// Start a level, with editor completion set up beside it
+    New(new::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Seek(args) => seek::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => list::run(),
+        Command::New(args) => new::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     let (message, status) = match outcome {

@@ -1,13 +1,14 @@
 //! The picture of `kugi odds --plot`: the board over a heat map of paths, and a chart beside it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::odds::{one_line, rows, score_per_ball};
 use super::{Failure, Outcome};
 use crate::export::{Format, Picture};
-use crate::frame::{Align, Color};
+use crate::frame::{Align, Color, Finish};
 use crate::machine::Machine;
 use crate::odds::{Heat, Odds, Share};
 use crate::render::{Gpu, HeatMap, Mark, Offscreen, Overlay, View, Viewport};
@@ -28,6 +29,7 @@ const DIM: Color = [150, 160, 184, 255];
 const GOLD: Color = [255, 196, 77, 255];
 const GREY: Color = [104, 116, 145, 255];
 const RED: Color = [255, 92, 92, 255];
+const SLATE: Color = [19, 23, 38, 255];
 const DARK: Color = [10, 12, 22, 225];
 
 pub(super) struct Plot {
@@ -48,7 +50,11 @@ impl Plot {
     pub fn finish(self, machine: &Machine, odds: &Odds, heat: &Heat, heading: &str) -> Outcome {
         let mut frame = machine.world_mut().frame();
         frame.balls.clear();
-        frame.labels.retain(|label| !label.screen);
+        // Artwork would hide the heat map, which lies under all parts.
+        frame.labels.clear();
+        frame.lively.retain(|part| part.finish != Finish::Paint);
+        Arc::make_mut(&mut frame.scenery).retain(|part| part.finish != Finish::Paint);
+        frame.board.background = SLATE;
         let aspect = (frame.board.size.x / frame.board.size.y).clamp(0.3, 1.5);
         let size = Vec2::new((HEIGHT * aspect).round(), HEIGHT);
         let view = View::fit(&frame.board, Viewport { origin: Vec2::ZERO, size, density: 1.0 });

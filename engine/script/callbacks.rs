@@ -43,7 +43,7 @@ pub(super) enum Signal {
     Lost,
 }
 
-const SIGNALS: [&str; 7] = ["start", "tick", "key", "click", "spawn", "collide", "lost"];
+pub(crate) const SIGNALS: [&str; 7] = ["start", "tick", "key", "click", "spawn", "collide", "lost"];
 
 /// Which callbacks a part has.
 #[derive(Clone, Copy, Default)]

@@ -29,7 +29,7 @@ pub(super) struct Handle {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Method {
+pub(crate) enum Method {
     Remove,
     Push,
     Clone,

@@ -27,8 +27,19 @@ use callbacks::{Callbacks, Hook, Signal};
 pub(crate) use plain::Plain;
 use sandbox::{Budget, Sandbox};
 
+/// What the reference is generated from.
+#[cfg(test)]
+pub(crate) mod tables {
+    pub(crate) use super::api::{
+        ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, PARAM_FIELDS, PREDICT_FIELDS,
+    };
+    pub(crate) use super::{
+        callbacks::SIGNALS, convert::NOTE_FIELDS, define::DEFINE_FIELDS, handle::Method,
+    };
+}
+
 /// The parts that are written in Lua, under `scripts/parts/`.
-const SCRIPTED_PARTS: [&str; 3] = ["bumper", "booster", "flipper"];
+pub(crate) const SCRIPTED_PARTS: [&str; 3] = ["bumper", "booster", "flipper"];
 
 /// Takes each line that a level prints.
 pub(crate) type Printer = Rc<dyn Fn(&str)>;

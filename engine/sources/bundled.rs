@@ -18,10 +18,19 @@ pub(crate) fn machine_summaries() -> impl Iterator<Item = (&'static str, &'stati
 
 /// Each bundled script's path within `scripts/` (`behaviours/magnet.lua`) and text.
 pub(crate) fn bundled_scripts() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SCRIPTS.iter().filter_map(|&(file, bytes)| Some((file, str::from_utf8(bytes).ok()?)))
+    modules().filter_map(|&(file, bytes)| Some((file, str::from_utf8(bytes).ok()?)))
+}
+
+/// The path and text of the LuaCATS file. It is for editors, and no level can require it.
+pub(crate) fn editor_types() -> (&'static str, &'static str) {
+    ("types/kugi.lua", include_str!("../../scripts/types/kugi.lua"))
+}
+
+fn modules() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
+    SCRIPTS.iter().filter(|(file, _)| *file != editor_types().0)
 }
 
 /// The bytes of the bundled script at this path within `scripts/`.
 pub(super) fn script(path: &str) -> Option<&'static [u8]> {
-    SCRIPTS.iter().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
+    modules().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Origin, did_you_mean};
-pub(crate) use bundled::{bundled_levels, bundled_scripts, machine_summaries};
+pub(crate) use bundled::{bundled_levels, bundled_scripts, editor_types, machine_summaries};
 use disk::Content;
 pub(crate) use disk::LARGEST_FILE;
 use search::Folder;
