@@ -5,7 +5,7 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::render::{Filming, Reel};
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, interrupt};
 use crate::export::{Format, Movie, Picture};
 use crate::frame::{Frame, Sound};
 use crate::physics::TICKS_PER_SECOND;
@@ -16,9 +16,11 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
     let (longer_side, fps) = if format == Format::Gif { (640.0, 25.0) } else { (1080.0, 60.0) };
     let first = reel.machine().world_mut().frame();
     let [width, height] = filming.size.unwrap_or_else(|| shape_of(&first, longer_side));
+    // From here on there are drafts to remove, so Ctrl+C must come back as an error.
+    interrupt::catch();
     let gpu = Gpu::headless().map_err(Failure::Fault)?;
     let canvas = Offscreen::new(&gpu, width, height).map_err(Failure::Fault)?;
-    let mut set = Set { reel, canvas, done: 0, sounds: Vec::new(), bar: progress(ticks) };
+    let mut set = Set { reel, canvas, out, done: 0, sounds: Vec::new(), bar: progress(ticks) };
     if format == Format::Png {
         let picture = Picture::create(out).map_err(Failure::Fault)?;
         set.run_to(ticks, false)?;
@@ -34,6 +36,8 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
         let blend = if goes_on { 1.0 - (moment.ceil() - moment) } else { 1.0 };
         let sounds = std::mem::take(&mut set.sounds);
         let pushed = movie.push(set.draw(blend as f32)?, &sounds);
+        // Ctrl+C on a terminal ends ffmpeg too, which is not its failure.
+        check_interrupt(out)?;
         pushed.map_err(Failure::Fault)?;
         if !goes_on {
             break;
@@ -45,6 +49,7 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
 struct Set<'a> {
     reel: &'a mut dyn Reel,
     canvas: Offscreen,
+    out: &'a Path,
     /// Ticks run so far.
     done: u64,
     /// Not yet in the film, and timed from its start.
@@ -56,6 +61,7 @@ impl Set<'_> {
     /// Returns false if the reel ends sooner.
     fn run_to(&mut self, tick: u64, with_sound: bool) -> Result<bool, Failure> {
         while self.done < tick {
+            check_interrupt(self.out)?;
             if self.done + 1 == tick {
                 self.reel.machine().world_mut().mark_poses();
             }
@@ -80,6 +86,13 @@ impl Set<'_> {
         let view = View::of(&frame, self.canvas.viewport(), blend);
         self.canvas.draw(&frame, &view, blend, &Overlay::default()).map_err(Failure::Fault)
     }
+}
+
+fn check_interrupt(out: &Path) -> Outcome {
+    if interrupt::requested() {
+        return Err(Failure::Fault(format!("{}: interrupted, so not written", out.display())));
+    }
+    Ok(())
 }
 
 /// A size with even sides, shaped like what the level shows, but never a sliver.
