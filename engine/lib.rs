@@ -3,6 +3,8 @@
 //! Load a level into a [`Machine`], run it, and read its [`Report`].
 #![warn(missing_docs)]
 
+#[cfg(feature = "gui")]
+mod app;
 mod cli;
 mod edit;
 #[cfg(feature = "gui")]

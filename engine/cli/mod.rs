@@ -18,6 +18,7 @@ mod run;
 mod seek;
 mod sim;
 mod study;
+#[cfg_attr(not(feature = "gui"), path = "no_window.rs")]
 mod window;
 
 use std::process::ExitCode;

@@ -32,6 +32,11 @@ pub(crate) enum Request {
     /// Runs another level, by path or name. Unsaved moves go with the old one, so ask first.
     Open(PathBuf),
 
+    /// Asks what a press would take hold of.
+    Hover {
+        at: DVec2,
+        reach: f64,
+    },
     /// Selects what is within `reach` of a place, or nothing.
     Select {
         at: DVec2,

@@ -43,6 +43,8 @@ pub(crate) struct Snapshot {
     pub hears_clicks: bool,
     pub unsaved: Vec<Unsaved>,
     pub can_undo: bool,
+    /// The answer to the last [`super::Request::Hover`].
+    pub hover: Option<Hover>,
     pub selection: Option<Selection>,
     pub ghosts: Vec<Ghost>,
 
@@ -117,6 +119,13 @@ pub(crate) struct Unsaved {
     pub id: u64,
     pub saved: Vec2,
     pub now: Vec2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hover {
+    pub id: u64,
+    /// One point of a wall or polygon, on the board.
+    pub point: Option<Vec2>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
+use glam::DVec2;
+
 use super::{Odds, Sample, Study, USUAL_BALLS, USUAL_TIMEOUT, cores, follow};
 use crate::fault::{Fault, Origin};
 use crate::machine::Setup;
 use crate::sources::Sources;
+use crate::world::Thing;
+use crate::world::kinds::Native;
 
 /// How far the work has come.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +21,8 @@ pub(crate) struct Progress {
     /// From 0 to 1. It is 1 once nothing more will come.
     pub done: f32,
     pub fault: Option<Fault>,
+    /// The name and place of each pocket that the level declares.
+    pub places: Arc<[(Arc<str>, DVec2)]>,
 }
 
 #[derive(Default)]
@@ -31,7 +37,7 @@ impl Shared {
     }
 
     fn fail(&self, fault: Fault) {
-        *self.progress() = Progress { odds: None, done: 1.0, fault: Some(fault) };
+        *self.progress() = Progress { done: 1.0, fault: Some(fault), ..Progress::default() };
     }
 }
 
@@ -51,11 +57,13 @@ impl Background {
                 print: None,
                 cancelled: &|| theirs.cancelled.load(Relaxed),
             };
+            let places = pocket_places(&study).unwrap_or_default();
             let sample = Sample { balls: USUAL_BALLS, solo: false, heat: false };
             let followed = follow(&study, sample, |tally| {
                 let done = tally.balls() as f32 / USUAL_BALLS as f32;
                 let odds = (tally.balls() > 0).then(|| Arc::new(tally.odds()));
-                *theirs.progress() = Progress { odds, done, fault: None };
+                *theirs.progress() =
+                    Progress { odds, done, fault: None, places: Arc::clone(&places) };
             });
             if let Err(fault) = followed {
                 theirs.fail(fault);
@@ -71,6 +79,13 @@ impl Background {
     pub fn poll(&self) -> Progress {
         self.0.progress().clone()
     }
+}
+
+fn pocket_places(study: &Study) -> Option<Arc<[(Arc<str>, DVec2)]>> {
+    let machine = study.machine(study.setup.options.seed, Some(0), false).ok()?;
+    let world = machine.world();
+    let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
+    Some(pockets.map(|(slot, it)| (it.pocket_name(), world.position(Thing::Part(slot)))).collect())
 }
 
 impl Drop for Background {

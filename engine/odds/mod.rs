@@ -20,7 +20,7 @@ use glam::DVec2;
 use crate::fault::Fault;
 use crate::machine::{Machine, Printer, Setup};
 use crate::sources::Sources;
-pub(crate) use background::Background;
+pub(crate) use background::{Background, Progress};
 pub(crate) use check::check;
 pub(crate) use heat::Heat;
 pub(crate) use pool::cores;

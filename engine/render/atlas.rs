@@ -34,8 +34,7 @@ pub(super) struct Atlas {
 
 impl Atlas {
     pub fn new() -> Self {
-        let font = FontRef::try_from_slice(include_bytes!("font/label.otf"))
-            .expect("the embedded font is valid");
+        let font = FontRef::try_from_slice(super::LABEL_FONT).expect("the embedded font is valid");
         let ems_per_unit = font.units_per_em().map_or(1.0, f32::recip);
         Self {
             font,

@@ -25,3 +25,6 @@ pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::{Mark, Overlay};
 pub(crate) use renderer::Renderer;
 pub(crate) use view::{View, Viewport};
+
+/// The bold face of labels and captions.
+pub(crate) static LABEL_FONT: &[u8] = include_bytes!("font/label.otf");

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Session;
+use crate::live::snapshot::Hover;
 use crate::world::kinds::Native;
 use crate::world::{Adjust, Command, Grab, Thing, World};
 
@@ -11,6 +12,7 @@ const MOST_UNDOS: usize = 1000;
 #[derive(Default)]
 pub(super) struct Hand {
     pub selected: Option<u64>,
+    pub hover: Option<Hover>,
     held: Option<Held>,
     pub undos: Vec<Undo>,
 }
@@ -70,15 +72,32 @@ impl Hand {
 
     /// A new run gives its ids to other things.
     pub fn forget_ids(&mut self) {
-        (self.selected, self.held) = (None, None);
+        (self.selected, self.hover, self.held) = (None, None, None);
         self.undos.retain(|undo| matches!(undo, Undo::Declared(_)));
     }
 }
 
 impl Session {
-    pub(super) fn select(&mut self, at: DVec2, reach: f64) -> Option<Grab> {
+    fn pick(&self, at: DVec2, reach: f64) -> Option<Grab> {
         let sane = Command::Click(at).is_sane() && reach.is_finite() && reach >= 0.0;
-        let grab = self.viewed().filter(|_| sane)?.machine.world().pick(at, reach);
+        self.viewed().filter(|_| sane)?.machine.world().pick(at, reach)
+    }
+
+    pub(super) fn hover(&mut self, at: DVec2, reach: f64) {
+        self.hand.hover = self.pick(at, reach).zip(self.viewed()).map(|(grab, player)| {
+            let world = player.machine.world();
+            let point = match (grab.point, world.by_id(grab.id)) {
+                (Some(_), Some(Thing::Part(slot))) => {
+                    Some(world.physics.placement(slot).to_world(grab.start).as_vec2())
+                }
+                _ => None,
+            };
+            Hover { id: grab.id, point }
+        });
+    }
+
+    pub(super) fn select(&mut self, at: DVec2, reach: f64) -> Option<Grab> {
+        let grab = self.pick(at, reach);
         self.hand.selected = grab.map(|grab| grab.id);
         grab
     }

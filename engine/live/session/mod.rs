@@ -140,6 +140,7 @@ impl Session {
             Request::Speed(speed) => self.set_speed(speed),
             Request::ShiftSpeed(places) => self.shift_speed(places),
             Request::Inspect(wanted) => self.view.wanted = wanted,
+            Request::Hover { at, reach } => self.hover(at, reach),
             Request::Quit => self.ended = true,
             Request::Restart if self.run.is_replay() => self.replay_again(),
             Request::Select { at, reach } | Request::Press { at, reach }

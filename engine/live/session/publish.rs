@@ -97,6 +97,7 @@ impl Session {
                 .map(|known| unsaved(&world, known))
                 .collect(),
             can_undo: !self.hand.undos.is_empty(),
+            hover: self.hand.hover,
             selection: self.view.selection.clone(),
             ghosts: self.ghosts.at(shown),
             timing: self.view.timing.filter(|_| wanted.timing),

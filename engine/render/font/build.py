@@ -1,6 +1,8 @@
-"""Makes label.otf from Inter Bold: a subset with tabular digits, plain kerning and card suits.
+"""Makes a subset of Inter with tabular digits, plain kerning and card suits.
 
-Usage: pip install fonttools skia-pathops uharfbuzz; python build.py path/to/Inter-Bold.otf
+Usage: pip install fonttools skia-pathops uharfbuzz
+       python build.py path/to/Inter-Bold.otf label
+       python build.py path/to/Inter-Regular.otf panel
 """
 
 import sys
@@ -32,7 +34,8 @@ DRAWN = {
     "♪": [disc(34, 18, 19), "M42 18H53V72Q76 68 76 42Q98 76 53 100H42z"],
 }
 
-face = hb.Face(hb.Blob.from_file_path(sys.argv[1]))
+source, role = Path(sys.argv[1]), sys.argv[2]
+face = hb.Face(hb.Blob.from_file_path(str(source)))
 font = hb.Font(face)
 
 
@@ -79,13 +82,13 @@ for a, b in ((a, b) for a in letters for b in letters):
 out = FontBuilder(face.upem, isTTF=False)
 out.setupGlyphOrder(list(outlines))
 out.setupCharacterMap(names)
-out.setupCFF("KugiLabel", {}, outlines, {})
+out.setupCFF(f"Kugi{role.title()}", {}, outlines, {})
 out.setupHorizontalMetrics(metrics)
 out.setupHorizontalHeader(ascent=2728, descent=-680)
-out.setupNameTable({"familyName": "Kugi Label", "styleName": "Bold", "licenseDescription": "OFL-1.1",
-                    "copyright": "Copyright 2020 The Inter Project Authors"})
+out.setupNameTable({"familyName": f"Kugi {role.title()}", "styleName": source.stem.split("-")[-1],
+                    "licenseDescription": "OFL-1.1", "copyright": "Copyright 2020 The Inter Project Authors"})
 out.setupOS2()
 out.setupPost()
 out.font["kern"] = newTable("kern")
 out.font["kern"].version, out.font["kern"].kernTables = 0, [kerning]
-out.save(Path(__file__).with_name("label.otf"))
+out.save(Path(__file__).with_name(f"{role}.otf"))

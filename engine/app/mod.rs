@@ -1,0 +1,17 @@
+//! The window: it draws a live machine, and turns keys, the mouse and panels into requests to it.
+
+mod desk;
+mod display;
+mod keys;
+mod leaving;
+mod lens;
+mod marks;
+mod mouse;
+mod panels;
+mod previews;
+mod screen;
+mod screenshot;
+mod shares;
+mod window;
+
+pub(crate) use display::{Display, Unavailable};

@@ -1,0 +1,168 @@
+//! The mouse on the board: pointing, clicking, dragging, zooming and panning.
+
+use std::time::{Duration, Instant};
+
+use egui::CursorIcon;
+use glam::{DVec2, Vec2};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+
+use super::desk::Desk;
+use crate::live::Request;
+use crate::render::View;
+use crate::world::Command;
+
+/// How near, in points, the pointer must be to take hold of something.
+const REACH: f32 = 7.0;
+const ZOOM_PER_NOTCH: f32 = 1.2;
+const POINTS_PER_NOTCH: f32 = 40.0;
+/// Things pass under a pointer that keeps still, so it is asked again this often what it points at.
+const HOVER_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(super) struct Mouse {
+    pub control: bool,
+    /// `None` outside the window.
+    pixel: Option<Vec2>,
+    on_board: bool,
+    gesture: Option<Gesture>,
+    /// What the machine was last told.
+    pointer: Option<DVec2>,
+    hover: Option<(DVec2, Instant)>,
+}
+
+#[derive(Clone, Copy)]
+enum Gesture {
+    Pan,
+    Drag { told: DVec2 },
+}
+
+impl Mouse {
+    /// The pointer's place, if it is on the board's part of the window.
+    pub fn place(&self, view: &View) -> Option<DVec2> {
+        self.pixel.filter(|_| self.on_board).map(|pixel| view.to_board(pixel).as_dvec2())
+    }
+
+    /// Whether a press now would take hold of what is under the pointer.
+    pub fn would_grab(&self, desk: &Desk) -> bool {
+        let snapshot = desk.snapshot();
+        let is_free = self.on_board && self.gesture.is_none() && !snapshot.replaying;
+        is_free && (self.control || !snapshot.hears_clicks)
+    }
+
+    pub fn cursor(&self, desk: &Desk) -> Option<CursorIcon> {
+        let snapshot = desk.snapshot();
+        match self.gesture {
+            Some(Gesture::Pan) => Some(CursorIcon::Move),
+            Some(_) => snapshot.selection.as_ref()?.held.then_some(CursorIcon::Grabbing),
+            None if self.would_grab(desk) => snapshot.hover.map(|_| CursorIcon::Grab),
+            None => (self.on_board && snapshot.hears_clicks).then_some(CursorIcon::Crosshair),
+        }
+    }
+
+    /// `is_covered` tells whether a panel lies over a pixel.
+    pub fn handle(
+        &mut self,
+        event: &WindowEvent,
+        desk: &mut Desk,
+        view: &mut View,
+        is_covered: impl Fn(Vec2) -> bool,
+    ) {
+        let before = self.pixel;
+        match *event {
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pixel = Some(Vec2::new(position.x as f32, position.y as f32));
+            }
+            WindowEvent::CursorLeft { .. } if self.gesture.is_none() => self.pixel = None,
+            _ => {}
+        }
+        self.on_board = self.pixel.is_some_and(|pixel| {
+            let inside = pixel - view.viewport.origin;
+            let is_inside = inside.min(view.viewport.size - inside).min_element() >= 0.0;
+            is_inside && desk.dialog.is_none() && !is_covered(pixel)
+        });
+        let Some(pixel) = self.pixel else { return };
+        let snapshot = desk.snapshot();
+        let board = &snapshot.reel.newest().board;
+        match *event {
+            WindowEvent::CursorMoved { .. } => {
+                if let (Some(Gesture::Pan), Some(before)) = (self.gesture, before) {
+                    desk.lens.pan(view, board, before, pixel);
+                }
+            }
+            WindowEvent::MouseInput { state, button, .. } => match (state.is_pressed(), button) {
+                (true, _) if !self.on_board || self.gesture.is_some() => {}
+                (true, MouseButton::Left) => self.press(desk, view, pixel),
+                (true, MouseButton::Right | MouseButton::Middle) => {
+                    self.gesture = Some(Gesture::Pan);
+                }
+                (false, _)
+                    if matches!(self.gesture, Some(Gesture::Pan))
+                        != (button == MouseButton::Left) =>
+                {
+                    self.follow(desk, view);
+                    self.let_go(desk);
+                }
+                _ => {}
+            },
+            WindowEvent::MouseWheel { delta, .. } if self.on_board => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines,
+                    MouseScrollDelta::PixelDelta(pixels) => {
+                        pixels.y as f32 / (POINTS_PER_NOTCH * view.viewport.density)
+                    }
+                };
+                desk.lens.zoom(view, board, ZOOM_PER_NOTCH.powf(notches), pixel);
+            }
+            WindowEvent::PinchGesture { delta, .. } if self.on_board && delta.is_finite() => {
+                desk.lens.zoom(view, board, delta.exp() as f32, pixel);
+            }
+            _ => {}
+        }
+    }
+
+    /// Tells the machine where the pointer has got to. Once a picture is enough.
+    pub fn follow(&mut self, desk: &Desk, view: &View) {
+        if let (Some(Gesture::Drag { told }), Some(pixel)) = (&mut self.gesture, self.pixel) {
+            let at = view.to_board(pixel).as_dvec2();
+            if std::mem::replace(told, at) != at {
+                desk.send(Request::Drag(at));
+            }
+        }
+        let (place, paused) = (self.place(view), desk.snapshot().paused);
+        if std::mem::replace(&mut self.pointer, place) != place {
+            desk.send(Request::Command(Command::Pointer(place)));
+        }
+        let is_fresh = |at: &DVec2| {
+            self.hover.is_some_and(|(asked, when)| {
+                asked == *at && (paused || when.elapsed() < HOVER_INTERVAL)
+            })
+        };
+        if let Some(at) = place.filter(|at| self.would_grab(desk) && !is_fresh(at)) {
+            desk.send(Request::Hover { at, reach: reach(view) });
+            self.hover = Some((at, Instant::now()));
+        }
+    }
+
+    pub fn let_go(&mut self, desk: &Desk) {
+        if let Some(Gesture::Drag { .. }) = self.gesture.take() {
+            desk.send(Request::Release);
+        }
+        self.hover = None;
+    }
+
+    fn press(&mut self, desk: &Desk, view: &View, pixel: Vec2) {
+        let (at, reach) = (view.to_board(pixel).as_dvec2(), reach(view));
+        if self.would_grab(desk) {
+            self.gesture = Some(Gesture::Drag { told: at });
+            return desk.send(Request::Press { at, reach });
+        }
+        if desk.inspecting {
+            desk.send(Request::Select { at, reach });
+        }
+        desk.send(Request::Command(Command::Click(at)));
+    }
+}
+
+fn reach(view: &View) -> f64 {
+    f64::from(REACH * view.viewport.density / view.scale)
+}

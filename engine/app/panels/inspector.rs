@@ -1,0 +1,126 @@
+//! The inspector: the selected thing's fields, the level's parameters and output, and where time goes.
+
+use std::time::Duration;
+
+use egui::{DragValue, Frame, Label, RichText, ScrollArea, Slider, SliderClamping, TextStyle, Ui};
+
+use super::theme::{self, bold, code, dim, heading, row};
+use super::{counted, one_line};
+use crate::app::desk::Desk;
+use crate::live::snapshot::Selection;
+use crate::live::{Request, Snapshot};
+use crate::machine::Param;
+use crate::physics::TICKS_PER_SECOND;
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    let snapshot = desk.snapshot();
+    // The sections whose height changes come last, so that the controls hold still.
+    if !snapshot.params.is_empty() {
+        heading(ui, "Parameters");
+        ui.add_enabled_ui(!snapshot.replaying, |ui| {
+            snapshot.params.iter().for_each(|param| slider(ui, desk, param));
+        });
+    }
+    heading(ui, "Show");
+    ui.horizontal_wrapped(|ui| {
+        ui.checkbox(&mut desk.arrows.velocities, "Velocities");
+        ui.checkbox(&mut desk.arrows.normals, "Contact normals");
+    });
+    heading(ui, "Time taken");
+    timing(ui, desk, &snapshot);
+    heading(ui, "Output");
+    output(ui, &snapshot);
+    heading(ui, "Selection");
+    match &snapshot.selection {
+        Some(selection) => fields(ui, selection),
+        None => drop(ui.label(dim("Click a part or a ball."))),
+    }
+}
+
+fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
+    let before = desk.tuned(&param.name).unwrap_or(param.value);
+    let mut value = before;
+    let range = param.min.unwrap_or(f64::MIN)..=param.max.unwrap_or(f64::MAX);
+    row(ui, one_line(&param.name, 60).into(), |ui| {
+        let speed = if param.default == 0.0 { 0.1 } else { 0.01 * param.default.abs() };
+        let number = DragValue::new(&mut value).range(range.clone()).clamp_existing_to_range(false);
+        ui.add(number.speed(speed).update_while_editing(false));
+        if param.value != param.default
+            && ui.add(egui::Button::new(dim("reset")).frame(false)).clicked()
+        {
+            desk.send(Request::SetParam(param.name.to_string(), None));
+        }
+    });
+    if param.min.is_some() && param.max.is_some() {
+        ui.spacing_mut().slider_width = ui.available_width();
+        ui.add(Slider::new(&mut value, range).show_value(false).clamping(SliderClamping::Edits));
+    }
+    if value != before {
+        desk.tune(&param.name, if param.whole { value.round() } else { value });
+    }
+}
+
+fn timing(ui: &mut Ui, desk: &Desk, snapshot: &Snapshot) {
+    let timing = snapshot.timing.unwrap_or_default();
+    let (tick, picture) = (1.0 / TICKS_PER_SECOND, 1.0 / 60.0);
+    let line = |ui: &mut Ui, name: &str, took: Duration, each: &str, budget: f64| {
+        row(ui, name.into(), |ui| {
+            ui.label(dim(format!("ms a {each}")));
+            ui.label(format!("{:.3}", took.as_secs_f64() * 1e3));
+        });
+        let share = (took.as_secs_f64() / budget) as f32;
+        theme::meter(ui, share, if share > 1.0 { theme::BAD } else { theme::STEEL });
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 2.0);
+        line(ui, "Physics", timing.physics, "tick", tick);
+        line(ui, "Lua", timing.lua, "tick", tick);
+        line(ui, "Drawing", desk.drawing, "frame", picture);
+    });
+    let frame = snapshot.reel.newest();
+    let parts = counted(frame.scenery.len() + frame.lively.len(), "part");
+    ui.label(dim(format!("{}, {parts}", counted(frame.balls.len(), "ball"))).small());
+}
+
+fn output(ui: &mut Ui, snapshot: &Snapshot) {
+    const HEIGHT: f32 = 84.0;
+    const MOST_WARNINGS: usize = 5;
+    for warning in snapshot.warnings.iter().take(MOST_WARNINGS) {
+        ui.label(RichText::new(one_line(&warning.to_string(), 300)).color(theme::BRASS));
+    }
+    if snapshot.printed.is_empty() {
+        ui.label(dim("What the level prints shows here."));
+        return;
+    }
+    Frame::new().fill(theme::BAR).corner_radius(6).inner_margin(7).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        let line_height = ui.text_style_height(&TextStyle::Monospace);
+        let area =
+            ScrollArea::vertical().id_salt("output").auto_shrink(false).stick_to_bottom(true);
+        let area = area.min_scrolled_height(HEIGHT).max_height(HEIGHT);
+        area.show_rows(ui, line_height, snapshot.printed.len(), |ui, rows| {
+            for line in snapshot.printed.iter().take(rows.end).skip(rows.start) {
+                ui.add(Label::new(code(one_line(line, 400))).truncate());
+            }
+        });
+    });
+}
+
+fn fields(ui: &mut Ui, selection: &Selection) {
+    ui.horizontal(|ui| {
+        ui.label(bold(one_line(&selection.kind, 24), 14.0));
+        let origin = code(one_line(&selection.origin.to_string(), 300)).color(theme::STEEL);
+        ui.add(Label::new(origin).truncate());
+    });
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().interact_size.y = 16.0;
+    let name_width = 0.42 * ui.available_width();
+    for (name, value) in &selection.fields {
+        ui.horizontal(|ui| {
+            let start = ui.cursor().left();
+            ui.add(Label::new(code(one_line(name, 24)).color(theme::DIM)).truncate());
+            ui.add_space((start + name_width - ui.cursor().left()).max(0.0));
+            ui.add(Label::new(code(one_line(value, 400))).truncate());
+        });
+    }
+}

@@ -1,0 +1,126 @@
+//! The egui panels round and over the board.
+
+mod banner;
+mod bars;
+mod help;
+mod inspector;
+mod notices;
+mod odds;
+mod picker;
+mod question;
+mod theme;
+mod timeline;
+
+use egui::{Frame, Margin, Panel, Rect, ScrollArea, Ui};
+
+use super::desk::{Action, Desk, Dialog};
+use crate::fault::printable;
+pub(super) use theme::context;
+
+/// In a window smaller than this, in points, the board has it all.
+const LEAST_ROOM: egui::Vec2 = egui::vec2(160.0, 140.0);
+const SIDE_WIDTH: f32 = 290.0;
+
+/// Returns the room that is left for the board.
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) -> Rect {
+    let window = ui.max_rect();
+    if window.width() < LEAST_ROOM.x || window.height() < LEAST_ROOM.y {
+        return window;
+    }
+    bars::top(ui, desk);
+    bars::bottom(ui, desk);
+    if desk.inspecting || desk.shares.is_some() {
+        side(ui, desk, SIDE_WIDTH.min(0.6 * window.width()));
+    }
+    let room = ui.available_rect_before_wrap();
+    banner::show(ui.ctx(), &desk.snapshot(), room);
+    match desk.dialog.clone() {
+        None => {}
+        Some(Dialog::Help) => dialog(ui, desk, help::WIDTH, help::show),
+        Some(Dialog::Picker { .. }) => dialog(ui, desk, picker::WIDTH, picker::show),
+        Some(Dialog::Copy) => dialog(ui, desk, question::WIDTH, question::copy),
+        Some(Dialog::Unsaved(to)) => {
+            dialog(ui, desk, question::WIDTH, |ui, desk| question::unsaved(ui, desk, &to));
+        }
+    }
+    notices::show(ui.ctx(), desk, room);
+    room
+}
+
+fn side(ui: &mut Ui, desk: &mut Desk, width: f32) {
+    let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(14, 4));
+    Panel::right("side").exact_size(width).resizable(false).frame(frame).show(ui, |ui| {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if let Some(shares) = &desk.shares {
+                odds::show(ui, shares);
+            }
+            if desk.inspecting {
+                inspector::show(ui, desk);
+            }
+            ui.add_space(10.0);
+        });
+    });
+}
+
+/// A card in the middle of the window, which a click outside it closes.
+fn dialog(ui: &Ui, desk: &mut Desk, width: f32, content: impl FnOnce(&mut Ui, &mut Desk)) {
+    let room = ui.ctx().content_rect().size() - egui::Vec2::splat(64.0);
+    let id = egui::Id::unique(desk.dialog.as_ref().map(std::mem::discriminant));
+    let modal = egui::Modal::new(id)
+        .frame(theme::card().inner_margin(20))
+        .backdrop_color(egui::Color32::from_black_alpha(130))
+        .show(ui.ctx(), |ui| {
+            ui.set_width(width.min(room.x));
+            ui.set_max_height(room.y);
+            ScrollArea::vertical().max_height(room.y).show(ui, |ui| content(ui, desk));
+        });
+    if modal.backdrop_response.clicked() && desk.dialog.is_some() {
+        desk.act(Action::Escape);
+    }
+}
+
+/// A level's text with its control characters spelt out, and cut to `most` characters.
+pub(super) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
+    }
+}
+
+pub(super) fn one_line(text: &str, most: usize) -> String {
+    clipped(text, most).replace(['\n', '\t'], " ")
+}
+
+/// A number to four figures or the nearest unit, with no trailing zeros.
+pub(super) fn figure(number: f64) -> String {
+    if !(1e-4..1e15).contains(&number.abs()) {
+        return if number.abs() < 1e-4 { "0".into() } else { format!("{number:.3e}") };
+    }
+    let decimals = (3.0 - number.abs().log10().floor()).max(0.0) as usize;
+    let text = format!("{number:.decimals$}");
+    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_stays_one_short_line_of_text() {
+        assert_eq!(one_line("a\nb\0\u{1b}[2J\u{202e}", 80), r"a b\u{0}\u{1b}[2J\u{202e}");
+        assert_eq!(one_line(&"é".repeat(500), 3), "ééé…");
+    }
+
+    #[test]
+    fn figures_are_short() {
+        let numbers = [0.0, 10.0, 9.81, -0.005_512_3, 1200.0, 123_456.7, 2e20];
+        assert_eq!(
+            numbers.map(figure),
+            ["0", "10", "9.81", "-0.005512", "1200", "123457", "2.000e20"]
+        );
+    }
+}

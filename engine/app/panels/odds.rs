@@ -1,0 +1,58 @@
+//! The table of where balls end.
+
+use std::time::Duration;
+
+use egui::{RichText, Ui};
+
+use super::theme::{self, bold, dim, heading, row};
+use super::{clipped, figure, one_line};
+use crate::app::shares::{Change, Shares, percent};
+
+const MOST_ROWS: usize = 200;
+
+pub(super) fn show(ui: &mut Ui, shares: &Shares) {
+    heading(ui, "Odds");
+    let progress = &shares.progress;
+    if progress.done < 1.0 {
+        ui.ctx().request_repaint_after(Duration::from_millis(200));
+    }
+    if let Some(fault) = &progress.fault {
+        ui.label(RichText::new(clipped(&fault.to_string(), 400)).color(theme::BAD));
+        return;
+    }
+    let Some(odds) = &progress.odds else {
+        ui.label(dim("Dropping the first balls…"));
+        return;
+    };
+    let rows = shares.rows();
+    let largest = rows.iter().map(|(_, share, _)| share.share).fold(f64::MIN_POSITIVE, f64::max);
+    for (index, (name, share, change)) in rows.into_iter().take(MOST_ROWS).enumerate() {
+        let is_pocket = index < odds.pockets.len();
+        let name = RichText::new(one_line(name, 60));
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            row(ui, if is_pocket { name } else { name.color(theme::DIM) }, |ui| {
+                let interval = format!("95%: {} to {}", percent(share.low), percent(share.high));
+                ui.label(bold(percent(share.share), 13.0)).on_hover_text(interval);
+                if let Some(change) = change {
+                    ui.label(points(change));
+                }
+            });
+            let color = if is_pocket { theme::BRASS } else { theme::DIM };
+            theme::meter(ui, (share.share / largest) as f32, color);
+        });
+    }
+    let so_far = if progress.done < 1.0 { " so far" } else { "" };
+    let score = figure(odds.score_per_ball.mean);
+    ui.label(dim(format!("{} balls{so_far}, scoring {score} each", odds.balls)).small());
+}
+
+/// A change in percentage points, coloured unless it could be chance.
+fn points(change: Change) -> RichText {
+    let color = match change {
+        Change { is_real: false, .. } => theme::DIM,
+        Change { by: 0.0.., .. } => theme::GOOD,
+        Change { .. } => theme::BAD,
+    };
+    RichText::new(format!("{:+.1}", 100.0 * change.by).replace('-', "−")).color(color)
+}
