@@ -67,6 +67,8 @@ pub(super) struct Ball {
     pub supported: bool,
     /// Another ball pressed on it in the last step.
     pub packed: bool,
+    /// Its last path was bent to ease an overlap apart.
+    pub drifting: bool,
     pub has_riders: bool,
     // Whether it is in `Physics::stepped`, `strays` and `buried`.
     pub listed: bool,

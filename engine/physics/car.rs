@@ -7,12 +7,13 @@ use glam::DVec2;
 
 use super::ball::Path;
 use super::grid::Bound;
+use super::hull::{Feeler, Hull};
 use super::motion::rotation;
 use super::schedule::{Plan, Target};
 use super::shape::{Feature, Nearest, Shape, unrotate};
 use super::solid::{Freedom, Purpose};
 use super::sweep::{Meeting, Relative, Touching};
-use super::thresholds::{TOLERANCE, Tally};
+use super::thresholds::Tally;
 use super::{Event, Impact, Outline, Physics};
 
 /// Its outline is a rectangle, and its angle a multiple of 90 degrees.
@@ -31,6 +32,9 @@ const ROUNDING: f64 = 1e-4;
 /// Crashes in one step after which a car is stuck: it stops, and a mover passes through it.
 const JAMMED: u32 = 256;
 
+/// Inelastic crashes in one step after which cars that only lean on each other may sink in a little.
+const QUEUED: u32 = 24;
+
 #[derive(Default)]
 pub(super) struct CarProgress {
     plan: Plan,
@@ -42,73 +46,6 @@ pub(super) struct CarProgress {
     leaning: bool,
 }
 
-/// One way in which a car and a piece can meet.
-#[derive(Clone, Copy, Default)]
-enum Feeler {
-    /// Side to side with another car.
-    #[default]
-    Flanks,
-    /// The corner at this offset meets the piece.
-    Corner(DVec2),
-    /// A disc of the piece meets the car's side.
-    Tip { center: DVec2, radius: f64 },
-}
-
-/// A car's box, now.
-#[derive(Clone, Copy)]
-struct Hull {
-    center: DVec2,
-    velocity: DVec2,
-    half: DVec2,
-    rounding: f64,
-}
-
-impl Hull {
-    fn core(&self) -> Shape {
-        Shape::Rect { center: DVec2::ZERO, axis: DVec2::X, half: self.half - self.rounding }
-    }
-
-    fn feelers(&self, shape: &Shape) -> Vec<Feeler> {
-        let corners = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(DVec2::from);
-        let mut feelers =
-            corners.map(|sign| Feeler::Corner(sign * (self.half - self.rounding))).to_vec();
-        let mut tip = |center, radius| feelers.push(Feeler::Tip { center, radius });
-        match *shape {
-            Shape::Disc { center, radius } => return vec![Feeler::Tip { center, radius }],
-            Shape::Capsule { start, direction, length, radius } => {
-                [start, start + direction * length].into_iter().for_each(|end| tip(end, radius));
-            }
-            Shape::Rect { center, axis, half } => {
-                corners.into_iter().for_each(|sign| tip(center + axis.rotate(sign * half), 0.0));
-            }
-            Shape::Arc(arc) => {
-                arc.ends().into_iter().for_each(|end| tip(arc.center + end * arc.bend, arc.radius));
-                // Its bulge is that of the whole circle, wherever the arc is there.
-                tip(arc.center, arc.bend + arc.radius);
-            }
-        }
-        feelers
-    }
-
-    /// When it meets another box, and the normal then, which is along an axis and points at this one.
-    fn meet(&self, other: &Self, noise_speed: f64) -> Option<(f64, DVec2)> {
-        let (offset, velocity) = (self.center - other.center, self.velocity - other.velocity);
-        let (half, tolerance) = (self.half + other.half, TOLERANCE * self.half.min_element());
-        let gaps = offset.abs() - half;
-        let meeting = |axis: usize| {
-            let approach = -velocity[axis] * offset[axis].signum();
-            let behind = gaps[axis] < -tolerance && gaps[axis] < gaps[1 - axis];
-            let after = gaps[axis].max(0.0) / approach;
-            let side = (offset + velocity * after)[1 - axis];
-            let overlap = half[1 - axis] - side.abs();
-            let closing_in = overlap > -tolerance && side * velocity[1 - axis] < 0.0;
-            let hits = approach > noise_speed && !behind && (overlap > tolerance || closing_in);
-            hits.then(|| (after, DVec2::AXES[axis] * offset[axis].signum()))
-        };
-        [meeting(0), meeting(1)].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-}
-
 impl Physics {
     pub(super) fn start_cars(&mut self) {
         for index in 0..self.cars.len() {
@@ -117,6 +54,46 @@ impl Physics {
             progress.touching.retain(|&(_, step)| step == self.clock.step);
             let share = if std::mem::take(&mut progress.leaning) { 1.0 } else { 0.5 };
             self.propel(solid, share * self.scale.dt);
+        }
+    }
+
+    /// Shifts cars out of what they were placed, turned or pressed into. Solids have the last word.
+    pub(super) fn free_cars(&mut self) {
+        let mut near = Vec::new();
+        for index in 0..self.cars.len() {
+            let car = self.cars[index] as usize;
+            let mut hull = self.hull(car);
+            let start = hull.center;
+            self.piece_grid
+                .find(&Bound { center: start, reach: 2.0 * hull.half.length() }, &mut near);
+            for among_cars in [true, false] {
+                let (mut least, mut most) = (DVec2::ZERO, DVec2::ZERO);
+                for piece in near.iter().map(|&piece| piece as usize) {
+                    let other = &self.solids[self.pieces[piece].solid as usize];
+                    let counts = self.pieces[piece].purpose == Purpose::Barrier
+                        && other.carrier != self.solids[car].carrier;
+                    if counts
+                        && other.car.is_some() == among_cars
+                        && let Some(way) = hull.way_out_of(&self.shape_now(piece))
+                    {
+                        // What moves might push it through a wall, so that gets a little at a time.
+                        let way = if other.mobile {
+                            (0.5 * way).clamp_length_max(0.1 * hull.half.min_element())
+                        } else {
+                            way
+                        };
+                        (least, most) = (least.min(way), most.max(way));
+                    }
+                }
+                // Between two things it takes the middle.
+                let squeezed = (least * most).cmplt(DVec2::ZERO);
+                hull.center += DVec2::select(squeezed, least.midpoint(most), least + most);
+            }
+            if hull.center != start && !self.solids[car].pieces.is_empty() {
+                self.solids[car].catch_up(self.now);
+                self.solids[car].state.position = hull.center;
+                self.relay_solid(car);
+            }
         }
     }
 
@@ -170,7 +147,8 @@ impl Physics {
             self.piece_grid.find(&Bound { center: hull.center, reach }, &mut near);
         }
         self.clock.work += near.len() as u64 / 4;
-        let jammed = self.car_tally(car).inelastic >= JAMMED;
+        let crashes = self.car_tally(car).inelastic;
+        let jammed = crashes >= JAMMED;
         for piece in near.into_iter().map(|piece| piece as usize) {
             let other = &self.solids[self.pieces[piece].solid as usize];
             if other.carrier == self.solids[car].carrier
@@ -184,8 +162,9 @@ impl Physics {
                 hull.feelers(&self.pieces[piece].shape)
             };
             for feeler in feelers {
-                if let Some(meeting) =
-                    self.feel(&hull, feeler, piece, horizon).filter(|m| m.after <= horizon)
+                if let Some(meeting) = self
+                    .feel(&hull, feeler, piece, horizon, crashes >= QUEUED)
+                    .filter(|m| m.after <= horizon)
                 {
                     first = (
                         Plan::of(
@@ -214,7 +193,14 @@ impl Physics {
             .map_or_else(Tally::default, |car| car.tally.during(self.clock.step))
     }
 
-    fn feel(&self, hull: &Hull, feeler: Feeler, piece: usize, horizon: f64) -> Option<Meeting> {
+    fn feel(
+        &self,
+        hull: &Hull,
+        feeler: Feeler,
+        piece: usize,
+        horizon: f64,
+        queued: bool,
+    ) -> Option<Meeting> {
         let (size, solid) = (hull.half.min_element(), self.pieces[piece].solid as usize);
         let mut sweep = self.sweep_for(size, horizon);
         let noise_speed = sweep.noise_speed;
@@ -224,13 +210,13 @@ impl Physics {
                 slack: 0.01 * hull.rounding,
                 hit_speed: noise_speed,
             },
-            None => {
-                Touching { hit_speed: f64::INFINITY, part_speed: f64::INFINITY, slack: 0.05 * size }
-            }
+            None => Touching::ignored(0.05 * size),
         };
         match feeler {
             Feeler::Flanks => {
-                let (after, _) = hull.meet(&self.hull(solid), noise_speed)?;
+                let slowest =
+                    if queued { self.scale.crowd_speed(size) } else { 100.0 * noise_speed };
+                let (after, _) = hull.meet(&self.hull(solid), slowest)?;
                 Some(Meeting { after, certain: true })
             }
             Feeler::Corner(offset) => {
@@ -350,8 +336,8 @@ impl Physics {
         let rub = (-slip / (own.inverse_mass + theirs.along(normal.perp())))
             .clamp(-friction * push, friction * push);
         let impulse = normal.rotate(DVec2::new(push, rub));
-        let is_news =
-            self.note_crash(car, solid, !bounces) & self.note_crash(solid, car, !bounces) || fast;
+        let is_news = self.note_crash(car, solid, !bounces) & self.note_crash(solid, car, !bounces)
+            || rebound > 0.0;
 
         let mut after = hull.velocity + impulse * own.inverse_mass;
         let kick = self.solids[solid].state.kick;

@@ -16,6 +16,9 @@ const PINCH: f64 = 0.4;
 /// The fastest that overlap is pushed out, in radii a step.
 const PUSH_OUT: f64 = 0.1;
 
+/// Overlaps of one ball that the solver takes. The rest of a heap only push it outwards.
+const MOST_TANGLES: u32 = 8;
+
 /// The link that a contact came from.
 struct Source {
     ball: u32,
@@ -36,6 +39,25 @@ pub(super) struct Contacts {
     engaged: Vec<bool>,
     /// Hinges and cars, with their bodies.
     levers: Vec<(usize, u32)>,
+    /// The contacts of things that were placed overlapping, with their gaps.
+    tangles: Vec<(Seat, f64)>,
+    /// By body, if anything is tangled: how many balls it overlaps, and the push of those left out.
+    heaped: Vec<(u32, DVec2)>,
+}
+
+impl Contacts {
+    /// Counts an overlap of two bodies. Returns whether it is one too many for the solver.
+    fn heap(&mut self, a: u32, b: u32, overlap: DVec2) -> bool {
+        let [a, b] = [a, b].map(|body| body as usize);
+        self.heaped.resize(self.engaged.len(), (0, DVec2::ZERO));
+        let is_full =
+            self.heaped[a].0.max(self.heaped[b].0) >= MOST_TANGLES && b != GROUND as usize;
+        for (body, sign) in [(a, 1.0), (b, -1.0)] {
+            let (count, push) = &mut self.heaped[body];
+            if is_full { *push += 0.1 * sign * overlap } else { *count += 1 }
+        }
+        is_full
+    }
 }
 
 impl Physics {
@@ -44,6 +66,8 @@ impl Physics {
         contacts.solver.clear();
         contacts.sources.clear();
         contacts.levers.clear();
+        contacts.tangles.clear();
+        contacts.heaped.clear();
         contacts.engaged.clear();
         contacts.engaged.push(true);
         contacts.bodies.resize(self.balls.len(), GROUND);
@@ -71,6 +95,24 @@ impl Physics {
             let (solid, body) = self.contacts.levers[index];
             let (velocity, spin, _) = self.contacts.solver.motion(body);
             self.nudge(solid, velocity, spin);
+        }
+        if !self.contacts.tangles.is_empty() {
+            self.untangle();
+        }
+    }
+
+    /// Bends paths so that overlaps open, and leaves no velocity from it.
+    fn untangle(&mut self) {
+        let Contacts { solver, tangles, bodies, heaped, .. } = &mut self.contacts;
+        solver.untangle(tangles, self.scale.dt);
+        for ball in self.stepped.iter().map(|&ball| ball as usize) {
+            let fastest = PUSH_OUT * self.paths[ball].radius;
+            let push = heaped.get(bodies[ball] as usize).map_or(DVec2::ZERO, |&(_, push)| push);
+            let drift =
+                (solver.motion(bodies[ball]).2 + push).clamp_length_max(fastest) * self.scale.rate;
+            self.paths[ball].velocity += drift;
+            self.balls[ball].owed -= drift;
+            self.balls[ball].drifting = drift != DVec2::ZERO;
         }
     }
 
@@ -149,12 +191,23 @@ impl Physics {
                     Link { touching: true, ..Link::to(link.other as usize) };
                 continue;
             }
-            // Balls that were placed overlapping have not struck each other.
-            self.links[owner].balls[index].touching |= overlaps;
+            let eased = overlaps
+                && !link.loaded
+                && (self.balls[ball].drifting || self.balls[other].drifting);
+            self.links[owner].balls[index].tangled |= eased;
+            let tangled = self.links[owner].balls[index].note_overlap(overlaps);
+            if tangled && self.contacts.heap(a, b, normal * -gap) {
+                continue;
+            }
             let friction = self.balls[ball].friction.min(self.balls[other].friction);
+            let felt = if tangled { 0.0 } else { gap };
             let contact =
-                Contact { a, b, normal, gap, friction, ..self.warm_contact(&link, radius) };
-            let seat = self.contacts.solver.add_contact(&contact);
+                Contact { a, b, normal, gap: felt, friction, ..self.warm_contact(&link, radius) };
+            let mass = (self.balls[ball].inverse_mass + self.balls[other].inverse_mass).recip();
+            let seat = self.contacts.solver.add_contact(&contact, mass);
+            if tangled {
+                self.contacts.tangles.push((seat, gap));
+            }
             let (ball, index) = (owner as u32, index as u32);
             self.contacts.sources.push(Source {
                 ball,
@@ -216,11 +269,11 @@ impl Physics {
             } else if brush.gap <= self.scale.margin(radius) {
                 kept.passing = link.passing || self.is_pinched(ball, &brush);
                 let slips = self.slips_by(ball, &link, &brush);
-                // A ball that was placed overlapping has not struck the piece.
-                kept.touching = link.touching || (!slips && brush.gap < -OVERLAP * radius);
+                (kept.touching, kept.tangled) = (link.touching, link.tangled);
+                let tangled = kept.note_overlap(!slips && brush.gap < -OVERLAP * radius);
                 let rests = !kept.passing && !slips && self.rests_on(ball, &link, &brush);
                 if rests {
-                    self.add_piece_contact(ball, index, &brush);
+                    self.add_piece_contact(ball, index, &brush, tangled);
                 }
                 self.contacts.engaged[self.contacts.bodies[ball] as usize] |=
                     rests || kept.touching || kept.passing;
@@ -261,7 +314,7 @@ impl Physics {
             )
     }
 
-    fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush) {
+    fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush, tangled: bool) {
         let (link, radius) = (self.links[ball].pieces[index], self.paths[ball].radius);
         let (solid, normal) =
             (self.pieces[link.other as usize].solid as usize, brush.nearest.normal);
@@ -270,7 +323,7 @@ impl Physics {
             a: self.contacts.bodies[ball],
             b: GROUND,
             normal,
-            gap: brush.gap,
+            gap: if tangled { 0.0 } else { brush.gap },
             friction: self.material(ball, solid).1,
             surface: DVec2::new(normal.dot(brush.surface), across),
             ..self.warm_contact(&link, radius)
@@ -287,8 +340,11 @@ impl Physics {
             });
             contacts.solver.add_lever(&contact, give)
         } else {
-            contacts.solver.add_contact(&contact)
+            contacts.solver.add_contact(&contact, self.balls[ball].mass)
         };
+        if tangled {
+            contacts.tangles.push((seat, brush.gap));
+        }
         let (ball, index, approach) = (ball as u32, index as u32, brush.approach());
         contacts.sources.push(Source { ball, index, with_piece: true, seat, approach, radius });
     }
@@ -300,7 +356,7 @@ impl Physics {
         let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
         let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
         (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
-        state.version = state.version.wrapping_add(1);
+        (state.version, state.drifting) = (state.version.wrapping_add(1), false);
         if solved && engaged {
             let (velocity, rim, shift) = self.contacts.solver.motion(body);
             // Each substep moved at its final velocity; at steady acceleration this is the excess.

@@ -89,11 +89,26 @@ impl Physics {
 
     pub(super) fn ball_rule(&self, a: usize, b: usize, gap: f64, normal: DVec2) -> Touching {
         let radius = self.paths[a].radius.min(self.paths[b].radius);
-        if !self.balls_touch(a, b) {
-            return Touching::exact(self.scale.noise_speed(radius));
+        let rule = if self.balls_touch(a, b) {
+            let speed = self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity);
+            Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
+        } else if gap < -OVERLAP * radius {
+            // An overlap with no touch before it came from placing, and is the solver's to part.
+            Touching::ignored(f64::INFINITY)
+        } else {
+            Touching::exact(self.scale.noise_speed(radius))
+        };
+        let (first, second) = (&self.balls[a], &self.balls[b]);
+        if !(first.drifting || second.drifting) {
+            return rule;
         }
-        let speed = self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity);
-        Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
+        // Being eased out of a heap is no approach.
+        let drift = (first.owed - second.owed).dot(normal).max(0.0);
+        Touching {
+            hit_speed: rule.hit_speed + drift,
+            slack: rule.slack + 2.0 * drift * self.scale.dt,
+            ..rule
+        }
     }
 
     pub(super) fn collide(&mut self, a: usize, b: usize) -> Option<Event> {
@@ -216,15 +231,17 @@ impl Physics {
             return false;
         }
         let center = brush.point + brush.nearest.normal * radius;
-        let mut floors =
-            self.links[ball].pieces.iter().filter(|floor| floor.touching && !floor.passing);
+        let mut floors = self.links[ball].pieces.iter().filter(|floor| {
+            let two_sided = self.pieces[floor.other as usize].purpose == Purpose::Barrier;
+            (floor.touching || two_sided) && !floor.passing && floor.other != link.other
+        });
         floors.any(|floor| {
             let (face, _) = self.probe(floor.other as usize, center);
             let height =
                 face.distance - brush.nearest.distance * face.normal.dot(brush.nearest.normal);
             // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
             let hides = face.feature != Feature::Tip || face.distance < brush.nearest.distance;
-            hides && height < 1e-3 * radius && floor.other != link.other
+            hides && height < 1e-3 * radius && face.distance < (1.0 + OVERLAP) * radius
         })
     }
 
@@ -256,7 +273,13 @@ impl Physics {
         let (brush, slack) = (self.brush(ball, piece), SLACK * radius);
         let exact = Touching::exact(self.scale.noise_speed(radius));
         if self.slips_by(ball, link, &brush) {
-            Touching { hit_speed: f64::INFINITY, part_speed: f64::INFINITY, slack }
+            // Just past a hidden tip comes a face, which must not be sunk into.
+            let slack = if self.pieces[piece].purpose == Purpose::OneWay {
+                slack
+            } else {
+                RIDE_HOP * radius
+            };
+            Touching::ignored(slack)
         } else if let Some(hop) = self.ride_speed(ball, piece, &brush) {
             Touching { part_speed: 0.5 * hop, slack: RIDE_HOP * radius, ..exact }
         } else if !link.touching {
@@ -315,6 +338,9 @@ impl Physics {
         let rebound = (speed * bounciness).max(ride.map_or(0.0, |hop| hop.min(speed)));
         let hopping = ride.is_some() && speed <= quiet;
         self.exchange(ball, solid, &brush, &give, rebound, friction);
+        if driven {
+            self.restrain(ball, &brush);
+        }
         self.count_hit(ball, speed, pair.elastic || hopping);
         self.balls[ball].tally.driven += u32::from(driven && !hopping);
 
@@ -327,6 +353,16 @@ impl Physics {
         }
         let impact = is_news.then_some(Impact { point: brush.point, normal, speed });
         Some(Bounce { impact, moved: give.body })
+    }
+
+    /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
+    fn restrain(&mut self, ball: usize, before: &Brush) {
+        let fastest =
+            (before.velocity + before.surface).length().max(2.0 * before.surface.length());
+        if fastest <= self.max_speed {
+            let velocity = &mut self.paths[ball].velocity;
+            *velocity = velocity.clamp_length_max(self.max_speed * (1.0 - 1e-12));
+        }
     }
 
     /// Ends a run of hits that would never end: a mover passes through, and a wedge holds the ball.

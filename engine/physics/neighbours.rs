@@ -24,6 +24,8 @@ pub(super) struct Link {
     pub loaded: bool,
     /// A mover that pinched the ball is passing through it.
     pub passing: bool,
+    /// The two were placed overlapping, and are being eased apart.
+    pub tangled: bool,
     /// Normal and tangential force in the last step, to start the solver from.
     pub force: [f32; 2],
 }
@@ -31,6 +33,14 @@ pub(super) struct Link {
 impl Link {
     pub fn to(other: usize) -> Self {
         Self { other: other as u32, ..Self::default() }
+    }
+
+    /// An overlap with no touch before it came from placing, so it is no hit. Returns `tangled`.
+    #[inline]
+    pub fn note_overlap(&mut self, overlaps: bool) -> bool {
+        self.tangled = overlaps && (self.tangled || !self.touching);
+        self.touching |= overlaps;
+        self.tangled
     }
 }
 

@@ -9,7 +9,7 @@ use super::ball::Path;
 use super::neighbours::Link;
 use super::shape::{Nearest, Shape};
 use super::sweep::{Meeting, Relative, Side, Sweep, Touching};
-use super::thresholds::TOLERANCE;
+use super::thresholds::{DEEP, TOLERANCE};
 use super::{Mode, Physics};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Physics {
         }
 
         // A giant among thousands costs as much as many ordinary events.
-        self.clock.work += (links.balls.len() + links.pieces.len()) as u64 / 32;
+        self.clock.work += (links.balls.len() + links.pieces.len()) as u64 / 8;
         let sees_sensors = !links.sensors.is_empty();
         (self.balls[ball].plan, self.balls[ball].crossing.time) = (plan, f64::INFINITY);
         if sees_sensors { self.plan_crossing(ball) } else { self.queue.set_ball(ball, plan.time) }
@@ -144,6 +144,10 @@ impl Physics {
             && horizon <= self.scale.dt
             && closing <= self.scale.rest_speed(radius) * reach
         {
+            return None;
+        }
+        if link.tangled || offset.length_squared() < (reach - DEEP * radius).powi(2) {
+            // So far in, the normal means little, and they are the solver's to part.
             return None;
         }
         let motion = Relative::parabola(offset, velocity, acceleration);

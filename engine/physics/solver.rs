@@ -72,11 +72,31 @@ impl<const N: usize> Rows<N> {
     #[inline(always)]
     fn seat(&mut self, lane: usize, contact: &Contact, normal_mass: f64, tangent_mass: f64) {
         (self.normal_x.0[lane], self.normal_y.0[lane]) = contact.normal.into();
-        (self.first_gap.0[lane], self.gap.0[lane]) = (contact.gap, contact.gap);
+        self.set_gap(lane, contact.gap);
         (self.normal_mass.0[lane], self.tangent_mass.0[lane]) = (normal_mass, tangent_mass);
         (self.friction.0[lane], self.push_speed.0[lane]) = (contact.friction, contact.push_speed);
         (self.surface_along.0[lane], self.surface_across.0[lane]) = contact.surface.into();
         (self.push.0[lane], self.rub.0[lane]) = contact.impulse.into();
+    }
+
+    #[inline(always)]
+    fn set_gap(&mut self, lane: usize, gap: f64) {
+        (self.first_gap.0[lane], self.gap.0[lane]) = (gap, gap);
+    }
+
+    /// Leaves only the rule that no gap may close past 0.
+    fn unload(&mut self) {
+        let gap = self.gap.max(Lanes::default());
+        let Self { normal_x, normal_y, normal_mass, push_speed, .. } = *self;
+        *self = Self {
+            normal_x,
+            normal_y,
+            normal_mass,
+            push_speed,
+            gap,
+            first_gap: gap,
+            ..Self::default()
+        };
     }
 
     #[inline(always)]
@@ -245,8 +265,10 @@ impl Solver {
         self.velocities.len() as u32 - 1
     }
 
+    /// `mass` is the pair's reduced mass, which sets the spring's stiffness. A sleeper must count in it
+    /// although it is held fixed, or a pile would shift each time one of its balls fell asleep.
     #[inline]
-    pub fn add_contact(&mut self, contact: &Contact) -> Seat {
+    pub fn add_contact(&mut self, contact: &Contact, mass: f64) -> Seat {
         let (a, b) = (contact.a as usize, contact.b as usize);
         let index = (self.colors_taken[a] | self.colors_taken[b]).trailing_ones();
         let bit = 1u32.checked_shl(index).unwrap_or(0);
@@ -264,7 +286,7 @@ impl Solver {
         let last = color.batches.len() - 1;
         let (batch, ma, mb) =
             (&mut color.batches[last], self.inverse_masses[a], self.inverse_masses[b]);
-        let mass = (ma + mb).recip();
+
         batch.rows.seat(lane, contact, mass, mass * (1.0 / 3.0));
         (batch.inverse_mass_a.0[lane], batch.inverse_mass_b.0[lane]) = (ma, mb);
         (batch.a[lane], batch.b[lane]) = (contact.a, contact.b);
@@ -344,6 +366,28 @@ impl Solver {
                 batch.solve(&mut self.velocities, &self.shifts, pass);
             }
         }
+    }
+
+    /// Solves again from rest, with no forces, for only the overlaps given. The bodies' shifts then
+    /// ease those apart, while their velocities, which would be an explosion, can be dropped.
+    pub fn untangle(&mut self, overlaps: &[(Seat, f64)], dt: f64) {
+        self.velocities.fill([0.0; 4]);
+        self.gains.fill([0.0; 4]);
+        self.colors
+            .iter_mut()
+            .flat_map(|color| &mut color.batches)
+            .for_each(|batch| batch.rows.unload());
+        self.levers.iter_mut().for_each(|lever| lever.rows.unload());
+        for &(seat, gap) in overlaps {
+            match seat {
+                Seat::Batch { color, lane, batch } => self.colors[color as usize].batches
+                    [batch as usize]
+                    .rows
+                    .set_gap(lane as usize, gap),
+                Seat::Lever(index) => self.levers[index as usize].rows.set_gap(0, gap),
+            }
+        }
+        self.solve(dt);
     }
 
     /// A body's final velocity and turning speed, and how far it went.

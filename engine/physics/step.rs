@@ -78,6 +78,7 @@ impl Physics {
         self.piece_slots.recycle();
         self.start_cars();
         self.track_mobile_solids();
+        self.free_cars();
         if !self.buried.is_empty() {
             self.unbury_balls();
         }

@@ -95,6 +95,11 @@ pub(super) struct Touching {
 }
 
 impl Touching {
+    /// No approach is a hit until it has sunk by `slack` more.
+    pub fn ignored(slack: f64) -> Self {
+        Self { hit_speed: f64::INFINITY, part_speed: f64::INFINITY, slack }
+    }
+
     /// Every approach that is more than rounding error is a hit.
     pub fn exact(noise_speed: f64) -> Self {
         Self { hit_speed: noise_speed, part_speed: 0.0, slack: 0.0 }
@@ -142,6 +147,9 @@ impl Sweep {
                 return Some(Meeting { after: 0.0, certain: true });
             }
             let slack = if rate < rule.part_speed { rule.slack } else { 0.0 };
+            if slack == f64::INFINITY {
+                return None;
+            }
             clearance = clearance.min(nearest.distance) - slack;
         }
         let mut after = 0.0;
@@ -237,7 +245,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::physics::rotation;
+    use crate::physics::motion::rotation;
 
     fn vectors(size: f64) -> impl Strategy<Value = DVec2> {
         (-size..size, -size..size).prop_map(|(x, y)| DVec2::new(x, y))

@@ -4,4 +4,8 @@
 mod check;
 mod new;
 mod odds;
+mod contact;
+mod impacts;
+mod parts;
+mod scales;
 mod support;
