@@ -52,6 +52,8 @@ impl Contacts {
         self.heaped.resize(self.engaged.len(), (0, DVec2::ZERO));
         let is_full =
             self.heaped[a].0.max(self.heaped[b].0) >= MOST_TANGLES && b != GROUND as usize;
+        // A little askew, so that a row of balls can buckle.
+        let overlap = overlap + overlap.perp() * if (a ^ b) & 1 == 0 { 0.3 } else { -0.3 };
         for (body, sign) in [(a, 1.0), (b, -1.0)] {
             let (count, push) = &mut self.heaped[body];
             if is_full { *push += 0.1 * sign * overlap } else { *count += 1 }

@@ -254,18 +254,24 @@ impl Physics {
         let Shape::Arc(arc) = &self.pieces[piece].shape else { return None };
         let radius = self.paths[ball].radius;
         let bend = arc.bend - arc.radius - radius;
-        if brush.nearest.feature != Feature::Hollow
-            || self.balls[ball].packed
-            || bend < 0.1 * radius
-        {
+        if brush.nearest.feature != Feature::Hollow || bend < 0.1 * radius {
             return None;
         }
         let hub = self.tracked_placement(self.pieces[piece].solid as usize, self.now).velocity;
         let along = brush.nearest.normal.perp_dot(brush.velocity + brush.surface - hub);
         let press = along * along / bend + self.scale.fall * self.scale.rate;
         let turns_visibly = along.abs() * self.scale.dt > 1e-3 * bend;
-        (turns_visibly && brush.gap > -OVERLAP * radius)
-            .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
+        // Among other balls, only the solver can balance the forces.
+        let jostles = |link: &Link| {
+            let other = &self.paths[link.other as usize];
+            let reach = radius + other.radius + self.scale.margin(radius);
+            other.position_at(self.now).distance(brush.point + brush.nearest.normal * radius)
+                < reach
+        };
+        (turns_visibly
+            && brush.gap > -OVERLAP * radius
+            && !self.links[ball].balls.iter().any(jostles))
+        .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
     }
 
     pub(super) fn piece_rule(&self, ball: usize, link: &Link) -> Touching {

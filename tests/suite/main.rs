@@ -2,10 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod check;
-mod new;
-mod odds;
 mod contact;
 mod impacts;
+mod new;
+mod odds;
 mod parts;
 mod scales;
 mod support;
