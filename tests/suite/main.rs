@@ -1,6 +1,7 @@
 //! Tests through the binary and the public face. They are one program, to keep builds short.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod architecture;
 mod check;
 mod contact;
 mod impacts;

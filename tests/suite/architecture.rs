@@ -1,0 +1,115 @@
+//! The layering of the engine, checked in its source text.
+
+use std::fs;
+use std::path::Path;
+
+/// Each top-level module, with those that it may import.
+const LAYERS: &[(&str, &str)] = &[
+    ("fault", ""),
+    ("frame", ""),
+    ("physics", ""),
+    ("render", "frame"),
+    ("sound", "frame"),
+    ("export", "frame sound"),
+    ("sources", "fault"),
+    ("edit", "sources"),
+    ("world", "fault frame physics"),
+    ("script", "fault physics sources world"),
+    ("machine", "fault frame physics sources world script"),
+    ("reference", "sources world script machine"),
+    ("odds", "fault frame physics sources world machine"),
+    ("live", "fault frame physics sources world machine edit"),
+    ("app", "fault frame physics sources world machine odds live render sound export"),
+    ("cli", "fault frame physics sources world machine odds live render sound export app"),
+];
+
+struct Source {
+    name: String,
+    module: String,
+    /// Without comments and unit tests.
+    code: String,
+}
+
+impl Source {
+    /// The words that follow `prefix`.
+    fn after<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.code.split(prefix).skip(1).map(|rest| rest.split(is_gap).next().unwrap())
+    }
+
+    fn names(&self, word: &str) -> bool {
+        self.code.split(is_gap).any(|it| it == word)
+    }
+}
+
+fn is_gap(c: char) -> bool {
+    !c.is_alphanumeric() && c != '_'
+}
+
+fn sources() -> Vec<Source> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("engine");
+    let (mut paths, mut found) = (vec![root.clone()], Vec::new());
+    while let Some(path) = paths.pop() {
+        if path.file_stem().is_some_and(|stem| stem == "tests") {
+            continue;
+        } else if path.is_dir() {
+            paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|it| it == "rs") {
+            let text = fs::read_to_string(&path).unwrap().replace('\r', "");
+            let text = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            let code: Vec<_> = text.lines().filter(|it| !it.trim().starts_with("//")).collect();
+            let name = path.strip_prefix(&root).unwrap().to_string_lossy().into_owned();
+            let module = name.split(is_gap).next().unwrap().to_owned();
+            found.push(Source { name, module, code: code.join("\n") });
+        }
+    }
+    assert!(found.len() > LAYERS.len());
+    found
+}
+
+#[test]
+fn imports_point_one_way() {
+    for source in sources().iter().filter(|it| !["lib", "main"].contains(&&*it.module)) {
+        let layer = LAYERS.iter().find(|(module, _)| *module == source.module);
+        let (_, allowed) = layer.unwrap_or_else(|| panic!("{} has no layer", source.name));
+        for import in source.after("crate::") {
+            let import = if import == "Machine" { "machine" } else { import };
+            let is_allowed = allowed.split_whitespace().any(|it| it == import);
+            assert!(is_allowed || import == source.module, "{} imports '{import}'", source.name);
+        }
+    }
+}
+
+#[test]
+fn each_large_library_stays_in_its_place() {
+    let homes = [("mlua", "script"), ("wgpu", "render app"), ("winit", "app"), ("egui", "app")];
+    for source in sources() {
+        for (library, modules) in homes {
+            let at_home = modules.split(' ').any(|it| it == source.module);
+            assert!(at_home || !source.names(library), "{} names {library}", source.name);
+        }
+    }
+}
+
+#[test]
+fn physics_needs_only_maths_and_hashing() {
+    let manifest = include_str!("../../Cargo.toml");
+    let (_, listed) = manifest.split_once("[dependencies]").unwrap();
+    let libraries = listed.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
+    let libraries: Vec<_> = libraries.map(|name| name.replace('-', "_")).collect();
+    for source in sources().iter().filter(|it| it.module == "physics") {
+        for library in libraries.iter().filter(|it| source.code.contains(&format!("{it}::"))) {
+            let allowed = ["glam", "libm", "rustc_hash"].contains(&&**library);
+            assert!(allowed || !source.names(library), "{} names {library}", source.name);
+        }
+    }
+}
+
+#[test]
+fn the_gui_feature_only_declares_modules_and_picks_commands() {
+    for source in sources().iter().filter(|it| it.module != "cli") {
+        let lines: Vec<_> = source.code.lines().collect();
+        for pair in lines.windows(2).filter(|pair| pair[0].contains(r#"feature = "gui""#)) {
+            assert!(pair[1].split(' ').any(|it| it == "mod"), "{}: {}", source.name, pair[1]);
+        }
+    }
+}
