@@ -1,9 +1,8 @@
 --- Layouts: each function returns a list of `{ x =, y = }`, ready for `kugi.peg` or a wall.
 local check = require "check"
 
----@class patterns.Point
----@field x number
----@field y number
+--- You may add fields to one, and pass it to a constructor.
+---@alias patterns.Point { x: number, y: number, [string]: any }
 
 local patterns = {}
 
@@ -208,8 +207,7 @@ end
 ---@field spacing? number From one column to the next. Default 1.
 ---@field row_spacing? number From one line to the next. Default: `spacing`.
 
----@class patterns.Mark: patterns.Point
----@field tag string The character that stands there.
+---@alias patterns.Mark { x: number, y: number, tag: string, [string]: any }
 
 --- A point for each character of a picture, in reading order, with the character as its `tag`.
 ---@param options patterns.Map

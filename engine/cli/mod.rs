@@ -27,9 +27,21 @@ use clap::{Parser, Subcommand};
 
 use crate::fault::Fault;
 
+const EXAMPLES: &str = "\
+Examples:
+  kugi                               Watch the pachinko machine
+  kugi pinball                       Play another; `kugi list` names them all
+  kugi new my.lua                    Start a level of your own
+  kugi my.lua                        Run it, and see each save at once
+  kugi odds my.lua                   Find out where its balls end
+  kugi render my.lua --out my.gif    Film it
+
+`kugi COMMAND --help` has more examples.";
+
 /// An engine for 2D ball machines: exact physics, levels in Lua, hot reload.
 #[derive(Parser)]
 #[command(name = "kugi", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

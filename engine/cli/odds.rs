@@ -89,8 +89,10 @@ pub(super) fn rows(odds: &Odds) -> Vec<(String, Share)> {
 /// With as many decimals as the interval's width deserves.
 pub(super) fn score_per_ball(odds: &Odds) -> String {
     let odds::Mean { mean, low, high } = odds.score_per_ball;
-    let width = (high - low).max(1e-4 * mean.abs());
-    let digits = if width > 0.0 { (1.0 - width.log10().floor()).clamp(0.0, 6.0) } else { 0.0 };
+    if high - low <= 1e-6 * mean.abs() {
+        return format!("{}", (1e6 * mean).round() / 1e6);
+    }
+    let digits = (1.0 - (high - low).log10().floor()).clamp(0.0, 6.0);
     format!("{mean:.0$} ({low:.0$} to {high:.0$})", digits as usize)
 }
 

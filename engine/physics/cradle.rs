@@ -127,11 +127,21 @@ impl Physics {
     pub fn cradles(&self, radius: f64) -> (Vec<Cradle>, bool) {
         let (mut cradles, mut near, mut work) = (Vec::new(), Vec::new(), 0);
         let Some(up) = (-self.gravity).try_normalize() else { return (cradles, true) };
-        for (index, piece) in self.pieces.iter().enumerate().filter(|(_, it)| it.is_inert(self)) {
+        // Simple solids go first, so that one of a million points cannot use up the work.
+        let rank =
+            |piece: usize| (self.solids[self.pieces[piece].solid as usize].pieces.len(), piece);
+        let inert = (0..self.pieces.len()).filter(|&piece| self.pieces[piece].is_inert(self));
+        let mut order: Vec<_> = inert.map(rank).collect();
+        order.sort_unstable();
+        for (size, index) in order {
+            if work > WORK {
+                return (cradles, false);
+            }
+            let piece = &self.pieces[index];
             let bound = piece.shape.bound();
             self.piece_grid.find(&Bound { reach: bound.reach + 2.0 * radius, ..bound }, &mut near);
             work += 1 + near.len();
-            near.retain(|&other| other as usize > index);
+            near.retain(|&other| rank(other as usize) > (size, index));
             near.sort_unstable();
             for other in near.iter().map(|&other| other as usize) {
                 if work > WORK || cradles.len() >= MOST_CRADLES {

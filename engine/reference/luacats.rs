@@ -17,9 +17,7 @@ const HEAD: &str = r##"---@meta
 ---@alias kugi.Color string|number[]
 
 --- A place. Kugi also takes `{ x, y }`, and the points that it returns read either way.
----@class kugi.Point
----@field x number
----@field y number
+---@alias kugi.Point { x: number, y: number }
 
 --- The constructor of a kind that `kugi.define` made.
 ---@alias kugi.Constructor fun(fields: kugi.PartFields|table): any

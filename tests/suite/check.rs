@@ -76,6 +76,17 @@ fn folds_the_warnings_of_a_line_on_a_huge_board() {
 }
 
 #[test]
+fn an_intricate_part_does_not_hide_other_gaps() {
+    let level = "local points = {} for i = 1, 20000 do points[i] = { 2 + i * 1e-5, 9 } end kugi.wall { points = points }
+        kugi.peg { x = 8, y = 5 } kugi.peg { x = 8.6, y = 5 }";
+    let warnings = warnings(level);
+    assert!(
+        warnings[0].contains("too intricate") && warnings[1].contains("trapped"),
+        "{warnings:?}"
+    );
+}
+
+#[test]
 fn warns_of_blocked_emitters() {
     for (level, why) in [
         ("kugi.peg { x = 4, y = 9 }\nkugi.emitter { x = 4, y = 9.2 }", "the peg from a.lua:1"),

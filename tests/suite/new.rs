@@ -59,6 +59,7 @@ fn the_editor_knows_the_types() {
         kugi.spinner { on_tick = function(self, dt) self.spin = self.arms * dt end }
         kugi.emitter { on_emit = function(_, ball) ball:push(1, 2) end }:emit { radius = 1 }
         kugi.on('collide', function(a, b, hit) a.mass = b.mass + hit.nx end)
+        kugi.peg(kugi.predict {}[1]).parent = kugi.ball(require('patterns').ring { count = 1 }[1])
         kugi.after(1, kugi.stop):cancel()";
     folder.write("right.lua", right);
     let wrong = [
