@@ -15,6 +15,8 @@ mod run;
 mod session;
 pub(crate) mod snapshot;
 mod take;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::hash::{BuildHasher, RandomState};

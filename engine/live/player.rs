@@ -81,28 +81,26 @@ impl Player {
         Ok(())
     }
 
-    /// Plays the events that are due. The error says how the first that went amiss did so.
-    pub fn play_events(&mut self, take: &Take) -> Result<(), String> {
-        let mut outcome = Ok(());
-        while let Some((_, event)) = take.events.get(self.next).filter(|(at, _)| *at <= self.tick) {
-            self.next += 1;
-            match event {
-                Event::Command(command) => self.apply(command),
-                Event::Reload(load) => {
-                    let failed = |rejected: Rejected| format!("a reload fails: {}", rejected.fault);
-                    outcome = outcome.and(self.reload((**load).clone()).map_err(failed));
+    /// Plays the next event, if one is due. The error says how it went amiss.
+    pub fn play_event(&mut self, take: &Take) -> Option<Result<(), String>> {
+        let (_, event) = take.events.get(self.next).filter(|(at, _)| *at <= self.tick)?;
+        self.next += 1;
+        match event {
+            Event::Command(command) => self.apply(command),
+            Event::Reload(load) => {
+                if let Err(rejected) = self.reload((**load).clone()) {
+                    return Some(Err(format!("a reload fails: {}", rejected.fault)));
                 }
-                &Event::Hash(recorded) => match self.machine.hash() {
-                    hash if hash != recorded => {
-                        let why = format!("the hash is {hash:016x} and not {recorded:016x}");
-                        outcome = outcome.and(Err(why));
-                    }
-                    _ if outcome.is_ok() => self.agreed = self.tick,
-                    _ => {}
-                },
+            }
+            &Event::Hash(recorded) => {
+                let hash = self.machine.hash();
+                if hash != recorded {
+                    return Some(Err(format!("the hash is {hash:016x} and not {recorded:016x}")));
+                }
+                self.agreed = self.tick;
             }
         }
-        outcome
+        Some(Ok(()))
     }
 
     /// Passes on the faults and warnings that are new.

@@ -226,11 +226,14 @@ impl Run {
         while let Log::Replay { recording, take } = &self.log {
             self.player.tell_faults();
             let (next, takes) = (take + 1, recording.takes.len());
-            if let Err(why) = self.player.play_events(&recording.takes[*take]) {
-                self.diverge(&why);
-            }
-            if self.goes_on() || next == takes || !self.enter_take(next) {
-                break;
+            match self.player.play_event(&recording.takes[*take]) {
+                Some(Ok(())) => {}
+                Some(Err(why)) => self.diverge(&why),
+                None => {
+                    if self.goes_on() || next == takes || !self.enter_take(next) {
+                        break;
+                    }
+                }
             }
         }
     }

@@ -9,4 +9,7 @@ mod new;
 mod odds;
 mod parts;
 mod scales;
+mod reload;
+mod run;
+mod running;
 mod support;

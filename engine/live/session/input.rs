@@ -43,6 +43,7 @@ impl Session {
     /// Changes the world at the moment that is shown.
     pub(super) fn command(&mut self, command: Command) {
         self.leave_past();
+        self.sync_input();
         if let Command::Click(at) = command {
             self.input.pointer = Some(at);
         }

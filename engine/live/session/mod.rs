@@ -192,7 +192,6 @@ impl Session {
         self.move_hand();
         self.apply_params();
         self.look_at_files();
-        self.sync_input();
         self.run_ticks(clock);
         self.refresh_frame();
         self.ended |= self.is_over();

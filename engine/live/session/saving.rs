@@ -41,6 +41,10 @@ impl Session {
     pub(in crate::live) fn save_copy_in(&mut self, folder: &Path) {
         self.release();
         let load = self.present_load();
+        if load.sources.path().is_some() {
+            // A copy in another folder would not find its modules.
+            return self.tell(Err(format!("{} is already a file", load.sources.name())));
+        }
         let stem = Path::new(load.sources.name()).file_stem().unwrap_or_default().to_string_lossy();
         let path = rewrite(&self.run.player, &load)
             .and_then(|text| create(folder, &stem, &text).map_err(|error| error.to_string()));

@@ -17,11 +17,12 @@ pub(super) struct Past {
     chosen: Instant,
     /// A second machine on its way there. Lua cannot be copied, so it starts from the beginning.
     player: Option<Player>,
+    arrived: bool,
 }
 
 impl Past {
     fn reached(&self) -> Option<&Player> {
-        self.player.as_ref().filter(|player| player.tick == self.tick)
+        self.player.as_ref().filter(|_| self.arrived)
     }
 
     pub fn progress(&self) -> f32 {
@@ -82,7 +83,7 @@ impl Session {
         let tick = tick.max(self.history.first());
         let player = self.past.take().and_then(|past| past.player).filter(|it| it.tick <= tick);
         if self.shown && tick < self.run.player.tick {
-            self.past = Some(Past { tick, chosen: self.now, player });
+            self.past = Some(Past { tick, chosen: self.now, player, arrived: false });
         }
     }
 
@@ -100,12 +101,16 @@ impl Session {
                     return self.tell(Err(format!("cannot go back: {}", rejected.fault)));
                 }
             };
-            // Any divergence of a replay was told when it first came this way.
-            player.play_events(take).ok();
-            while player.tick < past.tick {
-                player.machine.probe = (player.tick + 1 == past.tick).then(Probe::default);
-                player.step();
-                player.play_events(take).ok();
+            loop {
+                // Any divergence of a replay was told when it first came this way.
+                if player.play_event(take).is_none() {
+                    if player.tick == past.tick {
+                        past.arrived = true;
+                        break;
+                    }
+                    player.machine.probe = (player.tick + 1 == past.tick).then(Probe::default);
+                    player.step();
+                }
                 if clock() >= self.now + SLICE {
                     break;
                 }
@@ -139,7 +144,6 @@ impl Session {
         if was_edited && let Err(rejected) = self.reload(present) {
             self.refuse(rejected.fault);
         }
-        self.sync_input();
     }
 
     pub(super) fn replay_again(&mut self) {
@@ -183,6 +187,7 @@ impl Session {
     }
 
     fn tick(&mut self) {
+        self.sync_input();
         self.refresh_frame();
         self.run.player.machine.probe = self.view.needs_probe().then(Probe::default);
         let began = Instant::now();

@@ -1,0 +1,160 @@
+//! `kugi run` with no window, and `kugi replay`.
+
+use std::fs;
+
+use crate::running::Running;
+use crate::support::Folder;
+
+const LEVEL: &str = r#"
+local rate = kugi.param { name = "rate", default = 10, min = 1, max = 50 }
+kugi.peg { x = 8, y = 19, radius = 1, score = 1 }
+kugi.emitter { x = 8, y = 21, vy = -4, rate = rate, spread = 2 }
+kugi.every(0.1, function() print(("at %.1f"):format(kugi.time())) end)
+"#;
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("a.lua", LEVEL);
+    folder
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+#[test]
+fn a_run_ends_on_the_tick_asked_for_with_the_report_of_sim() {
+    let folder = folder();
+    let report = |command: &str| {
+        folder
+            .kugi(&words(&format!("{command} --seconds 0.7 --seed 5 --set rate=20 --json")))
+            .json()
+    };
+    let expected = report("sim a.lua");
+    assert!(expected["score"].as_u64() > Some(0));
+    for command in ["run a.lua --headless", "a.lua --headless", "a.lua"] {
+        assert_eq!(report(command), expected, "{command}");
+    }
+}
+
+#[test]
+fn with_no_display_it_says_so_and_simulates_thirty_seconds_of_a_seed_that_it_shows() {
+    let ran = folder().kugi(&["--json"]).ok();
+    let err = ran.err.clone();
+    let report = ran.json();
+    assert!(
+        err.contains(&format!("seed {}\n", report["seed"])) && err.contains("--headless"),
+        "{err}"
+    );
+    assert_eq!((&report["level"], &report["time"]), (&"pachinko.lua".into(), &30.0.into()));
+}
+
+#[test]
+fn a_level_can_stop_its_run_and_its_replay() {
+    let folder = folder();
+    folder.write(
+        "a.lua",
+        format!("{LEVEL} kugi.after(0.25, function() kugi.score(99) kugi.stop() end)"),
+    );
+    let report = folder.kugi(&words("a.lua --headless --json --record r")).json();
+    assert!(report["time"] == 0.25 && report["score"].as_u64() >= Some(99), "{report}");
+    assert_eq!(folder.kugi(&words("replay r --headless --json")).json(), report);
+}
+
+#[test]
+fn a_bad_start_fails_and_spares_an_old_recording() {
+    let folder = folder();
+    let old = folder.write("old.kugi", "precious");
+    folder.write("bad.lua", "\nkugi.peg { radios = 1 }");
+    let cases = [
+        ("bad.lua", 1, "bad.lua:2: "),
+        ("gone.lua", 1, "gone.lua: "),
+        ("a.lua --set rat=1", 2, "error: --set"),
+    ];
+    for (level, status, message) in cases {
+        for mode in [" --headless", ""] {
+            let ran = folder.kugi(&words(&format!("run {level} --record old.kugi{mode}")));
+            assert!(ran.status == Some(status) && ran.err.starts_with(message), "{ran:?}");
+            assert_eq!(fs::read_to_string(&old).unwrap(), "precious");
+        }
+    }
+}
+
+#[test]
+fn a_recording_never_takes_the_place_of_a_source() {
+    let folder = folder();
+    let (plain, module) = (folder.write("plain", LEVEL), folder.write("later.lua", "return 1"));
+    fs::hard_link(&plain, folder.path().join("twin")).unwrap();
+    for target in ["plain", "./plain", "twin", "later.lua", "no/such/folder"] {
+        let ran = folder.kugi(&["run", "plain", "--seconds", "0", "--record", target]);
+        assert!(ran.status == Some(1) && ran.err.starts_with(target), "{ran:?}");
+    }
+    assert_eq!(fs::read_to_string(plain).unwrap(), LEVEL);
+    assert_eq!(fs::read_to_string(module).unwrap(), "return 1");
+}
+
+#[test]
+fn a_failing_callback_is_told_once_and_ends_only_a_batch_run() {
+    let folder = folder();
+    folder.write("a.lua", "kugi.peg {}\nkugi.on('tick', function() error('oops') end)");
+    for (command, status) in [("a.lua --seconds 0.1 --headless", 0), ("a.lua --seconds 0.1", 1)] {
+        let ran = folder.kugi(&words(command));
+        assert_eq!(
+            (ran.status, ran.err.matches("a.lua:2: oops").count()),
+            (Some(status), 1),
+            "{ran:?}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_with_a_report_and_a_recording_that_holds_the_reloads() {
+    let folder = folder();
+    let mut kugi = Running::start(&folder, &words("a.lua --record r.kugi"));
+    kugi.expect("at 0.3");
+    folder.write("a.lua", LEVEL.replace("score = 1", "score = 50"));
+    kugi.expect("reloaded");
+    (0..4).for_each(|_| drop(kugi.expect("at ")));
+    kugi.interrupt();
+    let report = kugi.finish().json();
+    fs::remove_file(folder.path().join("a.lua")).unwrap();
+    let replayed = folder.kugi(&words("replay r.kugi --headless --json"));
+    assert!(!replayed.err.contains("cut short"));
+    assert_eq!(replayed.json(), report);
+}
+
+#[test]
+fn a_killed_run_keeps_all_but_its_last_moment() {
+    let folder = folder();
+    Running::start(&folder, &words("a.lua --seed 3 --record r.kugi")).expect("at 0.6");
+    let replayed = folder.kugi(&words("replay r.kugi --json"));
+    assert!(replayed.err.contains("cut short"));
+    let report = replayed.json();
+    assert!(report["time"].as_f64() >= Some(0.5));
+    let sim = format!("sim a.lua --seed 3 --json --seconds {}", report["time"]);
+    assert_eq!(folder.kugi(&words(&sim)).json(), report);
+}
+
+#[test]
+fn a_replay_that_diverges_or_cannot_be_read_fails() {
+    let folder = folder();
+    folder.kugi(&words("a.lua --seed 1 --seconds 2 --record r")).ok();
+    let text = fs::read_to_string(folder.path().join("r")).unwrap();
+    folder.write(
+        "changed",
+        text.replace(
+            "kugi.every(0.1,",
+            "kugi.after(1.1, function() kugi.score(1) end) kugi.every(9,",
+        ),
+    );
+    let cases = [
+        ("changed", "changed: the replay diverges between 1.00 s and 1.25 s"),
+        ("a.lua", "a.lua: this is not a recording"),
+        ("gone", "gone: no such file"),
+    ];
+    for (file, message) in cases {
+        let ran = folder.kugi(&["replay", file, "--headless"]);
+        assert!(ran.status == Some(1) && ran.err.starts_with(message), "{ran:?}");
+    }
+}
