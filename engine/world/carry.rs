@@ -170,7 +170,7 @@ impl World {
             pockets: self.pockets.clone(),
             next_id: self.next_id,
             random: self.random.clone(),
-            input: self.input.clone(),
+            input: self.input.carried(),
             balls: made_running
                 .map(|(slot, ball)| BallDraft {
                     ball: ball.clone(),

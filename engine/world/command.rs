@@ -71,6 +71,13 @@ pub(crate) struct Input {
     notch: Option<DVec2>,
 }
 
+impl Input {
+    /// What a reload keeps. The new version has its own gravity, and so its own notch.
+    pub(super) fn carried(&self) -> Self {
+        Self { notch: None, ..self.clone() }
+    }
+}
+
 impl World {
     /// Carries out all of a command but its callbacks. Returns the slot of a ball that it added.
     pub fn apply(&mut self, command: &Command) -> Option<usize> {

@@ -11,11 +11,11 @@ fn a_reload_that_changes_nothing_leaves_the_report_as_it_was() {
         kugi.pocket {{ name = 'cup', x = 8, y = 2, width = 8, height = 1, score = 5 }}
         kugi.spinner {{ name = 'mill', x = 8, y = 5, spin = 40 }}
         kugi.car {{ name = 'car', x = 2, y = 22, vx = 0.1 }}
-        kugi.ball {{ name = 'declared', x = 15, y = 20, vy = 25 }}
+        kugi.ball {{ name = 'declared', x = 15, y = 20, vy = 50 }}
         local host = kugi.peg {{ name = 'mover', x = 3, y = 4, path = function(t) return math.sin(t), 0, 10 * t end }}
         kugi.shield {{ name = 'shield', around = host, distance = 1, speed = 90 }}"
     ));
-    bench.step(500);
+    bench.step(1000);
     let before = bench.report();
     assert!(before.counts.pocketed > 0 && before.counts.lost > 0 && before.counts.live > 5);
     bench.touch();
@@ -270,4 +270,33 @@ fn a_level_that_is_opened_broken_takes_over_once_it_is_mended() {
     bench.wait(0.02);
     assert_eq!((bench.faults().as_str(), bench.place_of("p")), ("", [1.0, 2.0]));
     assert_eq!(bench.report().counts.spawned, 0);
+}
+
+#[test]
+fn the_gravity_keys_follow_the_gravity_of_the_new_version() {
+    let level = |gravity: &str| format!("kugi.board {{ gravity = {gravity} }} kugi.peg {{}}");
+    let mut bench = Bench::new(&level("10"));
+    bench.ask(Request::Command(Command::Gravity(1)));
+    bench.edit(&level("{ x = 20, y = 0 }"));
+    bench.ask(Request::Command(Command::Gravity(1)));
+    assert_eq!(bench.look().reel.newest().board.gravity, glam::Vec2::new(22.0, 0.0));
+}
+
+#[test]
+fn a_passed_limit_halts_the_board_until_a_save_and_the_recording_keeps_that() {
+    let level = |more: &str| {
+        format!("kugi.board {{ gravity = 0, edges = 'box' }} kugi.ball {{ x = 3, y = 20 }} {more}")
+    };
+    let mut bench = Bench::new(&level(
+        "local wall = kugi.box { x = 8, y = 5, width = 1, height = 1, restitution = 1,
+           path = function(t) return t > 0.1 and 1e6 or 0 end }
+         kugi.ball { x = 9, y = 5 }",
+    ));
+    bench.step(60);
+    assert!(bench.faults().contains("limit") && bench.report().time < 0.2, "{}", bench.faults());
+    bench.edit(&level(""));
+    bench.step(60);
+    assert!(bench.faults().is_empty() && bench.report().time > 0.5, "{}", bench.faults());
+    let (path, report) = (bench.path("run.kugi"), bench.session.run.finish().report);
+    assert_eq!(super::recording::replay(&std::fs::read(path).unwrap()), report);
 }

@@ -5,6 +5,7 @@ mod recording;
 mod saving;
 mod thread;
 mod time;
+mod watch;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -27,7 +27,7 @@ fn read(bytes: &[u8]) -> Result<Recording, Fault> {
     Recording::read(Origin::new("run.kugi", 0), bytes)
 }
 
-fn replay(bytes: &[u8]) -> Result<Report, Fault> {
+pub(super) fn replay(bytes: &[u8]) -> Result<Report, Fault> {
     let mut run = Run::replay(read(bytes)?, quiet())?;
     while run.goes_on() && run.trouble.is_none() {
         run.step();
@@ -116,7 +116,11 @@ fn each_kind_of_damage_has_its_message() {
         (r#""tick":30"#, r#""tick":3000000000"#, "run.kugi:3: the recording is damaged: it jumps"),
         (r#""tick":60"#, r#""tick":6"#, "it goes back from tick 45 to 6"),
         ("points = 7", "points = 8", "the replay diverges between 0.25 s and 0.50 s: the hash is"),
-        ("kugi.board", "io.open('x')", "the recorded level does not load: level.lua:2: "),
+        (
+            "kugi.board { gravity = 0 }",
+            "io.open('x')",
+            "the recorded level does not load: level.lua:2: ",
+        ),
     ];
     for (from, to, expected) in cases {
         let fault = replay(text.replacen(from, to, 1).as_bytes()).unwrap_err().to_string();
