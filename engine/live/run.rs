@@ -33,7 +33,7 @@ pub(crate) struct Summary {
 enum Log {
     Live {
         take: Take,
-        recorder: Option<Recorder>,
+        recorder: Option<Box<Recorder>>,
         /// How many files the take knows the present version to have asked for.
         files: usize,
     },
@@ -73,7 +73,7 @@ impl Run {
     /// Starts a recording. It must come before the first tick or command.
     pub fn record(&mut self, path: &Path) -> Result<(), Fault> {
         if let Log::Live { take, recorder, .. } = &mut self.log {
-            *recorder = Some(Recorder::create(path, &take.start)?);
+            *recorder = Some(Box::new(Recorder::create(path, &take.start)?));
         }
         Ok(())
     }
