@@ -50,7 +50,7 @@ cue.color, cue.visible = "#e8c58a", false
 
 local function rack()
   local numbers = { 1, 9, 2, 10, 8, 3, 11, 7, 14, 4, 5, 13, 15, 6, 12 }
-  for index, p in ipairs(patterns.triangle { rows = 5, spacing = 2.06 * R }) do
+  for index, p in ipairs(patterns.triangle { rows = 5, spacing = 2.15 * R }) do
     local number = numbers[index]
     local color = number == 8 and "#202026" or COLORS[number % 8]
     kugi.ball { x = 20 - p.y, y = 8 + p.x, tag = "object", color = color, data = { number = number } }
