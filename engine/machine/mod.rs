@@ -1,6 +1,8 @@
 //! One running level: loading it, ticking it, and building its successor on a reload.
 
 mod audit;
+#[cfg(test)]
+mod bundled_tests;
 mod probe;
 mod report;
 mod tick;

@@ -109,9 +109,8 @@ fn a_splitter_fans_balls_out_at_their_speed() {
     velocities.sort_by(|a, b| a.1.total_cmp(&b.1));
     assert_eq!(velocities.len(), 3);
     for ((vx, vy), across) in velocities.into_iter().zip([-2.0, 0.0, 2.0]) {
-        // They start within each other, and are eased apart a little faster.
-        assert_near(vy, across, 0.5);
-        assert_near(vx.hypot(vy), 4.0, 0.5);
+        assert_near(vy, across, 1e-9);
+        assert_near(vx.hypot(vy), 4.0, 1e-9);
     }
 }
 
@@ -239,7 +238,10 @@ fn every_behaviour_copes_with_cars_and_with_removals() {
 fn every_behaviour_checks_its_options() {
     for name in NAMES {
         let message = fault(&format!("{}{name} {{ nonsense = 1 }}", prelude(1.0)), 0.0);
-        assert!(message.starts_with(&format!("test.lua:2: {name}: no option 'nonsense'")), "{message}");
+        assert!(
+            message.starts_with(&format!("test.lua:2: {name}: no option 'nonsense'")),
+            "{message}"
+        );
     }
 }
 

@@ -43,7 +43,8 @@ fn run(level: &Path, seconds: f64) -> Result<Report, Fault> {
 #[test]
 fn every_example_runs() {
     let manual = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
-    let pages = manual.map(|entry| entry.unwrap().path()).chain([Path::new(ROOT).join("README.md")]);
+    let pages =
+        manual.map(|entry| entry.unwrap().path()).chain([Path::new(ROOT).join("README.md")]);
     let (mut count, mut failures) = (0, Vec::new());
     for page in pages.filter(|page| page.is_file() && page.extension() == Some("md".as_ref())) {
         let folder = Folder::new();

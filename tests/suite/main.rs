@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod architecture;
+mod behaviours;
 mod check;
 mod contact;
+mod docs;
 mod impacts;
 mod new;
 mod odds;
@@ -12,4 +14,5 @@ mod reload;
 mod run;
 mod running;
 mod scales;
+mod scripts;
 mod support;

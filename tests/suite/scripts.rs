@@ -21,7 +21,10 @@ fn assert_all_near(what: &str, actual: &[f64], expected: &[f64]) {
 #[track_caller]
 fn points(board: &str, call: &str) -> Vec<f64> {
     let gather = "do table.insert(all, p.x) table.insert(all, p.y) end";
-    numbers(&format!("{board} local all = {{}} for _, p in ipairs(patterns.{call}) {gather}"), "all")
+    numbers(
+        &format!("{board} local all = {{}} for _, p in ipairs(patterns.{call}) {gather}"),
+        "all",
+    )
 }
 
 #[test]
@@ -94,7 +97,8 @@ fn paths_give_their_offsets() {
     for (call, expected) in cases {
         assert_all_near(call, &numbers("", &format!("{{ paths.{call} }}")), expected);
     }
-    let level = format!("{MODULES} kugi.peg {{ name = 'p', x = 5, path = paths.sway {{ dx = 2 }} }}");
+    let level =
+        format!("{MODULES} kugi.peg {{ name = 'p', x = 5, path = paths.sway {{ dx = 2 }} }}");
     assert_all_near("a swaying peg", &[part(&sim(&level, 1.0), "p").x], &[7.0]);
 }
 
@@ -249,4 +253,13 @@ fn libraries_in_the_usual_styles_load() {
     assert_eq!(report["state"]["words"], "a|instance of Counter");
     assert_eq!(report["parts"][0]["x"], 8.0);
     assert_eq!(report["score"], 7);
+}
+
+#[test]
+fn the_pi_machine_counts_the_digits_of_pi() {
+    for (digits, count) in [(1, 3), (2, 31), (3, 314), (4, 3141), (5, 31415)] {
+        let set = format!("digits={digits}");
+        let report = Folder::new().kugi(&["sim", "pi", "--set", &set, "--seconds", "12", "--json"]);
+        assert_eq!(report.json()["state"]["result"], count);
+    }
 }
