@@ -39,7 +39,7 @@ end
 kugi.state.points = kugi.state.points or {}
 local points = kugi.state.points
 
-local function crash(self, other, hit)
+local function crash(_, other, hit)
   if other.kind == "car" and hit.side ~= "front" and hit.speed > 2 then
     points[other.name] = points[other.name] + 1
     kugi.burst { x = hit.x, y = hit.y, color = other.color }

@@ -25,9 +25,9 @@ local atoms = {}
 local columns = math.ceil(count / 30)
 local places = patterns.grid { x = 1.3, y = 5.7, columns = columns, rows = 30, spacing = 0.38 }
 for index = 1, count do
-  local atom, heading = places[index], 2 * math.pi * math.random()
-  atom.vx, atom.vy = SPEED * math.cos(heading), SPEED * math.sin(heading)
-  atoms[index] = kugi.ball(atom)
+  local p, heading = places[index], 2 * math.pi * math.random()
+  local vx, vy = SPEED * math.cos(heading), SPEED * math.sin(heading)
+  atoms[index] = kugi.ball { x = p.x, y = p.y, vx = vx, vy = vy }
 end
 
 -- A grain of pollen, which the atoms jostle: Brownian motion.
