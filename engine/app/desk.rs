@@ -167,7 +167,7 @@ impl<'a> Desk<'a> {
         self.tuning.take_if(|(.., ticket)| is_handled(*ticket));
         if self.gravity.take_if(|ticket| is_handled(*ticket)).is_some() {
             let gravity = f64::from(snapshot.reel.newest().board.gravity.length());
-            self.tell(Ok(format!("Gravity {}", super::panels::figure(gravity))));
+            self.tell(Ok(format!("gravity {}", super::panels::figure(gravity))));
         }
         if let Some(leaving) = self.leaving.take_if(|leaving| is_handled(leaving.after)) {
             if snapshot.unsaved.is_empty() {
@@ -200,7 +200,7 @@ impl<'a> Desk<'a> {
             }
             Action::Mute => {
                 self.speaker.set_muted(!self.is_muted());
-                self.tell(Ok(if self.is_muted() { "Sound off" } else { "Sound on" }.into()));
+                self.tell(Ok(if self.is_muted() { "sound off" } else { "sound on" }.into()));
             }
             Action::Screenshot => self.wants_screenshot = true,
             Action::Escape if self.dialog.is_some() => self.dialog = None,

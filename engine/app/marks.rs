@@ -31,7 +31,7 @@ pub(super) fn overlay(desk: &Desk, mouse: &Mouse, frame: &Frame, blend: f32) -> 
     sheet.arrows(&snapshot.velocities, ARROW_SECONDS, VELOCITY);
     sheet.arrows(&snapshot.normals, 4.0 * frame.board.ball_radius, NORMAL);
     sheet.unsaved(&snapshot);
-    if let Some(hover) = snapshot.hover.filter(|_| mouse.would_grab(desk)) {
+    if let Some(hover) = snapshot.hover.filter(|_| mouse.is_hovering(desk)) {
         sheet.outline(hover.id, HOVERED);
         sheet.marks.extend(hover.point.into_iter().flat_map(|at| handle(at, 11.0, SELECTED)));
     }

@@ -17,12 +17,15 @@ const ZOOM_PER_NOTCH: f32 = 1.2;
 const POINTS_PER_NOTCH: f32 = 40.0;
 /// Things pass under a pointer that keeps still, so it is asked again this often what it points at.
 const HOVER_INTERVAL: Duration = Duration::from_millis(100);
+/// A pointer that has kept still for this long is taken to be parked, and outlines nothing.
+const PARKED: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Mouse {
     pub control: bool,
     /// `None` outside the window.
     pixel: Option<Vec2>,
+    moved: Option<Instant>,
     on_board: bool,
     gesture: Option<Gesture>,
     /// What the machine was last told.
@@ -43,10 +46,15 @@ impl Mouse {
     }
 
     /// Whether a press now would take hold of what is under the pointer.
-    pub fn would_grab(&self, desk: &Desk) -> bool {
+    fn would_grab(&self, desk: &Desk) -> bool {
         let snapshot = desk.snapshot();
         let is_free = self.on_board && self.gesture.is_none() && !snapshot.replaying;
         is_free && (self.control || !snapshot.hears_clicks)
+    }
+
+    /// Whether to show what a press would take hold of.
+    pub fn is_hovering(&self, desk: &Desk) -> bool {
+        self.would_grab(desk) && self.moved.is_some_and(|moved| moved.elapsed() < PARKED)
     }
 
     pub fn cursor(&self, desk: &Desk) -> Option<CursorIcon> {
@@ -54,8 +62,9 @@ impl Mouse {
         match self.gesture {
             Some(Gesture::Pan) => Some(CursorIcon::Move),
             Some(_) => snapshot.selection.as_ref()?.held.then_some(CursorIcon::Grabbing),
-            None if self.would_grab(desk) => snapshot.hover.map(|_| CursorIcon::Grab),
-            None => (self.on_board && snapshot.hears_clicks).then_some(CursorIcon::Crosshair),
+            None if self.is_hovering(desk) => snapshot.hover.map(|_| CursorIcon::Grab),
+            None => (self.on_board && snapshot.hears_clicks && !self.control)
+                .then_some(CursorIcon::Crosshair),
         }
     }
 
@@ -71,6 +80,7 @@ impl Mouse {
         match *event {
             WindowEvent::CursorMoved { position, .. } => {
                 self.pixel = Some(Vec2::new(position.x as f32, position.y as f32));
+                self.moved = Some(Instant::now());
             }
             WindowEvent::CursorLeft { .. } if self.gesture.is_none() => self.pixel = None,
             _ => {}
@@ -137,7 +147,7 @@ impl Mouse {
                 asked == *at && (paused || when.elapsed() < HOVER_INTERVAL)
             })
         };
-        if let Some(at) = place.filter(|at| self.would_grab(desk) && !is_fresh(at)) {
+        if let Some(at) = place.filter(|at| self.is_hovering(desk) && !is_fresh(at)) {
             desk.send(Request::Hover { at, reach: reach(view) });
             self.hover = Some((at, Instant::now()));
         }

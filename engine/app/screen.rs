@@ -83,9 +83,9 @@ impl Screen {
     }
 
     /// Minimised, or with no width or height.
-    pub fn is_empty(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         let size = self.window.inner_size();
-        size.width == 0 || size.height == 0
+        size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
     }
 
     /// A little under the display's own interval, so that no vsync is missed.
@@ -108,8 +108,10 @@ impl Screen {
         let _ = self.input.on_window_event(&self.window, event);
     }
 
-    pub fn is_typing(&self) -> bool {
-        self.input.egui_ctx().text_edit_focused()
+    /// Only while a number is being typed, or a menu is open.
+    pub fn panels_take_keys(&self) -> bool {
+        let context = self.input.egui_ctx();
+        context.text_edit_focused() || egui::Popup::is_any_open(context)
     }
 
     /// Whether a floating panel lies over a pixel.

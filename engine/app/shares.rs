@@ -1,5 +1,6 @@
 //! Each pocket's share of the balls, worked out afresh whenever the board changes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::marks::BACKING;
@@ -61,11 +62,16 @@ impl Shares {
         self.work = Some((Arc::clone(level), work));
     }
 
-    /// The pockets by name, and then the other ends that balls have met.
+    /// The pockets from left to right, and then the other ends that balls have met.
     pub fn rows(&self) -> Vec<(&str, Share, Option<Change>)> {
         let Some(odds) = &self.progress.odds else { return Vec::new() };
         let before = self.before.as_ref().map(|(odds, _)| odds);
-        let pockets = odds.pockets.iter().map(|(name, share)| {
+        let places: BTreeMap<_, _> =
+            self.progress.places.iter().map(|(name, at)| (name, at.x)).collect();
+        let x_of = |name| places.get(name).copied().unwrap_or(f64::MAX);
+        let mut pockets: Vec<_> = odds.pockets.iter().collect();
+        pockets.sort_by(|(a, _), (b, _)| x_of(*a).total_cmp(&x_of(*b)));
+        let pockets = pockets.into_iter().map(|(name, share)| {
             (&**name, share, before.and_then(|before| before.pockets.get(name)))
         });
         let others = ["(lost)", "(removed)", "(stuck)"].into_iter().enumerate();
@@ -114,7 +120,7 @@ mod tests {
     ) -> Vec<(String, f64, Option<Change>)> {
         let text = format!(
             "kugi.emitter {{ x = {x}, y = 2, vy = -20, rate = 20 }}
-             kugi.pocket {{ name = 'left', x = 4, y = 1 }} kugi.pocket {{ name = 'right', x = 12, y = 1 }}"
+             kugi.pocket {{ name = 'west', x = 4, y = 1 }} kugi.pocket {{ name = 'east', x = 12, y = 1 }}"
         );
         let level =
             Level { generation, sources: Sources::inline(name, &text), setup: Setup::default() };
@@ -135,11 +141,11 @@ mod tests {
     #[test]
     fn a_save_shows_the_change_and_another_level_does_not() {
         let mut shares = Shares::default();
-        let fresh = [("left".into(), 1.0, None), ("right".into(), 0.0, None)];
+        let fresh = [("west".into(), 1.0, None), ("east".into(), 0.0, None)];
         assert_eq!(study(&mut shares, 1, "a.lua", 4.0), fresh);
         assert_eq!(shares.captions().count(), 2);
         let real = |by| Some(Change { by, is_real: true });
-        let moved = [("left".into(), 0.0, real(-1.0)), ("right".into(), 1.0, real(1.0))];
+        let moved = [("west".into(), 0.0, real(-1.0)), ("east".into(), 1.0, real(1.0))];
         assert_eq!(study(&mut shares, 2, "a.lua", 12.0), moved);
         assert_eq!(study(&mut shares, 3, "b.lua", 4.0), fresh);
     }

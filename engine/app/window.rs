@@ -61,7 +61,7 @@ impl<'a> App<'a> {
     fn draw(&mut self) -> Result<(), String> {
         let Some(screen) = self.screen.as_mut() else { return Ok(()) };
         (self.last_drawn, self.due) = (Instant::now(), None);
-        if screen.is_empty() {
+        if screen.is_hidden() {
             return Ok(());
         }
         // This waits for the display, so all that is shown is sampled after it.
@@ -94,7 +94,7 @@ impl<'a> App<'a> {
         if std::mem::take(&mut desk.wants_screenshot) {
             let name = snapshot.level.sources.name();
             let saved = screenshot::save(&screen.gpu, name, frame, view, blend, &overlay);
-            desk.tell(saved.map(|file| format!("Saved {file}")));
+            desk.tell(saved.map(|file| format!("saved {file}")));
         }
         self.view = Some(view);
         self.mouse.follow(desk, &view);
@@ -104,9 +104,10 @@ impl<'a> App<'a> {
 
     fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
         let Some(screen) = self.screen.as_mut() else { return Ok(()) };
-        // Keys go to the panels only while a number is being typed.
-        let is_typing = screen.is_typing();
-        if is_typing || !matches!(event, WindowEvent::KeyboardInput { .. }) {
+        let panels_take_keys = screen.panels_take_keys();
+        let is_keystroke =
+            matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        if panels_take_keys || !is_keystroke {
             screen.tell_panels(event);
         }
         let desk = &mut self.desk;
@@ -120,7 +121,7 @@ impl<'a> App<'a> {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 if !event.state.is_pressed() {
                     self.keyboard.release(event.physical_key, desk);
-                } else if !is_synthetic && !is_typing {
+                } else if !is_synthetic && !panels_take_keys {
                     let at = self.view.and_then(|view| self.mouse.place(&view));
                     self.keyboard.press(event, at, desk);
                 }
@@ -169,7 +170,7 @@ impl ApplicationHandler for App<'_> {
             return event_loop.exit();
         }
         let Some(screen) = &self.screen else { return };
-        let due = self.due.filter(|_| !self.occluded && !screen.is_empty());
+        let due = self.due.filter(|_| !self.occluded && !screen.is_hidden());
         // Vsync sets the pace where there is one, and this where there is none.
         let flow = match due.map(|due| due.max(self.last_drawn + screen.least_interval())) {
             Some(due) if due > now => ControlFlow::WaitUntil(due),

@@ -133,8 +133,8 @@ fn clock(seconds: f64) -> String {
     format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
 }
 
-/// A whole score with its thousands set apart.
-fn grouped(score: f64) -> String {
+/// A number, and if it is whole, with its thousands set apart.
+pub(super) fn grouped(score: f64) -> String {
     let mut text = figure(score);
     if !text.contains(['.', 'e']) {
         let first = usize::from(score < 0.0) + 1;

@@ -20,6 +20,7 @@ const GROUPS: [Group; 4] = [
             ("N", "Restart with a new seed"),
             ("L", "Choose a machine"),
             ("M", "Mute"),
+            ("Esc", "Quit"),
         ],
     ),
     (
@@ -42,15 +43,7 @@ const GROUPS: [Group; 4] = [
             ("O", "Odds of each pocket"),
         ],
     ),
-    (
-        "View",
-        &[
-            ("Wheel", "Zoom; drag with the right to pan"),
-            ("F", "Fit"),
-            ("F12", "Screenshot"),
-            ("Esc", "Quit"),
-        ],
-    ),
+    ("View", &[("Wheel", "Zoom"), ("Right Drag", "Pan"), ("F", "Fit"), ("F12", "Screenshot")]),
 ];
 
 pub(super) fn show(ui: &mut Ui, _: &mut Desk) {
@@ -63,11 +56,11 @@ pub(super) fn show(ui: &mut Ui, _: &mut Desk) {
     });
     ui.add_space(14.0);
     ui.label(dim("The arrows, Enter, Shift, Z, X and digits go to the level. \
-        Save its Lua file, and the board changes as it runs."));
+        Save its Lua file to reload it."));
 }
 
 fn group(ui: &mut Ui, (title, rows): &Group) {
-    const KEYS_WIDTH: f32 = 88.0;
+    const KEYS_WIDTH: f32 = 96.0;
     theme::heading(ui, title);
     for (keys, effect) in *rows {
         ui.horizontal(|ui| {

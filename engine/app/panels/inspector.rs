@@ -14,7 +14,11 @@ use crate::physics::TICKS_PER_SECOND;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     let snapshot = desk.snapshot();
-    // The sections whose height changes come last, so that the controls hold still.
+    heading(ui, "Selection");
+    match &snapshot.selection {
+        Some(selection) => fields(ui, selection),
+        None => drop(ui.label(dim("Click a part or a ball."))),
+    }
     if !snapshot.params.is_empty() {
         heading(ui, "Parameters");
         ui.add_enabled_ui(!snapshot.replaying, |ui| {
@@ -30,11 +34,6 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     timing(ui, desk, &snapshot);
     heading(ui, "Output");
     output(ui, &snapshot);
-    heading(ui, "Selection");
-    match &snapshot.selection {
-        Some(selection) => fields(ui, selection),
-        None => drop(ui.label(dim("Click a part or a ball."))),
-    }
 }
 
 fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
@@ -44,6 +43,7 @@ fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
     row(ui, one_line(&param.name, 60).into(), |ui| {
         let speed = if param.default == 0.0 { 0.1 } else { 0.01 * param.default.abs() };
         let number = DragValue::new(&mut value).range(range.clone()).clamp_existing_to_range(false);
+        let number = if param.whole { number.fixed_decimals(0) } else { number };
         ui.add(number.speed(speed).update_while_editing(false));
         if param.value != param.default
             && ui.add(egui::Button::new(dim("reset")).frame(false)).clicked()
@@ -61,21 +61,20 @@ fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
 }
 
 fn timing(ui: &mut Ui, desk: &Desk, snapshot: &Snapshot) {
-    let timing = snapshot.timing.unwrap_or_default();
     let (tick, picture) = (1.0 / TICKS_PER_SECOND, 1.0 / 60.0);
-    let line = |ui: &mut Ui, name: &str, took: Duration, each: &str, budget: f64| {
+    let line = |ui: &mut Ui, name: &str, took: Option<Duration>, each: &str, budget: f64| {
         row(ui, name.into(), |ui| {
             ui.label(dim(format!("ms a {each}")));
-            ui.label(format!("{:.3}", took.as_secs_f64() * 1e3));
+            ui.label(took.map_or("–".into(), |took| format!("{:.3}", took.as_secs_f64() * 1e3)));
         });
-        let share = (took.as_secs_f64() / budget) as f32;
+        let share = (took.unwrap_or_default().as_secs_f64() / budget) as f32;
         theme::meter(ui, share, if share > 1.0 { theme::BAD } else { theme::STEEL });
     };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 2.0);
-        line(ui, "Physics", timing.physics, "tick", tick);
-        line(ui, "Lua", timing.lua, "tick", tick);
-        line(ui, "Drawing", desk.drawing, "frame", picture);
+        line(ui, "Physics", snapshot.timing.map(|timing| timing.physics), "tick", tick);
+        line(ui, "Lua", snapshot.timing.map(|timing| timing.lua), "tick", tick);
+        line(ui, "Drawing", Some(desk.drawing), "frame", picture);
     });
     let frame = snapshot.reel.newest();
     let parts = counted(frame.scenery.len() + frame.lively.len(), "part");
@@ -109,18 +108,24 @@ fn output(ui: &mut Ui, snapshot: &Snapshot) {
 fn fields(ui: &mut Ui, selection: &Selection) {
     ui.horizontal(|ui| {
         ui.label(bold(one_line(&selection.kind, 24), 14.0));
-        let origin = code(one_line(&selection.origin.to_string(), 300)).color(theme::STEEL);
-        ui.add(Label::new(origin).truncate());
+        // Its folders would crowd out the line number.
+        let origin = one_line(&selection.origin.to_string(), 1000);
+        let short = origin.rsplit(['/', '\\']).next().unwrap_or_default();
+        ui.add(Label::new(code(short).color(theme::STEEL)).truncate()).on_hover_text(&origin);
     });
-    ui.spacing_mut().item_spacing.y = 1.0;
-    ui.spacing_mut().interact_size.y = 16.0;
-    let name_width = 0.42 * ui.available_width();
-    for (name, value) in &selection.fields {
-        ui.horizontal(|ui| {
-            let start = ui.cursor().left();
-            ui.add(Label::new(code(one_line(name, 24)).color(theme::DIM)).truncate());
-            ui.add_space((start + name_width - ui.cursor().left()).max(0.0));
-            ui.add(Label::new(code(one_line(value, 400))).truncate());
-        });
-    }
+    let height = 0.34 * ui.ctx().content_rect().height();
+    let area = ScrollArea::vertical().id_salt("fields").auto_shrink([false, true]);
+    area.max_height(height).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = 16.0;
+        let name_width = 0.42 * ui.available_width();
+        for (name, value) in &selection.fields {
+            ui.horizontal(|ui| {
+                let start = ui.cursor().left();
+                ui.add(Label::new(code(one_line(name, 24)).color(theme::DIM)).truncate());
+                ui.add_space((start + name_width - ui.cursor().left()).max(0.0));
+                ui.add(Label::new(code(one_line(value, 400))).truncate());
+            });
+        }
+    });
 }

@@ -48,9 +48,11 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) -> Rect {
 }
 
 fn side(ui: &mut Ui, desk: &mut Desk, width: f32) {
-    let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(14, 4));
+    let frame = Frame::new().fill(theme::PANEL);
     Panel::right("side").exact_size(width).resizable(false).frame(frame).show(ui, |ui| {
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        // The scroll bar lies in the right margin.
+        let area = ScrollArea::vertical().content_margin(Margin::symmetric(14, 4));
+        area.auto_shrink(false).show(ui, |ui| {
             if let Some(shares) = &desk.shares {
                 odds::show(ui, shares);
             }

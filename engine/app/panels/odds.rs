@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use egui::{RichText, Ui};
 
+use super::bars::grouped;
 use super::theme::{self, bold, dim, heading, row};
 use super::{clipped, figure, one_line};
 use crate::app::shares::{Change, Shares, percent};
@@ -43,8 +44,8 @@ pub(super) fn show(ui: &mut Ui, shares: &Shares) {
         });
     }
     let so_far = if progress.done < 1.0 { " so far" } else { "" };
-    let score = figure(odds.score_per_ball.mean);
-    ui.label(dim(format!("{} balls{so_far}, scoring {score} each", odds.balls)).small());
+    let (balls, score) = (grouped(odds.balls as f64), figure(odds.score_per_ball.mean));
+    ui.label(dim(format!("{balls} balls{so_far}, scoring {score} each")).small());
 }
 
 /// A change in percentage points, coloured unless it could be chance.

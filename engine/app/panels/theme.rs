@@ -58,6 +58,7 @@ fn dress(style: &mut Style) {
     style.interaction.selectable_labels = false;
     style.spacing.item_spacing = vec2(8.0, 5.0);
     style.spacing.button_padding = vec2(8.0, 3.0);
+    style.spacing.scroll.dormant_handle_opacity = 0.35;
     style.spacing.slider_rail_height = 4.0;
 
     let visuals = &mut style.visuals;

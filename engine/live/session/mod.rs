@@ -213,7 +213,11 @@ impl Session {
         let tick = self.run.machine().world().physics.tick() + self.stalled;
         let by_itself = match self.run.is_replay() {
             true => !self.run.goes_on() && !self.ending.lingers,
-            false => self.run.machine().stopped(),
+            // Unsaved moves keep a stopped level open, until the user has settled them.
+            false => {
+                self.run.machine().stopped()
+                    && self.run.machine().world().unsaved_moves().is_empty()
+            }
         };
         by_itself || self.ending.tick.is_some_and(|end| tick >= end) || (self.ending.interrupted)()
     }
