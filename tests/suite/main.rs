@@ -7,6 +7,8 @@ mod check;
 mod contact;
 mod docs;
 mod impacts;
+#[cfg(feature = "gui")]
+mod gui;
 mod new;
 mod odds;
 mod parts;
