@@ -50,7 +50,7 @@ cue.color, cue.visible = "#e8c58a", false
 
 local function rack()
   local numbers = { 1, 9, 2, 10, 8, 3, 11, 7, 14, 4, 5, 13, 15, 6, 12 }
-  for index, p in ipairs(patterns.triangle { rows = 5, spacing = 2.15 * R }) do
+  for index, p in ipairs(patterns.triangle { rows = 5, spacing = 2.0002 * R }) do
     local number = numbers[index]
     local color = number == 8 and "#202026" or COLORS[number % 8]
     kugi.ball { x = 20 - p.y, y = 8 + p.x, tag = "object", color = color, data = { number = number } }
@@ -129,7 +129,7 @@ kugi.task(function()
     local white = kugi.find "white"
       or kugi.ball { name = "white", x = 8, y = 7 + 2 * math.random(), color = "white", trail = 0.3 }
     if is_break then
-      shoot(white, math.atan(8 - white.y, 20 - white.x), 60)
+      shoot(white, math.atan(8 - white.y, 20 - white.x), 90)
     elseif is_still then
       shoot(white, best_aim(white), 17)
     end
