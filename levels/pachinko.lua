@@ -180,7 +180,7 @@ run(201, 48, 172, 26) -- the shoulder turns balls off the rail,
 run(75, 42, 104, 18) -- and this one off the shrine
 run(128, -48, 92, -63) -- the road to the start pocket, with a gap to fall through
 run(76, -70, 32, -88)
-run(166, -122, 112, -145) -- the road to the attacker
+run(172, -118.5, 112, -145) -- the road to the attacker
 run(96, -152, 48, -172)
 nails(7.2, -103) -- the two "life nails": a tenth of a millimetre here changes the odds
 
@@ -254,18 +254,20 @@ kugi.label(at(0, -128, { text = "START", size = 8, color = MINT }))
 
 -- One ball opens a tulip, and the next closes it.
 local function tulip(name, x, y)
-  local petals = {}
   for side = -1, 1, 2 do
     local leaf = { { 0, -17 }, { 6 * side, -9 }, { 19 * side, -6 }, { 13 * side, -15 } }
     kugi.polygon(paint(x, y, { points = leaf, color = "#35b56a" }))
-    local petal = { angle = 90, swing = -50 * side, speed = 400, length = 15, thickness = 3.6 }
-    petal.color, petal.glow, petal.pressed = PINK, true, state.tulips[name] or false
-    petals[#petals + 1] = kugi.flipper(at(x + 8.2 * side, y, petal))
+    local petal = { points = { { 0, 0 }, { 0, 15 } }, thickness = 3.6, color = PINK, glow = true }
+    local spread = state.tulips[name] and 50 or 0 -- degrees
+    petal.path = function()
+      spread = state.tulips[name] and math.min(spread + 3, 50) or math.max(spread - 3, 0)
+      return 0, 0, -side * spread
+    end
+    kugi.wall(at(x + 8.2 * side, y, petal))
   end
   kugi.peg(paint(x, y, { radius = 11, color = "#d8407a" }))
   cup(x, y, name, PINK, function(self)
     state.tulips[name] = not state.tulips[name]
-    petals[1].pressed, petals[2].pressed = state.tulips[name], state.tulips[name]
     pay(PAYS.tulip)
     kugi.burst { x = self.x, y = self.y, color = PINK }
     chime(1319)

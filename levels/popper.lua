@@ -42,32 +42,21 @@ end
 
 -- Pegs: three boards, of which one is in play -----------------------------------------------------
 
-local LAYOUTS = { {}, {}, {} }
+local rings, waves, diamond = {}, {}, {}
 for ring = 1, 4 do
-  local points = patterns.ring { x = 8, y = 10.4, radius = 1.5 * ring, count = 7 * ring, from = 90 }
-  table.move(points, 1, #points, #LAYOUTS[1] + 1, LAYOUTS[1])
+  local options = { x = 8, y = 10.4, radius = 1.5 * ring, count = 7 * ring, from = 90 }
+  for _, p in ipairs(patterns.ring(options)) do
+    table.insert(rings, p)
+  end
 end
-for _, point in
-  ipairs(
-    patterns.staggered { x = 1.4, y = 5.4, columns = 12, rows = 6, spacing = 1.2, row_spacing = 2 }
-  )
-do
-  table.insert(LAYOUTS[2], { x = point.x, y = point.y + 0.8 * math.cos(0.9 * (point.x - 8)) })
+local lines = { x = 1.4, y = 5.4, columns = 12, rows = 6, spacing = 1.2, row_spacing = 2 }
+for _, p in ipairs(patterns.staggered(lines)) do
+  table.insert(waves, { x = p.x, y = p.y + 0.8 * math.cos(0.9 * (p.x - 8)) })
 end
-for _, point in
-  ipairs(
-    patterns.staggered {
-      x = 1.25,
-      y = 4.6,
-      columns = 10,
-      rows = 11,
-      spacing = 1.5,
-      row_spacing = 1.15,
-    }
-  )
-do
-  if math.abs(math.abs(point.x - 8) + math.abs(point.y - 10.35) - 6) < 3.1 then
-    table.insert(LAYOUTS[3], point)
+local mesh = { x = 1.25, y = 4.6, columns = 10, rows = 11, spacing = 1.5, row_spacing = 1.15 }
+for _, p in ipairs(patterns.staggered(mesh)) do
+  if math.abs(math.abs(p.x - 8) + math.abs(p.y - 10.35) - 6) < 3.1 then
+    table.insert(diamond, p)
   end
 end
 
@@ -95,7 +84,7 @@ local function light(peg)
   end
 end
 
-for i, layout in ipairs(LAYOUTS) do
+for i, layout in ipairs { rings, waves, diamond } do
   boards[i] = {}
   for k, point in ipairs(layout) do
     local peg = kugi.peg { x = point.x, y = point.y, radius = 0.3, glow = true, sound = "click" }

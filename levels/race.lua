@@ -57,13 +57,18 @@ local function kerbs(y, color)
 end
 
 local function chequers(y)
-  for _, p in
-    ipairs(
-      patterns.staggered { x = 0.25, y = y, columns = 13, rows = 3, spacing = 1, row_spacing = 0.5 }
-    )
-  do
-    kugi.box { x = p.x, y = p.y, width = 0.5, height = 0.5, color = "#f2f4f8c0", solid = false }
+  for row = 0, 2 do
+    for x = 0.25 + row % 2 / 2, WIDTH, 1 do
+      kugi.box { x = x, y = y + row / 2, width = 0.5, height = 0.5, color = "#c8ccd4", solid = false }
+    end
   end
+end
+
+--- Staggered points from a bottom left corner.
+local function lattice(x, y, columns, rows, spacing, row_spacing)
+  local options = { x = x, y = y, columns = columns, rows = rows }
+  options.spacing, options.row_spacing = spacing, row_spacing
+  return patterns.staggered(options)
 end
 
 chequers(START - 1.5)
@@ -75,11 +80,7 @@ local gate = kugi.wall {
 }
 
 local color = stretch("THE ORCHARD", 143, 124, "#4fd67a")
-for _, p in
-  ipairs(
-    patterns.staggered { x = 2, y = 126, columns = 7, rows = 11, spacing = 1.5, row_spacing = 1.4 }
-  )
-do
+for _, p in ipairs(lattice(2, 126, 7, 11, 1.5, 1.4)) do
   kugi.peg { x = p.x, y = p.y, radius = 0.24, color = color }
 end
 for y = 127.4, 139, 2.8 do
@@ -93,11 +94,7 @@ for y = 121, 108, -9 do
 end
 
 color = stretch("THE MILLS", 102, 82, "#6fd3ff")
-for i, p in
-  ipairs(
-    patterns.staggered { x = 2.7, y = 86, columns = 3, rows = 4, spacing = 3.8, row_spacing = 3.9 }
-  )
-do
+for i, p in ipairs(lattice(2.7, 86, 3, 4, 3.8, 3.9)) do
   kugi.spinner {
     x = p.x,
     y = p.y,
@@ -111,11 +108,7 @@ kerbs(97.7, color)
 kerbs(89.9, color)
 
 color = stretch("BUMPER ALLEY", 82, 62, "#ff5fa8")
-for _, p in
-  ipairs(
-    patterns.staggered { x = 2, y = 65, columns = 4, rows = 5, spacing = 3, row_spacing = 3.2 }
-  )
-do
+for _, p in ipairs(lattice(2, 65, 4, 5, 3, 3.2)) do
   kugi.bumper { x = p.x, y = p.y, radius = 0.7, kick = 5, score = 0, color = color }
 end
 kerbs(74.6, color)
@@ -172,9 +165,11 @@ end
 
 -- The race ----------------------------------------------------------------------------------------
 
+local names = {} -- each marble's label, which goes with it
+
 local function name_marbles()
-  for _, marble in ipairs(kugi.balls("marble")) do
-    kugi.label { parent = marble, y = 0.6, text = marble.name, size = 0.36, color = marble.color }
+  for i, marble in ipairs(kugi.balls("marble")) do
+    names[i] = kugi.label { parent = marble, text = marble.name, size = 0.4, color = marble.color }
   end
 end
 
@@ -190,37 +185,25 @@ local function line_up()
   for _, marble in ipairs(MARBLES) do
     local place = table.remove(places, math.random(#places))
     local x = place.x + 0.02 * (math.random() - 0.5)
-    kugi.ball {
-      name = marble[1],
-      tag = "marble",
-      color = marble[2],
-      trail = 0.25,
-      x = x,
-      y = place.y,
-    }
+    local ball = kugi.ball { x = x, y = place.y, tag = "marble", trail = 0.25 }
+    ball.name, ball.color = marble[1], marble[2]
   end
   name_marbles()
 end
 
-local colors, rows = {}, {}
-local heading =
-  kugi.label { x = 0.025, y = 0.96, screen = true, align = "left", size = 0.8, color = WHITE }
-for i, marble in ipairs(MARBLES) do
-  colors[marble[1]] = marble[2]
-  rows[i] =
-    kugi.label { x = 0.025, y = 0.945 - 0.032 * i, screen = true, align = "left", size = 0.56 }
+local function margin(y, size, color, text)
+  local fields = { x = 0.025, y = y, size = size, color = color, text = text }
+  fields.screen, fields.align = true, "left"
+  return kugi.label(fields)
 end
-kugi.label {
-  x = 0.025,
-  y = 0.05,
-  screen = true,
-  align = "left",
-  size = 0.45,
-  color = "#8fa0b8",
-  text = "↑  ↓  follow\nanother place",
-}
+
+local colors, rows, heading = {}, {}, margin(0.96, 0.8, WHITE)
+for i, marble in ipairs(MARBLES) do
+  colors[marble[1]], rows[i] = marble[2], margin(0.945 - 0.032 * i, 0.56)
+end
+margin(0.1, 0.45, "#8fa0b8", "↑  ↓  follow\nanother place")
 local countdown = kugi.label { x = WIDTH / 2, y = START + 5, size = 4, color = GOLD }
-local podium = kugi.label { x = WIDTH / 2, y = 4.5, size = 1.1, color = GOLD }
+local podium = kugi.label { x = WIDTH / 2, y = 6, size = 1.1, color = GOLD }
 
 local function show(racing)
   local now, results = kugi.time(), state.results
@@ -236,10 +219,15 @@ local function show(racing)
   heading.text = ("RACE %d"):format(state.races)
   countdown.text = now < state.starts_at and math.ceil(state.starts_at - now) or "GO!"
   local winner = results[1] and results[1].name
-  podium.text = winner
-      and ("★ %s wins ★\n%d of %d races"):format(winner, state.wins[winner], state.races)
-    or ""
-  podium.color = colors[winner] or GOLD
+  podium.visible = winner ~= nil
+  if winner then
+    podium.text = ("★ %s wins ★\nwins so far: %d"):format(winner, state.wins[winner])
+    podium.color = colors[winner] or GOLD
+  end
+  local crowded = now < state.starts_at + 1
+  for _, label in ipairs(names) do -- on the starting line the names stand upright, to fit
+    label.y, label.angle, label.align = 0.55, crowded and 90 or 0, crowded and "left" or "center"
+  end
 
   -- The view stops at the ends of the course, and leaves room for the leaderboard on its left.
   local marble = racing[followed]

@@ -10,6 +10,7 @@ mod impacts;
 #[cfg(feature = "gui")]
 mod gui;
 mod new;
+mod machines;
 mod odds;
 mod parts;
 mod reload;
