@@ -2,7 +2,7 @@
 --
 -- Balls that sleep cost almost nothing, so one ledge slides at a time, into the empty one below.
 
-local BALLS = kugi.param { name = "balls", default = 20000, min = 1000, max = 200000 }
+local BALLS = math.floor(kugi.param { name = "balls", default = 20000, min = 1000, max = 200000 })
 
 -- More balls are smaller, so that they fill the same ledges. Gravity shrinks with them: up to
 -- 115 radii/s², a tick needs just one step.
@@ -115,7 +115,7 @@ local function update()
   end
 
   -- The cloud gives back what the valley takes.
-  state.balls = state.laid + cloud.hits - valley.hits
+  state.balls = state.base + cloud.hits - valley.hits
   cloud.rate = (state.balls < BALLS or kugi.mode == "odds") and BALLS / LEDGES / TURN or 0
   cloud.ball = { color = SNOW[math.floor(kugi.time()) % #SNOW + 1] }
   counter.text = state.balls .. " balls"
@@ -126,12 +126,15 @@ kugi.on("key", function()
 end)
 
 kugi.on("start", function()
-  if not state.laid then
+  if state.laid_for ~= BALLS then -- a reload keeps the snow, unless the parameter has changed
+    for _, ball in ipairs(kugi.balls()) do
+      ball:remove()
+    end
     local each = kugi.mode == "play" and math.floor(BALLS / (LEDGES - 1)) or 0
     for i = 1, LEDGES - 1 do
       lay_snow(ledges[i], each)
     end
-    state.laid = each * (LEDGES - 1)
+    state.laid_for, state.base = BALLS, each * (LEDGES - 1) - cloud.hits + valley.hits
   end
   update()
 end)

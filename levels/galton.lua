@@ -3,7 +3,7 @@
 local patterns = require "patterns"
 
 local RATE = kugi.param { name = "rate", default = 12, min = 1, max = 30 } -- balls a second
-local ROWS = kugi.param { name = "rows", default = 14, min = 2, max = 16 }
+local ROWS = math.floor(kugi.param { name = "rows", default = 14, min = 2, max = 16 })
 
 local BINS, BIN_WIDTH = 21, 0.8
 local WIDTH, FLOOR, BIN_HEIGHT = BINS * BIN_WIDTH, 1.6, 7.4
@@ -131,7 +131,8 @@ local function show()
   local scale = BIN_HEIGHT / math.max(30, peak, table.unpack(state.bins))
   for bin, balls in ipairs(state.bins) do
     local height = math.max(balls * scale, 0.01)
-    bars[bin].y, bars[bin].height, tallies[bin].text = FLOOR + height / 2, height, short(balls)
+    local bar, tally = bars[bin], tallies[bin]
+    bar.y, bar.height, tally.text = FLOOR + height / 2, height, short(balls)
   end
   local points = {}
   for i = 0, 4 * BINS do

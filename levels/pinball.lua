@@ -1,6 +1,6 @@
 -- Pinball: flippers, a plunger, slingshots, drop targets, multiball.
 
-local BALLS = kugi.param { name = "balls", default = 3, min = 1, max = 9 } -- in a game
+local BALLS = math.floor(kugi.param { name = "balls", default = 3, min = 1, max = 9 }) -- in a game
 local IDLE_SECONDS = 30 -- with no key for this long, it plays itself again
 
 local CYAN, MAGENTA, YELLOW, ORANGE = "#2de2e6", "#ff3fa4", "#ffe14d", "#ff8a3d"
@@ -218,9 +218,9 @@ end
 
 kugi.on("key", function(key, down)
   state.last_key = kugi.time()
-  local side = ({ z = -1, lshift = -1, x = 1, rshift = 1 })[key]
-  if side then
-    flippers[side].pressed = down
+  local flipper = flippers[({ z = -1, lshift = -1, x = 1, rshift = 1 })[key]]
+  if flipper then
+    flipper.pressed = down
   end
 end)
 

@@ -3,7 +3,7 @@
 local paths = require "paths"
 local patterns = require "patterns"
 
-local SHOTS = kugi.param { name = "shots", default = 10, min = 1, max = 30 } -- for each board
+local SHOTS = math.floor(kugi.param { name = "shots", default = 10, min = 1, max = 30 }) -- for each board
 local ORANGES = kugi.param { name = "oranges", default = 15, min = 1, max = 50 }
 local IDLE_SECONDS = 30 -- with no key or click for this long, it plays itself again
 

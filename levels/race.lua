@@ -191,8 +191,8 @@ local function line_up()
   name_marbles()
 end
 
-local function margin(y, size, color, text)
-  local fields = { x = 0.025, y = y, size = size, color = color, text = text }
+local function margin(y, size, tint, text)
+  local fields = { x = 0.025, y = y, size = size, color = tint, text = text }
   fields.screen, fields.align = true, "left"
   return kugi.label(fields)
 end
