@@ -13,6 +13,9 @@ use crate::sources::Sources;
 use crate::world::Thing;
 use crate::world::kinds::Native;
 
+/// Each pocket's name and centre.
+type Places = Arc<[(Arc<str>, DVec2)]>;
+
 /// How far the work has come.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress {
@@ -22,7 +25,7 @@ pub(crate) struct Progress {
     pub done: f32,
     pub fault: Option<Fault>,
     /// The name and place of each pocket that the level declares.
-    pub places: Arc<[(Arc<str>, DVec2)]>,
+    pub places: Places,
 }
 
 #[derive(Default)]
@@ -81,7 +84,7 @@ impl Background {
     }
 }
 
-fn pocket_places(study: &Study) -> Option<Arc<[(Arc<str>, DVec2)]>> {
+fn pocket_places(study: &Study) -> Option<Places> {
     let machine = study.machine(study.setup.options.seed, Some(0), false).ok()?;
     let world = machine.world();
     let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
