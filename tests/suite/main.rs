@@ -6,11 +6,11 @@ mod behaviours;
 mod check;
 mod contact;
 mod docs;
-mod impacts;
 #[cfg(feature = "gui")]
 mod gui;
-mod new;
+mod impacts;
 mod machines;
+mod new;
 mod odds;
 mod parts;
 mod reload;
