@@ -5,8 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
-use super::construct::{NewBall, copy};
-use super::convert::{count_to_lua, number, one_of, short_text, shown};
+use super::convert::{count_to_lua, entries, number, one_of, short_text, shown};
 use super::{Bindings, Param, sandbox, timers};
 use crate::fault::{did_you_mean, nearest};
 use crate::physics::TICKS_PER_SECOND;
@@ -218,35 +217,24 @@ impl Bindings {
             number(lua, "balls_near: y", &y, Range::Any)?,
         );
         let radius = number(lua, "balls_near: the radius", &radius, Range::NotNegative)?;
-        let (near, (slots, _), ball_radius) = {
-            let world = self.world.borrow();
-            (world.balls_near(center, radius), world.population(), world.board.ball_radius)
-        };
-        // A search goes through the cells that it covers, or all the balls if those are fewer.
-        sandbox::charge(lua, 20 + (radius / ball_radius).powi(2).min(slots as f64) as u64 / 4)?;
+        let near = self.change(lua, |world| Ok(world.balls_near(center, radius)))?;
         self.list(lua, near.into_iter().map(Thing::Ball).collect())
     }
 
     fn predict(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<Table> {
-        let mut fields = table.clone();
-        let mut limits = [Value::Nil, Value::Nil];
-        if let LuaValue::Table(table) = table {
-            let rest = copy(lua, table)?;
-            for (field, limit) in PREDICT_FIELDS.iter().zip(&mut limits) {
-                let given: LuaValue = rest.raw_get(&*field.name)?;
-                *limit = if given.is_nil() {
-                    field.initial_value(0.0).unwrap_or_default()
-                } else {
-                    self.check(lua, "predict", field, &given)?
-                };
-                rest.raw_set(&*field.name, LuaValue::Nil)?;
+        let of_ball = &self.kinds.native(Native::Ball).fields;
+        let fields: Vec<_> = PREDICT_FIELDS.iter().chain(of_ball).cloned().collect();
+        let find = |name: &[u8]| fields.iter().position(|field| field.name.as_bytes() == name);
+        let mut limits = [0, 1].map(|index| fields[index].initial_value(0.0).unwrap_or_default());
+        let mut ball = self.world.borrow().draft_ball(Default::default());
+        for (index, value) in entries(lua, "predict", &fields, find, table)? {
+            let checked = self.check(lua, "predict", &fields[index], &value)?;
+            match limits.get_mut(index) {
+                Some(limit) => *limit = checked,
+                None => ball.set(fields[index].key, checked),
             }
-            fields = LuaValue::Table(rest);
         }
         let [seconds, bounces] = limits.map(|limit| limit.number().unwrap_or(HUGE));
-        let mut ball =
-            NewBall { draft: self.world.borrow().draft_ball(Default::default()), data: None };
-        self.override_ball(lua, &mut ball, &fields)?;
         if seconds > 600.0 {
             return Err(sandbox::raise(
                 lua,
@@ -255,7 +243,7 @@ impl Bindings {
         }
         let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
         let points =
-            self.change(lua, |world| world.forecast(&ball.draft.state, ticks, bounces as u64))?;
+            self.change(lua, |world| world.forecast(&ball.state, ticks, bounces as u64))?;
         self.to_lua(lua, &Value::Points(points.into())).and_then(|points| lua.unpack(points))
     }
 

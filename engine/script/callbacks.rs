@@ -6,6 +6,7 @@ use std::ops::Bound;
 
 use glam::DVec2;
 use mlua::{AnyUserData, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
+use rustc_hash::FxHashSet;
 
 use super::convert::{number_of, one_of, short_text, shown};
 use super::handle::{Handle, own_values};
@@ -18,6 +19,10 @@ use crate::world::kinds::Native;
 
 const MOST_BEHAVIOURS: usize = 1000;
 const MOST_FAULTS: usize = 100;
+/// What a call from the engine costs, however little the function does.
+const CALL_COST: u64 = 10;
+/// Where a part's own table keeps the behaviours in use. No field's name is a number.
+const WIRED: i64 = 1;
 
 /// A callback of a part.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +34,7 @@ pub(super) enum Hook {
     Emit,
 }
 
-const HOOKS: [&str; 5] = ["on_hit", "on_tick", "on_enter", "on_leave", "on_emit"];
+pub(super) const HOOKS: [&str; 5] = ["on_hit", "on_tick", "on_enter", "on_leave", "on_emit"];
 
 /// An event of `kugi.on`.
 #[derive(Clone, Copy)]
@@ -134,6 +139,7 @@ pub(super) fn check_behaviours(lua: &Lua, owner: &str, list: &Table) -> mlua::Re
     if list.raw_len() > MOST_BEHAVIOURS {
         return fail("'behaviours' is over the limit of 1,000".into());
     }
+    sandbox::charge_traversal(lua, list)?;
     if list.pairs::<LuaValue, LuaValue>().take(MOST_BEHAVIOURS + 1).count() != list.raw_len() {
         return fail(
             "'behaviours' must be a list, as in behaviours = { breakable { hits = 3 } }".into(),
@@ -163,6 +169,10 @@ pub(super) fn check_behaviour(lua: &Lua, owner: &str, behaviour: &Table) -> mlua
     for (key, value) in sandbox::sorted_pairs(lua, behaviour)? {
         let Some(name) = short_text(&key) else { continue };
         let known = || HOOKS.into_iter().chain(["on_create"]);
+        if known().any(|hook| hook == name) == value.is_function() {
+            continue;
+        }
+        sandbox::charge(lua, 100 + 30 * name.len() as u64)?;
         let hint = did_you_mean(&name, known());
         let message = match known().any(|hook| hook == name) {
             true if !value.is_function() => {
@@ -191,7 +201,7 @@ impl Bindings {
     ) -> mlua::Result<()> {
         let values = own_values(lua, userdata)?;
         // The list is copied, so that changing it has no effect until it is written again.
-        let known: Vec<Table> = values.raw_get::<Option<_>>("wired")?.unwrap_or_default();
+        let known: Vec<Table> = values.raw_get::<Option<_>>(WIRED)?.unwrap_or_default();
         let mut listed = known.clone();
         if new_list != Some(false) {
             let list: Option<Table> = values.raw_get("behaviours")?;
@@ -199,7 +209,7 @@ impl Bindings {
                 .iter()
                 .flat_map(|list| list.sequence_values().take(MOST_BEHAVIOURS))
                 .collect::<mlua::Result<_>>()?;
-            values.raw_set("wired", (!listed.is_empty()).then_some(&listed[..]))?;
+            values.raw_set(WIRED, (!listed.is_empty()).then_some(&listed[..]))?;
         }
         sandbox::charge(lua, 100 * (1 + of_kind.len() + listed.len()) as u64)?;
         let mut lists = Vec::new();
@@ -218,9 +228,9 @@ impl Bindings {
         self.connect(slot, id, &lists, values.raw_get::<Option<Function>>("path")?.is_some())?;
 
         let of_kind = if new_list.is_none() { of_kind } else { &[] };
-        for behaviour in
-            of_kind.iter().chain(listed.iter().filter(|behaviour| !known.contains(behaviour)))
-        {
+        let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();
+        let is_new = |behaviour: &&Table| !known.contains(&behaviour.to_pointer());
+        for behaviour in of_kind.iter().chain(listed.iter().filter(is_new)) {
             if let Some(on_create) = behaviour.get::<Option<Function>>("on_create")? {
                 sandbox::call::<()>(lua, &on_create, userdata)?;
             }
@@ -292,7 +302,14 @@ impl Bindings {
     ) -> Option<R> {
         let is_off =
             self.has_failed.get() && self.callbacks.switched_off.raw_get(function).unwrap_or(false);
-        if is_off || sandbox::is_exhausted(lua) {
+        if sandbox::is_exhausted(lua) {
+            return None;
+        }
+        if let Err(spent) = sandbox::charge(lua, CALL_COST) {
+            self.switch_off(function, sandbox::fault(lua, &spent), owner);
+            return None;
+        }
+        if is_off {
             return None;
         }
         sandbox::try_call(lua, function, args)
@@ -409,7 +426,7 @@ impl Bindings {
     pub(super) fn tick_parts(&self, lua: &Lua) -> mlua::Result<()> {
         each_by_id(&self.callbacks.ticking, |slot| {
             let enabled = self.world.borrow().part(slot).is_some_and(|part| part.enabled);
-            if enabled {
+            if enabled && !sandbox::is_exhausted(lua) {
                 self.hook(lua, slot, Hook::Tick, |_| Ok(TICKS_PER_SECOND.recip()))
             } else {
                 Ok(())

@@ -7,7 +7,7 @@ use mlua::{AnyUserData, Lua, Table, Value as LuaValue};
 use super::callbacks::Hook;
 use super::convert::{entries, missing_field, number_of};
 use super::define::Kind;
-use super::handle::own_values;
+use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
 use crate::world::field::{Field, Initial, Key, Type, scaled};
 use crate::world::kinds::Native;
@@ -22,6 +22,7 @@ pub(super) struct NewBall {
 
 /// A table that many things start from is copied for each, one level deep.
 pub(super) fn copy(lua: &Lua, table: &Table) -> mlua::Result<Table> {
+    sandbox::charge_traversal(lua, table)?;
     let (copy, mut count) = (lua.create_table()?, 1);
     table.for_each(|key: LuaValue, value: LuaValue| {
         count += 1;
@@ -137,7 +138,16 @@ impl Bindings {
         if !own.is_empty() || !kind.behaviours.is_empty() {
             let values = own_values(lua, &handle)?;
             own.into_iter().try_for_each(|(field, value)| values.raw_set(&*field.name, value))?;
-            self.wire(lua, &handle, &kind.behaviours, None)?;
+            if let Err(error) = self.wire(lua, &handle, &kind.behaviours, None) {
+                // A constructor that fails makes nothing, even if its error is caught.
+                let (thing, live) =
+                    handle.borrow::<Handle>().map(|it| (it.thing, it.remains.is_none()))?;
+                if live {
+                    self.world.borrow_mut().remove(thing);
+                    self.see_off_departed(lua).ok();
+                }
+                return Err(error);
+            }
         }
         Ok(handle)
     }

@@ -7,10 +7,13 @@ use super::handle::Handle;
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
 use crate::world::Thing;
-use crate::world::field::{Field, Initial, Range, Type, option, usual_spelling};
+use crate::world::field::{Field, Initial, Key, Range, Type, option, usual_spelling};
 use crate::world::value::{Note, Paint, Spelling, VOICES, Value, voice_named, whole};
 
 const LONGEST_TEXT: usize = 10_000;
+const LONGEST_NAME: usize = 200;
+/// What looking for a near name among a few hundred costs.
+const HINT_COST: u64 = 20_000;
 const MOST_POINTS: usize = 100_000;
 const VOICE_NAMES: [&str; 5] = [VOICES[0].0, VOICES[1].0, VOICES[2].0, VOICES[3].0, VOICES[4].0];
 
@@ -93,10 +96,10 @@ fn point_of(value: &LuaValue, missing: Option<f64>) -> Option<DVec2> {
     let check = |value: &Option<LuaValue>| {
         value.as_ref().map_or(missing, |value| Range::Any.check(number_of(value)?).ok())
     };
-    let only_coordinates =
-        || table.pairs::<LuaValue, LuaValue>().take(5).count() == x.iter().chain(&y).count();
-    let sound =
-        (x.is_some() && y.is_some()) || ((x.is_some() || y.is_some()) && only_coordinates());
+    let has_one_key = || {
+        sandbox::capacity(table) < 64 && table.pairs::<LuaValue, LuaValue>().take(2).count() == 1
+    };
+    let sound = (x.is_some() && y.is_some()) || ((x.is_some() || y.is_some()) && has_one_key());
     Some(DVec2::new(check(&x)?, check(&y)?)).filter(|_| sound)
 }
 
@@ -121,6 +124,7 @@ pub(super) fn entries(
     };
     let (mut known, mut unknown, mut unnamed) = (Vec::new(), None::<Vec<u8>>, false);
     let mut count = 0;
+    sandbox::charge_traversal(lua, table)?;
     table.for_each(|key: LuaValue, value: LuaValue| {
         count += 1;
         match key.as_string().map(|name| name.as_bytes()) {
@@ -172,6 +176,10 @@ pub(super) fn unknown_field<'a>(
     name: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> mlua::Error {
+    let letters: usize = names.clone().map(str::len).sum();
+    if let Err(spent) = sandbox::charge(lua, (letters * (10 + name.len())) as u64) {
+        return spent;
+    }
     let mut hint = did_you_mean(name, names.clone());
     if hint.is_empty() {
         hint = format!("; its fields are {}", names.take(60).collect::<Vec<_>>().join(", "));
@@ -243,14 +251,22 @@ impl Bindings {
                 .map_err(Mismatch::from),
             (Type::Sound, LuaValue::Table(_)) => Ok(Value::Note(self.note(lua, value)?)),
             (Type::Points(least), LuaValue::Table(table)) => {
-                sandbox::charge(lua, 40 * table.raw_len().min(MOST_POINTS) as u64)?;
+                sandbox::charge(lua, 60 * table.raw_len().min(MOST_POINTS) as u64)?;
                 points(table, least)
                     .map_err(|why| sandbox::raise(lua, format!("{owner}: '{}' {why}", field.name)))
                     .map(Ok)?
             }
+            (Type::Text, LuaValue::String(text)) => {
+                let bytes = text.as_bytes();
+                sandbox::charge(lua, bytes.len().min(LONGEST_TEXT) as u64 / 4)?;
+                check_text(field.key, &bytes)
+            }
             (ty, _) => check_simple(ty, value),
         };
         checked.map_err(|Mismatch(expected, hint)| {
+            if let Err(spent) = sandbox::charge(lua, HINT_COST) {
+                return spent;
+            }
             sandbox::raise(
                 lua,
                 format!("{owner}: '{}' must be {expected}, not {}{hint}", field.name, shown(value)),
@@ -293,6 +309,16 @@ impl Bindings {
     }
 }
 
+/// Each thing keeps its own copy of its name and tag, outside Lua's memory, so those are short.
+fn check_text(key: Key, bytes: &[u8]) -> Result<Value, Mismatch> {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TEXT)]);
+    match key {
+        Key::Name | Key::Tag if text.len() > LONGEST_NAME => Err("at most 200 bytes long".into()),
+        _ if bytes.len() > LONGEST_TEXT => Err("at most 10,000 bytes long".into()),
+        _ => Ok(Value::text(&text)),
+    }
+}
+
 fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
     let number = number_of(value);
     match (ty, value) {
@@ -309,10 +335,6 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
             Ok(Value::Bool(switch))
         }
         (Type::Bool, _) => Err("true or false".into()),
-        (Type::Text, LuaValue::String(text)) if text.as_bytes().len() <= LONGEST_TEXT => {
-            Ok(Value::text(&text.to_string_lossy()))
-        }
-        (Type::Text, LuaValue::String(_)) => Err("at most 10,000 bytes long".into()),
         (Type::Text, _) => Err("a string".into()),
         (Type::Choice(choices), _) => choice(choices, value),
         (Type::Sound, _) => choice(&VOICE_NAMES, value).map_err(|Mismatch(voices, hint)| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
-use super::callbacks::check_behaviour;
+use super::callbacks::{HOOKS, check_behaviour};
 use super::convert::{entries, missing_field, number_of, one_of, short_text, shown};
 use super::handle::Method;
 use super::{Bindings, sandbox};
@@ -225,6 +225,9 @@ impl Bindings {
                 Some(Member::Field(index)) => index,
                 Some(Member::Method(_)) => {
                     return fail(format!("'{name}' is a method, and cannot be a field"));
+                }
+                None if name == "on_create" || HOOKS.contains(&name.as_str()) => {
+                    return fail(format!("'{name}' is a callback, and goes beside 'fields'"));
                 }
                 None if kind.fields.len() >= MOST_FIELDS => {
                     return fail("over the limit of 200 fields".into());

@@ -19,12 +19,15 @@ use crate::world::kinds::Native;
 use crate::world::value::Value;
 use crate::world::{Departed, Thing};
 
+/// A key in a handle's own table. No field's name is a number.
+const BALLAST: i64 = 2;
+
 /// The one userdata for a thing. What only a script can hold is in a table in its user value.
 pub(super) struct Handle {
     pub thing: Thing,
     pub id: u64,
     pub kind: Rc<Kind>,
-    /// Once it is removed: its last values.
+    /// Once it is removed: those of its last values that are not their fields' defaults.
     pub remains: Option<Box<[(Key, Value)]>>,
 }
 
@@ -143,8 +146,8 @@ impl Bindings {
         if let Some(handle) = self.handles.existing(thing) {
             return Ok(handle);
         }
-        // Parts get theirs from their constructors.
-        let native = if thing == Thing::Board { Native::Board } else { Native::Ball };
+        // Parts get theirs from their constructors, unless memory ran out.
+        let native = self.world.borrow().native(thing).unwrap_or(Native::Ball);
         self.new_handle(lua, thing, self.kinds.native(native))
     }
 
@@ -173,25 +176,32 @@ impl Bindings {
             return Ok(());
         }
         let departed = std::mem::take(&mut self.world.borrow_mut().departed);
-        // Riders come before their hosts, whose handles are therefore still here.
-        for Departed { thing, values } in departed {
-            let Some(handle) = self.handles.existing(thing) else { continue };
-            let host = values.iter().find_map(|(_, value)| {
-                if let Value::Thing(host) = value { Some(*host) } else { None }
-            });
-            handle.borrow_mut::<Handle>()?.remains = Some(values.into());
-            let (table, index) = self.handles.place(thing);
-            table.raw_set(index, LuaValue::Nil)?;
-            if let Thing::Part(slot) = thing {
-                self.callbacks.unwire(slot, handle.borrow::<Handle>()?.id)?;
-            }
-            if let Some(host) = host {
-                own_values(lua, &handle)?.raw_set("parent", self.handles.existing(host))?;
-            }
-            // The last values are outside Lua's memory, so they are billed as work instead.
-            sandbox::charge(lua, 100).ok();
+        // Riders come before their hosts, whose handles are therefore still here. All are seen off
+        // whatever fails, or a handle would go on to name its slot's next thing.
+        departed.into_iter().map(|departed| self.see_off(lua, departed)).fold(Ok(()), Result::and)
+    }
+
+    fn see_off(&self, lua: &Lua, Departed { thing, values }: Departed) -> mlua::Result<()> {
+        let Some(handle) = self.handles.existing(thing) else { return Ok(()) };
+        let host = values
+            .iter()
+            .find_map(|(_, value)| if let Value::Thing(host) = value { Some(*host) } else { None });
+        let bytes: usize = values.iter().map(|(_, value)| value.bytes()).sum();
+        handle.borrow_mut::<Handle>()?.remains = Some(values.into());
+        let (table, index) = self.handles.place(thing);
+        table.raw_set(index, LuaValue::Nil)?;
+        if let Thing::Part(slot) = thing {
+            self.callbacks.unwire(slot, handle.borrow::<Handle>()?.id)?;
         }
-        Ok(())
+        if sandbox::is_exhausted(lua) {
+            // Each allocation may now cost a full collection.
+            return Ok(());
+        }
+        // The last values are outside Lua's memory. An empty table of their size stands in for
+        // them, so that the limit and the collector's pace take them into account.
+        let values = own_values(lua, &handle)?;
+        values.raw_set(BALLAST, lua.create_table_with_capacity(bytes / 16, 0)?)?;
+        host.map_or(Ok(()), |host| values.raw_set("parent", self.handles.existing(host)))
     }
 
     pub(super) fn own_value(&self, thing: Thing, name: &str) -> Option<LuaValue> {
@@ -208,11 +218,7 @@ impl Bindings {
     fn native_value(&self, handle: &Handle, key: Key) -> Value {
         match &handle.remains {
             None => self.world.borrow().get(handle.thing, key),
-            Some(_) if key == Key::Alive => Value::Bool(false),
-            Some(values) => values
-                .iter()
-                .find(|(known, _)| *known == key)
-                .map_or(Value::Nil, |(_, value)| value.clone()),
+            Some(values) => Departed::last_value(values, handle.kind.native, key),
         }
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 const DEEPEST: usize = 64;
 /// Values, and sixteens of bytes of text, in all that one reader reads.
 const LARGEST: usize = 4_000_000;
+const TOO_LARGE: &str = "is over the limit of 4,000,000 keys and values";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Plain {
@@ -43,6 +44,10 @@ impl Reader {
         if self.open.len() >= DEEPEST {
             return Err("is over the limit of 64 tables deep");
         }
+        self.size += super::sandbox::capacity(table) as usize / 32;
+        if self.size > LARGEST {
+            return Err(TOO_LARGE);
+        }
         self.open.push(table.to_pointer());
         let (mut entries, mut problem) = (Vec::new(), "could not be read");
         let walked = table.for_each(|key: Value, value: Value| {
@@ -65,7 +70,7 @@ impl Reader {
     fn value(&mut self, value: &Value) -> Result<Option<Plain>, &'static str> {
         self.size += 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16);
         if self.size > LARGEST {
-            return Err("is over the limit of 4,000,000 keys and values");
+            return Err(TOO_LARGE);
         }
         Ok(Some(match value {
             Value::Boolean(switch) => Plain::Bool(*switch),

@@ -47,6 +47,13 @@ pub(super) struct Adjustments {
     moves: Vec<Move>,
 }
 
+impl Adjustments {
+    /// What one more declared thing adds to the searches that are made when loading ends.
+    pub fn effort_ahead(&self) -> u64 {
+        (self.waiting.len() as u64).div_ceil(8)
+    }
+}
+
 impl World {
     /// The parts declared at a place, in order. A figure typed with a few decimals is near enough.
     fn declared_at(&self, place: DVec2) -> Vec<&Declared> {
@@ -86,7 +93,7 @@ impl World {
     }
 
     fn adjusted_part(&mut self, adjust: &Adjust) -> Option<usize> {
-        self.physics.effort += self.declared.list.len() as u64 / 16;
+        self.physics.effort += self.declared.list.len() as u64 / 8;
         let declared = self.target_of(adjust)?;
         if let (Thing::Part(slot), true) = (declared.thing, declared.is_live()) {
             Some(slot)

@@ -9,7 +9,7 @@ use super::kinds::Native;
 use super::value::{Paint, Value};
 use super::{Identity, Thing, World, store};
 use crate::fault::Origin;
-use crate::physics::BallState;
+use crate::physics::{BallState, Limit};
 
 const BALL_LIMIT: u64 = 2_000_000;
 
@@ -124,7 +124,16 @@ impl World {
         if self.counts.live >= BALL_LIMIT {
             return Err("ball limit: a board may hold at most 2,000,000 balls".into());
         }
-        self.physics.add_ball(state).map_err(|limit| limit.to_string())
+        self.least_radius = self.least_radius.min(state.radius);
+        self.physics.add_ball(state).map_err(|limit| self.refusal(limit))
+    }
+
+    /// Words a limit, and bills the search that found it.
+    fn refusal(&mut self, limit: Limit) -> String {
+        if limit == Limit::Overlap {
+            self.physics.effort += self.counts.live;
+        }
+        limit.to_string()
     }
 
     pub(super) fn seat_ball(&mut self, slot: usize, mut ball: Ball) {
@@ -200,7 +209,8 @@ impl World {
         {
             self.effects.forget_pose(Thing::Ball(slot));
         }
-        self.physics.set_ball(slot, state).map_err(|limit| limit.to_string())
+        self.least_radius = self.least_radius.min(state.radius);
+        self.physics.set_ball(slot, state).map_err(|limit| self.refusal(limit))
     }
 
     pub fn push_ball(&mut self, slot: usize, impulse: DVec2) -> Result<(), String> {
@@ -210,10 +220,14 @@ impl World {
     }
 
     /// The balls whose centres are within `radius` of a point, by rising id.
-    pub fn balls_near(&self, center: DVec2, radius: f64) -> Vec<usize> {
-        let overlapping =
-            self.physics.balls_overlapping(center, radius).into_iter().map(|slot| slot as usize);
+    pub fn balls_near(&mut self, center: DVec2, radius: f64) -> Vec<usize> {
+        let overlapping = self.physics.balls_overlapping(center, radius);
+        // A search goes through the cells that it covers, or all the balls if those are fewer.
+        let cells = (radius / self.least_radius).powi(2).min(self.balls.len() as f64);
+        self.physics.effort += cells as u64 / 8 + overlapping.len() as u64;
         let mut near: Vec<_> = overlapping
+            .into_iter()
+            .map(|slot| slot as usize)
             .filter(|&slot| self.physics.ball_pose(slot).0.distance(center) <= radius)
             .collect();
         near.sort_by_key(|&slot| self.ball(slot).map(|ball| ball.identity.id));

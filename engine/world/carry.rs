@@ -144,6 +144,7 @@ impl World {
             }
             (declared.id, identity.declared) = (identity.id, Some(self.declared.list.len() as u32));
             self.declared.list.push(declared);
+            self.physics.effort += self.adjustments.effort_ahead();
         }
         self.next_id += u64::from(identity.id == self.next_id);
     }

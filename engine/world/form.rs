@@ -144,6 +144,11 @@ impl Form {
         }
     }
 
+    /// The bytes in a label's text.
+    pub(super) fn lettering(&self) -> usize {
+        if let Self::Label { text, .. } = self { text.len() } else { 0 }
+    }
+
     pub(super) fn get(&self, key: Key) -> Value {
         match (self, key) {
             (Self::Wall { points, .. } | Self::Polygon { points }, Key::Points) => {

@@ -31,7 +31,7 @@ pub(crate) use board::Board;
 pub(crate) use carry::Carry;
 pub(crate) use command::{Command, KEYS};
 pub(crate) use effects::CameraRequest;
-use field::Key;
+use field::{Field, Key, REFERENCE_RADIUS};
 use kinds::Native;
 pub(crate) use ledger::{Entry, Rules};
 pub(crate) use parts::Part;
@@ -78,10 +78,26 @@ pub(crate) struct Identity {
     pub held: bool,
 }
 
-/// A removed thing that a script holds, with the last value of each of its kind's native fields.
+/// A removed thing that a script holds.
 pub(crate) struct Departed {
     pub thing: Thing,
+    /// The last values of its native fields, but for those that the field itself tells.
     pub values: Vec<(Key, Value)>,
+}
+
+impl Departed {
+    pub fn last_value(values: &[(Key, Value)], native: Native, key: Key) -> Value {
+        let kept = values.iter().find(|(known, _)| *known == key).map(|(_, value)| value.clone());
+        let usual = || native.fields().find(|field| field.key == key).map(Self::usual_value);
+        kept.or_else(usual).unwrap_or_default()
+    }
+
+    fn usual_value(field: &Field) -> Value {
+        match field.key {
+            Key::Alive => Value::Bool(false),
+            _ => field.initial_value(REFERENCE_RADIUS).unwrap_or_default(),
+        }
+    }
 }
 
 /// How many balls have met each end. `spawned` is the sum of the next four.
@@ -130,6 +146,10 @@ pub(crate) struct World {
     next_id: u64,
     /// Shapes in all parts together.
     complexity: usize,
+    /// Bytes of text in all labels together.
+    lettering: usize,
+    /// Of any ball so far.
+    least_radius: f64,
     declared: carry::Declarations,
     adjustments: adjust::Adjustments,
     strays: Vec<u32>,
@@ -160,6 +180,8 @@ impl World {
             lively: BTreeSet::new(),
             next_id: 1,
             complexity: 0,
+            lettering: 0,
+            least_radius: f64::INFINITY,
             declared: carry::Declarations::default(),
             adjustments: adjust::Adjustments::default(),
             strays: Vec::new(),
@@ -278,6 +300,10 @@ impl World {
     #[inline]
     pub fn set(&mut self, thing: Thing, key: Key, value: Value) -> Result<(), String> {
         match (key, thing) {
+            (Key::Name, Thing::Part(slot)) => {
+                self.part(slot).map_or(Ok(()), |part| self.check_pocket_names(part.native))?;
+                self.rename(thing, value.to_text());
+            }
             (Key::Name, _) => self.rename(thing, value.to_text()),
             (Key::Tag, _) => self
                 .identity_mut(thing)
@@ -319,8 +345,14 @@ impl World {
         let Some(identity) = self.identity(thing) else { return };
         let declared = identity.declared;
         if identity.held {
-            let keys = native.fields().map(|field| field.key).filter(|&key| key != Key::Script);
-            let values = keys.map(|key| (key, self.get(thing, key))).collect();
+            let fields =
+                native.fields().filter(|field| !matches!(field.key, Key::Script | Key::Alive));
+            let unusual = |field: &Field| {
+                let value = self.get(thing, field.key);
+                (value != Departed::usual_value(field)).then_some((field.key, value))
+            };
+            let values = fields.filter_map(unusual).collect();
+            self.physics.effort += 20;
             self.departed.push(Departed { thing, values });
         }
         self.declared.note_removal(declared, self.loading);

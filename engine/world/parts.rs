@@ -14,6 +14,7 @@ use crate::physics::{Freedom, Host, Role, SolidState};
 
 const PART_LIMIT: usize = 1_000_000;
 const COMPLEXITY_LIMIT: usize = 4_000_000;
+const LETTERING_LIMIT: usize = 64 << 20;
 const NESTING_LIMIT: usize = 64;
 
 /// A position and an angle.
@@ -172,7 +173,10 @@ impl World {
         }
         part.shape(&mut state);
         self.check_host(None, state.host)?;
+        self.check_pocket_names(native)?;
+        let lettering = self.lettering_with(0, part.form.lettering())?;
         self.add_complexity(0, &state)?;
+        self.lettering = lettering;
 
         let (position, motion) =
             (state.position, [state.velocity.x, state.velocity.y, state.spin, state.angle]);
@@ -197,6 +201,7 @@ impl World {
         self.see_off(Thing::Part(slot));
         let Some(part) = self.parts.get_mut(slot).and_then(Option::take) else { return };
         self.complexity -= self.physics.solid_traits(slot).outline.complexity();
+        self.lettering -= part.form.lettering();
         self.physics.remove_solid(slot);
         self.parts_by_id.remove(&part.identity.id);
         self.emitters.remove(&part.identity.id);
@@ -250,10 +255,21 @@ impl World {
         key: Key,
         value: Value,
     ) -> Result<(), String> {
-        if self.get_of_part(slot, key) == value && key != Key::Skid {
+        // These mean something even with the value that they read: it stops following another.
+        let pins = matches!(key, Key::Skid | Key::Width | Key::Height);
+        if self.get_of_part(slot, key) == value && !pins {
             return Ok(());
         }
+        if let (Key::Text, Value::Text(text), Some(part)) = (key, &value, self.part(slot)) {
+            self.lettering = self.lettering_with(part.form.lettering(), text.len())?;
+        }
         let Some(part) = self.part_mut(slot) else { return Ok(()) };
+        if part.native == Native::Shield && matches!(key, Key::X | Key::Y | Key::Angle) {
+            return Err(
+                "a shield's 'x', 'y' and 'angle' follow from its orbit; write 'distance' or 'phase'"
+                    .into(),
+            );
+        }
         let Some(value) = part.set_plain(key, value) else {
             match key {
                 Key::Score => self.update_watch(slot),
@@ -264,13 +280,15 @@ impl World {
         };
         // Changed on a copy, so that an error leaves the part as it was.
         let (mut part, mut state) = (part.clone(), self.physics.solid(slot));
-        let old_complexity = state.outline.complexity();
+        let (old_complexity, old_state) = (state.outline.complexity(), state.clone());
+        self.physics.effort += 4 + old_complexity as u64 / 4;
         if let (Key::Speed, Form::Shield { orbit, .. }) = (key, &mut part.form) {
             orbit.phase += (orbit.speed - value.to_f64()) * self.physics.now();
         }
         part.set_physical(&mut state, key, value)?;
         part.shape(&mut state);
         if key == Key::Parent {
+            self.physics.effort += self.family_size(slot) as u64;
             self.check_host(Some(slot), state.host)?;
         }
         self.add_complexity(old_complexity, &state)?;
@@ -279,6 +297,9 @@ impl World {
         }
         let stops = !part.enabled;
         self.parts[slot] = Some(part);
+        if pins && state == old_state {
+            return Ok(());
+        }
         self.physics.set_solid(slot, state);
         if stops {
             self.leave_path(slot);
@@ -305,6 +326,7 @@ impl World {
         else {
             return;
         };
+        self.physics.effort += 1;
         if self.lively.insert(id) {
             self.effects.scenery = None;
         }
@@ -324,6 +346,20 @@ impl World {
         Ok(())
     }
 
+    /// The bytes in all labels, once one of them has gone from `old` to `new`.
+    fn lettering_with(&self, old: usize, new: usize) -> Result<usize, String> {
+        let total = Some(self.lettering - old + new).filter(|&total| total <= LETTERING_LIMIT);
+        total.ok_or_else(|| "text limit: the labels of a board may hold at most 64 MB".into())
+    }
+
+    /// Counts are kept by name for good, so a pocket that is renamed for each ball would fill memory.
+    pub(super) fn check_pocket_names(&self, native: Native) -> Result<(), String> {
+        if native == Native::Pocket && self.pockets.len() >= PART_LIMIT {
+            return Err("pocket limit: balls may be counted under at most 1,000,000 names".into());
+        }
+        Ok(())
+    }
+
     /// Refuses a host that would make a loop, or too long a chain.
     fn check_host(&self, rider: Option<usize>, mut host: Option<Host>) -> Result<(), String> {
         let mut depth = rider.map_or(0, |rider| self.riders_deep(rider));
@@ -337,6 +373,11 @@ impl World {
             return Err("nesting limit: a chain of parents may be at most 64 long".into());
         }
         Ok(())
+    }
+
+    fn family_size(&self, slot: usize) -> usize {
+        let riders = self.physics.riders(Host::Solid(slot)).iter();
+        1 + riders.map(|&rider| self.family_size(rider as usize)).sum::<usize>()
     }
 
     fn riders_deep(&self, slot: usize) -> usize {

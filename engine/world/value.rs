@@ -33,6 +33,16 @@ impl Value {
         if let Self::Number(number) | Self::Count(number) = *self { Some(number) } else { None }
     }
 
+    /// About how much memory it takes to keep, with its key.
+    pub fn bytes(&self) -> usize {
+        let outside = match self {
+            Self::Text(text) => text.len(),
+            Self::Points(points) => size_of_val(&**points),
+            _ => 0,
+        };
+        size_of::<Self>() + 8 + outside
+    }
+
     /// For a value whose type has been checked against its field.
     pub(super) fn to_f64(&self) -> f64 {
         self.number().unwrap_or(0.0)

@@ -27,7 +27,12 @@ unsafe fn table(l: State, index: c_int) -> *mut Table {
 
 /// About how many slots `lua_next` passes in the table at `index`, empty ones too.
 pub(super) unsafe fn capacity(l: State, index: c_int) -> u64 {
-    let table = table(l, index);
+    capacity_at(ffi::lua_topointer(l, index))
+}
+
+/// [`capacity`] of a live table, by its address.
+pub(super) unsafe fn capacity_at(table: *const c_void) -> u64 {
+    let table = table.cast::<Table>();
     (1 << (*table).log2_of_nodes) + u64::from((*table).array_limit)
 }
 

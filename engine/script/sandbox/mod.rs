@@ -157,6 +157,17 @@ where
     errors::protected_call(lua, shared(lua), f, args).map_err(mlua::Error::external)
 }
 
+/// About how many slots a traversal passes. A table that was once full keeps them all.
+pub(crate) fn capacity(table: &Table) -> u64 {
+    // SAFETY: the reference keeps the table alive.
+    unsafe { internals::capacity_at(table.to_pointer()) }
+}
+
+/// Bills a traversal of a table, before it is made.
+pub(crate) fn charge_traversal(lua: &Lua, table: &Table) -> mlua::Result<()> {
+    charge(lua, capacity(table))
+}
+
 /// A table's own entries, in the order of `pairs`.
 pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
     // Each string or table among them takes one of mlua's million references.
