@@ -13,7 +13,7 @@ use super::schedule::{Plan, Target};
 use super::shape::{Feature, Nearest, Shape, unrotate};
 use super::solid::{Freedom, Purpose};
 use super::sweep::{Meeting, Relative, Touching};
-use super::thresholds::Tally;
+use super::thresholds::{PUMPED, Tally};
 use super::{Event, Impact, Outline, Physics};
 
 /// Its outline is a rectangle, and its angle a multiple of 90 degrees.
@@ -57,7 +57,7 @@ impl Physics {
         }
     }
 
-    /// Shifts cars out of what they were placed, turned or pressed into. Solids have the last word.
+    /// Shifts cars out of what they were placed, turned or pressed into. Fixed solids have the last word.
     pub(super) fn free_cars(&mut self) {
         let mut near = Vec::new();
         for index in 0..self.cars.len() {
@@ -66,14 +66,14 @@ impl Physics {
             let start = hull.center;
             self.piece_grid
                 .find(&Bound { center: start, reach: 2.0 * hull.half.length() }, &mut near);
-            for among_cars in [true, false] {
+            for among_movers in [true, false] {
                 let (mut least, mut most) = (DVec2::ZERO, DVec2::ZERO);
                 for piece in near.iter().map(|&piece| piece as usize) {
                     let other = &self.solids[self.pieces[piece].solid as usize];
                     let counts = self.pieces[piece].purpose == Purpose::Barrier
                         && other.carrier != self.solids[car].carrier;
                     if counts
-                        && other.car.is_some() == among_cars
+                        && other.mobile == among_movers
                         && let Some(way) = hull.way_out_of(&self.shape_now(piece))
                     {
                         // What moves might push it through a wall, so that gets a little at a time.
@@ -161,7 +161,7 @@ impl Physics {
             } else {
                 hull.feelers(&self.pieces[piece].shape)
             };
-            for feeler in feelers {
+            for feeler in feelers.into_iter().chain((!other.mobile).then_some(Feeler::Heart)) {
                 if let Some(meeting) = self
                     .feel(&hull, feeler, piece, horizon, crashes >= QUEUED)
                     .filter(|m| m.after <= horizon)
@@ -229,6 +229,16 @@ impl Physics {
                     rule,
                 )
             }
+            Feeler::Heart => {
+                let (position, velocity) = (hull.center, hull.velocity);
+                sweep.radius = 0.5 * size;
+                self.sweep_piece(
+                    sweep,
+                    &Path { position, velocity, since: self.now, ..Path::default() },
+                    piece,
+                    rule,
+                )
+            }
             Feeler::Tip { center, radius } => {
                 let motion = |after: f64| {
                     let mut tip = self.tip_motion(piece, center, self.now + after);
@@ -258,6 +268,13 @@ impl Physics {
                 let low = (hull.center - hull.half).max(other.center - other.half);
                 let high = (hull.center + hull.half).min(other.center + other.half);
                 return Some((low.midpoint(high), hull.meet(&other, 0.0)?.1));
+            }
+            Feeler::Heart => {
+                let (nearest, _) = self.probe(piece, hull.center);
+                let blocks =
+                    self.pieces[piece].purpose == Purpose::Barrier && !self.pieces[piece].mobile;
+                return blocks
+                    .then_some((hull.center - nearest.normal * nearest.distance, nearest.normal));
             }
             Feeler::Corner(offset) => {
                 let (nearest, _) = self.probe(piece, hull.center + offset);
@@ -325,9 +342,12 @@ impl Physics {
         let slow = 2.0 * self.scale.dt * (thrust(state.freedom) + thrust(other.state.freedom));
         let fast = speed > slow.max(0.001 * size * self.scale.rate);
         let mut tally = self.car_tally(car);
-        let bounces = tally.stays_elastic()
-            && tally.inelastic < 16
-            && (fast || (restitution >= 1.0 && slow == 0.0));
+        let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0);
+        tally.driven += u32::from(driven);
+        let worn = !tally.stays_elastic()
+            || tally.inelastic >= PUMPED
+            || (driven && tally.driven > PUMPED);
+        let bounces = !worn && (fast || (restitution >= 1.0 && slow == 0.0));
         let rebound = if bounces { restitution * speed } else { 0.0 };
 
         let push = (speed + rebound) / (own.inverse_mass + theirs.along(normal));
@@ -343,6 +363,9 @@ impl Physics {
         let kick = self.solids[solid].state.kick;
         if is_news && kick > 0.0 && self.kicked.insert((!(car as u32), solid as u32)) {
             after += normal * self.allowed_kick(after, normal, kick);
+        }
+        if driven {
+            after = after.clamp_length_max(self.max_speed.max(hull.velocity.length()));
         }
         tally.count(self.now, speed, size, bounces && restitution >= 1.0);
         let jammed = tally.inelastic >= JAMMED;

@@ -236,6 +236,10 @@ impl Physics {
         if link.loaded {
             return -approach < self.scale.crowd_speed(radius);
         }
+        if (self.balls[a].drifting || self.balls[b].drifting) && self.modes[b] != Mode::Asleep {
+            // Easing a heap apart must move its neighbours too, however elastic they are.
+            return approach.abs() < self.scale.rest_speed(radius);
+        }
         // The solver holds a sleeper fixed, so the first touch must be an event, which wakes it.
         let meets_sleeper = self.modes[b] == Mode::Asleep && !link.touching;
         !meets_sleeper
@@ -269,7 +273,9 @@ impl Physics {
             if link.passing && brush.gap > 0.0 {
                 self.suspect_buried(ball);
             } else if brush.gap <= self.scale.margin(radius) {
-                kept.passing = link.passing || self.is_pinched(ball, &brush);
+                kept.passing = link.passing
+                    || self.is_pinched(ball, &brush)
+                    || self.presses_on_host(ball, solid, &brush);
                 let slips = self.slips_by(ball, &link, &brush);
                 (kept.touching, kept.tangled) = (link.touching, link.tangled);
                 let tangled = kept.note_overlap(!slips && brush.gap < -OVERLAP * radius);

@@ -13,6 +13,8 @@ pub(super) enum Feeler {
     Flanks,
     /// The corner at this offset meets the piece.
     Corner(DVec2),
+    /// A disc at its middle meets the piece: the last guard, for a car that is wedged in too far for the others.
+    Heart,
     /// A disc of the piece meets the car's side.
     Tip { center: DVec2, radius: f64 },
 }

@@ -7,14 +7,11 @@ use super::neighbours::{Link, position};
 use super::shape::{Feature, Nearest, Shape};
 use super::solid::Purpose;
 use super::sweep::Touching;
-use super::thresholds::{CRUSHED, DEEP, OVERLAP, Pair, SLACK};
-use super::{Event, Impact, Mode, Physics, TICKS_PER_SECOND};
+use super::thresholds::{CRUSHED, DEEP, OVERLAP, PUMPED, Pair, SLACK};
+use super::{Event, Host, Impact, Mode, Physics, TICKS_PER_SECOND};
 
 /// How high, in radii, a ball hops as it rides the inside of an arc.
 const RIDE_HOP: f64 = 1e-4;
-/// Hits in a step from movers and kickers, past which they stop bouncing: a closing gap would
-/// otherwise pump an elastic ball up without end.
-const PUMPED: u32 = 16;
 
 /// A slow touch that the solver found, to be reported as the step begins.
 pub(super) enum Touch {
@@ -345,7 +342,7 @@ impl Physics {
         let hopping = ride.is_some() && speed <= quiet;
         self.exchange(ball, solid, &brush, &give, rebound, friction);
         if driven {
-            self.restrain(ball, &brush);
+            self.restrain(ball, solid, &brush);
         }
         self.count_hit(ball, speed, pair.elastic || hopping);
         self.balls[ball].tally.driven += u32::from(driven && !hopping);
@@ -362,20 +359,39 @@ impl Physics {
     }
 
     /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
-    fn restrain(&mut self, ball: usize, before: &Brush) {
-        let fastest =
-            (before.velocity + before.surface).length().max(2.0 * before.surface.length());
-        if fastest <= self.max_speed {
+    fn restrain(&mut self, ball: usize, solid: usize, before: &Brush) {
+        let speed = (before.velocity + before.surface).length();
+        if speed.max(2.0 * self.imposed_speed(solid, before)) <= self.max_speed
+            || self.solids[solid].carrier.is_some()
+        {
             let velocity = &mut self.paths[ball].velocity;
-            *velocity = velocity.clamp_length_max(self.max_speed * (1.0 - 1e-12));
+            *velocity = velocity.clamp_length_max(speed.max(self.max_speed * (1.0 - 1e-12)));
         }
+    }
+
+    /// The speed of a surface that the level drives. That of one which rides on a ball or car does not
+    /// count, as two such could speed each other up without end.
+    pub(super) fn imposed_speed(&self, solid: usize, brush: &Brush) -> f64 {
+        if self.solids[solid].carrier.is_some() { 0.0 } else { brush.surface.length() }
+    }
+
+    /// Whether a solid that rides on a ball would press another ball against that host, and so push itself along.
+    pub(super) fn presses_on_host(&self, ball: usize, solid: usize, brush: &Brush) -> bool {
+        let Some(Host::Ball(host)) = self.solids[solid].carrier else { return false };
+        let offset =
+            self.paths[host].position_at(self.now) - self.paths[ball].position_at(self.now);
+        let (towards, gap) = self.between(host, ball, offset);
+        gap < self.scale.margin(self.paths[ball].radius) && towards.dot(brush.nearest.normal) > 0.0
     }
 
     /// Ends a run of hits that would never end: a mover passes through, and a wedge holds the ball.
     fn is_crushed(&mut self, ball: usize, index: usize, brush: &Brush) -> bool {
         let tally = self.balls[ball].tally.during(self.clock.step);
         let hits = tally.instant.max(tally.inelastic / 8);
-        if brush.surface != DVec2::ZERO && hits >= CRUSHED {
+        let solid = self.pieces[self.links[ball].pieces[index].other as usize].solid as usize;
+        if (brush.surface != DVec2::ZERO && hits >= CRUSHED)
+            || self.presses_on_host(ball, solid, brush)
+        {
             self.links[ball].pieces[index].passing = true;
         } else if hits >= 2 * CRUSHED {
             (self.paths[ball].velocity, self.paths[ball].acceleration) = (DVec2::ZERO, DVec2::ZERO);

@@ -20,6 +20,9 @@ const COLLAPSING: u32 = 16;
 /// Elastic hits with no time passing, after which they turn inelastic.
 const RATTLING: u32 = 64;
 const ELASTIC_HITS: u32 = 1_000_000;
+/// Hits from movers and kickers, past which they stop bouncing: a closing gap would otherwise pump
+/// an elastic ball up without end.
+pub(super) const PUMPED: u32 = 16;
 /// Hits after which a ball counts as crushed, and what crushes it passes through.
 pub(super) const CRUSHED: u32 = 1024;
 

@@ -16,6 +16,7 @@ mod parts;
 mod reload;
 mod run;
 mod running;
+mod properties;
 mod scales;
 mod scripts;
 mod support;
