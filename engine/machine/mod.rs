@@ -123,11 +123,10 @@ impl Machine {
 
     /// Runs for `seconds` more, to the nearest tick, or until the level stops.
     pub fn run(&mut self, seconds: f64) -> Result<(), Fault> {
-        for _ in 0..ticks_in(seconds) {
-            if self.stopped() {
-                break;
-            }
+        let last = self.world().physics.tick().saturating_add(ticks_in(seconds));
+        while self.world().physics.tick() < last && !self.stopped() {
             self.tick()?;
+            self.skip_quiet_ticks(last);
         }
         Ok(())
     }

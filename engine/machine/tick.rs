@@ -104,6 +104,19 @@ impl Machine {
         }
     }
 
+    /// Passes over ticks, up to `last`, in which neither script nor physics has anything to do.
+    #[inline]
+    pub(super) fn skip_quiet_ticks(&self, last: u64) {
+        let mut world = self.world_mut();
+        if !self.setup.shown
+            && !world.stopped
+            && !world.is_emitting()
+            && world.physics.may_be_quiet()
+        {
+            world.physics.skip_quiet_ticks(self.script.next_busy_tick().min(last));
+        }
+    }
+
     /// Takes a ball off the board, if it is still there, with no callback.
     pub(crate) fn remove_ball(&self, ball: usize, fate: Fate) {
         self.world_mut().remove_ball(ball, fate);

@@ -69,6 +69,8 @@ pub(super) struct Ball {
     pub packed: bool,
     /// Its last path was bent to ease an overlap apart.
     pub drifting: bool,
+    /// The solver bent its path further than the search for doubtful pairs allowed for.
+    pub swerved: bool,
     pub has_riders: bool,
     // Whether it is in `Physics::stepped`, `strays` and `buried`.
     pub listed: bool,

@@ -30,7 +30,7 @@ pub(crate) struct Car {
 /// always lies clearly on one side of a wall.
 const ROUNDING: f64 = 1e-4;
 /// Crashes in one step after which a car is stuck: it stops, and a mover passes through it.
-const JAMMED: u32 = 256;
+const JAMMED: u32 = 128;
 
 /// Inelastic crashes in one step after which cars that only lean on each other may sink in a little.
 const QUEUED: u32 = 24;
@@ -152,7 +152,7 @@ impl Physics {
         for piece in near.into_iter().map(|piece| piece as usize) {
             let other = &self.solids[self.pieces[piece].solid as usize];
             if other.carrier == self.solids[car].carrier
-                || (jammed && other.mobile && other.yields_to.is_none())
+                || (jammed && other.mobile && (other.car.is_none() || crashes >= 2 * JAMMED))
             {
                 continue;
             }

@@ -3,10 +3,11 @@
 
 use glam::DVec2;
 
-use super::impact::{Brush, Touch};
+use super::brush::Brush;
+use super::impact::Touch;
 use super::neighbours::Link;
 use super::solver::{Contact, GROUND, SUBSTEPS, Seat, Solver};
-use super::thresholds::{OVERLAP, TOLERANCE};
+use super::thresholds::{OVERLAP, SLACK, TOLERANCE};
 use super::{Impact, Mode, Physics};
 
 /// A gap, in radii, small enough for a ball that was placed there to rest from the start.
@@ -19,6 +20,9 @@ const PUSH_OUT: f64 = 0.1;
 /// Overlaps of one ball that the solver takes. The rest of a heap only push it outwards.
 const MOST_TANGLES: u32 = 8;
 
+/// How far, in radii, the solver may bend a path before the ball must look at all its neighbours.
+const SWERVE: f64 = 0.04;
+
 /// The link that a contact came from.
 struct Source {
     ball: u32,
@@ -26,11 +30,14 @@ struct Source {
     with_piece: bool,
     seat: Seat,
     approach: f64,
+    gap: f64,
     radius: f64,
 }
 
 #[derive(Default)]
 pub(super) struct Contacts {
+    /// Pairs of balls, the first stepped, that may strike each other in this step.
+    pub doubtful: Vec<[u32; 2]>,
     solver: Solver,
     sources: Vec<Source>,
     /// By ball: its body in the solver, while it is stepped.
@@ -115,6 +122,7 @@ impl Physics {
             self.paths[ball].velocity += drift;
             self.balls[ball].owed -= drift;
             self.balls[ball].drifting = drift != DVec2::ZERO;
+            self.balls[ball].swerved |= drift != DVec2::ZERO;
         }
     }
 
@@ -152,9 +160,17 @@ impl Physics {
                 (own.position - theirs.position, own.radius.min(self.paths[other].radius));
             let reach = own.radius + self.paths[other].radius + self.scale.margin(radius);
             let near = offset.length_squared() <= reach * reach;
-            if !near && other > ball && !self.links[ball].balls[index].touching {
-                self.links[ball].balls[index] = Link::to(other);
-                continue;
+            if !near {
+                let swerving = (1.0 + SWERVE) * (own.radius + self.paths[other].radius);
+                let closing =
+                    2.0 * self.scale.dt * offset.dot(theirs.velocity - own.velocity).max(0.0);
+                if offset.length_squared() - closing <= swerving * swerving {
+                    self.contacts.doubtful.push([ball as u32, other as u32]);
+                }
+                if other > ball && !self.links[ball].balls[index].touching {
+                    self.links[ball].balls[index] = Link::to(other);
+                    continue;
+                }
             }
             let kept_at =
                 if other > ball { Some((ball, index)) } else { self.pair_link(ball, other) };
@@ -172,6 +188,9 @@ impl Physics {
             let approach = (theirs.velocity - own.velocity).dot(normal);
             let overlaps = gap < -OVERLAP * radius;
             let rests = overlaps || self.balls_rest([ball, other], &link, gap, normal, approach);
+            if !rests {
+                self.contacts.doubtful.push([ball as u32, other as u32]);
+            }
             if !(rests || link.touching) {
                 continue;
             }
@@ -217,6 +236,7 @@ impl Physics {
                 with_piece: false,
                 seat,
                 approach,
+                gap,
                 radius,
             });
         }
@@ -354,7 +374,15 @@ impl Physics {
             contacts.tangles.push((seat, brush.gap));
         }
         let (ball, index, approach) = (ball as u32, index as u32, brush.approach());
-        contacts.sources.push(Source { ball, index, with_piece: true, seat, approach, radius });
+        contacts.sources.push(Source {
+            ball,
+            index,
+            with_piece: true,
+            seat,
+            approach,
+            gap: brush.gap,
+            radius,
+        });
     }
 
     /// A ball that contacts have bent goes along a chord. Any other keeps its exact parabola.
@@ -364,12 +392,15 @@ impl Physics {
         let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
         let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
         (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
-        (state.version, state.drifting) = (state.version.wrapping_add(1), false);
+        (state.version, state.drifting, state.swerved) =
+            (state.version.wrapping_add(1), false, false);
         if solved && engaged {
             let (velocity, rim, shift) = self.contacts.solver.motion(body);
             // Each substep moved at its final velocity; at steady acceleration this is the excess.
             let chord = (shift - (velocity - path.velocity) * half_substep) * self.scale.rate;
             let (gain, fall) = (velocity - path.velocity, self.gravity * dt);
+            state.swerved = (chord - path.velocity).length_squared()
+                > (SWERVE * path.radius * self.scale.rate).powi(2);
             let bend = (gain - fall).abs() + (chord - path.velocity - 0.5 * fall).abs();
             if bend.max_element() > TOLERANCE * path.radius * self.scale.rate {
                 (path.velocity, path.acceleration, state.owed) =
@@ -407,6 +438,15 @@ impl Physics {
                 self.links[ball].pieces[index] = link;
             } else {
                 self.links[ball].balls[index] = link;
+                if gap < source.gap.min(0.0) - SLACK * source.radius {
+                    // The solver has failed to hold them apart.
+                    let [a, b] = if self.modes[ball] == Mode::Stepped {
+                        [ball, other]
+                    } else {
+                        [other, ball]
+                    };
+                    self.contacts.doubtful.push([a as u32, b as u32]);
+                }
                 if loaded {
                     (self.balls[ball].packed, self.balls[other].packed) = (true, true);
                 }

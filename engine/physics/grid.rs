@@ -3,6 +3,8 @@
 //! There is one hashed grid for each power-of-two size. The hash is a sheared lattice, so that
 //! cells side by side are slots side by side.
 
+use std::cell::Cell;
+
 use glam::DVec2;
 
 const NONE: u32 = u32::MAX;
@@ -95,6 +97,8 @@ pub(super) struct Grid {
     nodes: Vec<Node>,
     filings: Vec<Filing>,
     levels: Vec<Level>,
+    /// Cells and discs that searches have looked at.
+    pub visits: Cell<u64>,
 }
 
 impl Grid {
@@ -174,6 +178,7 @@ impl Grid {
             if level.members.len() <= 8 || !self.find_by_cells(level, query, found) {
                 let overlaps = |id: &&u32| self.nodes[**id as usize].bound.overlaps(query);
                 found.extend(level.members.iter().filter(overlaps));
+                self.visits.update(|visits| visits + level.members.len() as u64);
             }
         }
     }
@@ -189,18 +194,31 @@ impl Grid {
         {
             return false;
         }
+        // Chains are short and of any length, so a branch for each would mostly be guessed wrong.
+        // Instead, all are walked as one list, in which whatever should not count is overwritten.
+        let first = found.len();
+        found.resize(first + ((rows + 1) * (columns + 1)) as usize + 16, NONE);
+        let (mut listed, mut kept) = (first, first);
         for row in 0..=rows {
             for column in 0..=columns {
-                let mut id = level.heads[level.slot((low.0 + column, low.1 + row))];
-                while id != NONE {
-                    let node = &self.nodes[id as usize];
-                    if node.bound.overlaps(query) {
-                        found.push(id);
-                    }
-                    id = node.next;
-                }
+                found[listed] = level.heads[level.slot((low.0 + column, low.1 + row))];
+                listed += usize::from(found[listed] != NONE);
             }
         }
+        let mut walked = first;
+        while walked < listed {
+            if listed == found.len() {
+                found.resize(2 * listed, NONE);
+            }
+            let id = found[walked];
+            let node = &self.nodes[id as usize];
+            (found[listed], found[kept]) = (node.next, id);
+            listed += usize::from(node.next != NONE);
+            kept += usize::from(node.bound.overlaps(query));
+            walked += 1;
+        }
+        self.visits.update(|visits| visits + (found.len() - first) as u64);
+        found.truncate(kept);
         true
     }
 }

@@ -1,17 +1,12 @@
-//! What happens at the instant two things meet. An impact changes velocities, never positions.
+//! The instant at which a ball meets a solid. An impact changes velocities, never positions.
 
 use glam::DVec2;
 
-use super::motion::{Give, rotation};
-use super::neighbours::{Link, position};
-use super::shape::{Feature, Nearest, Shape};
-use super::solid::Purpose;
-use super::sweep::Touching;
-use super::thresholds::{CRUSHED, DEEP, OVERLAP, PUMPED, Pair, SLACK};
+use super::brush::Brush;
+use super::motion::Give;
+use super::neighbours::position;
+use super::thresholds::{CRUSHED, DEEP, PUMPED, Pair};
 use super::{Event, Host, Impact, Mode, Physics, TICKS_PER_SECOND};
-
-/// How high, in radii, a ball hops as it rides the inside of an arc.
-const RIDE_HOP: f64 = 1e-4;
 
 /// A slow touch that the solver found, to be reported as the step begins.
 pub(super) enum Touch {
@@ -19,138 +14,10 @@ pub(super) enum Touch {
     Solid { ball: usize, solid: usize, impact: Impact },
 }
 
-/// A ball at or near a piece, now.
-pub(super) struct Brush {
-    pub nearest: Nearest,
-    pub gap: f64,
-    pub point: DVec2,
-    /// Of the piece at that point, without any conveyor.
-    pub surface: DVec2,
-    /// Of the ball, relative to that.
-    pub velocity: DVec2,
-}
-
-impl Brush {
-    pub fn approach(&self) -> f64 {
-        -self.velocity.dot(self.nearest.normal)
-    }
-}
-
 impl Physics {
-    /// The direction from `b` to `a`, and the gap between them.
-    #[inline]
-    pub(super) fn between(&self, a: usize, b: usize, offset: DVec2) -> (DVec2, f64) {
-        let distance = offset.length();
-        let gap = distance - self.paths[a].radius - self.paths[b].radius;
-        if distance > 0.0 {
-            return (offset / distance, gap);
-        }
-        // Balls at one point fan out by the golden angle.
-        let way = rotation(137.508 * (a + b) as f64 + 61.0 * a.min(b) as f64);
-        (if a < b { way } else { -way }, gap)
-    }
-
-    #[inline]
-    pub(super) fn ball_pair(&self, a: usize, b: usize, gap: f64, normal: DVec2) -> Pair {
-        let (first, second) = (&self.balls[a], &self.balls[b]);
-        let tallies = [first.tally.during(self.clock.step), second.tally.during(self.clock.step)];
-        Pair {
-            two_balls: true,
-            radius: self.paths[a].radius.min(self.paths[b].radius),
-            gap,
-            normal,
-            elastic: first.restitution.min(second.restitution) >= 1.0
-                && tallies.iter().all(|tally| tally.stays_elastic()),
-            supported: first.supported || second.supported,
-            packed: first.packed && second.packed,
-            hits: tallies[0].inelastic.max(tallies[1].inelastic),
-        }
-    }
-
-    /// Where the state of a pair of balls is kept.
-    #[inline]
-    pub(super) fn pair_link(&self, a: usize, b: usize) -> Option<(usize, usize)> {
-        let owner = a.min(b);
-        position(&self.links[owner].balls, a.max(b)).map(|index| (owner, index))
-    }
-
-    /// Only stepped and sleeping balls keep touching.
-    #[inline]
-    fn balls_touch(&self, a: usize, b: usize) -> bool {
-        self.modes[a] != Mode::Flying
-            && self.modes[b] != Mode::Flying
-            && self
-                .pair_link(a, b)
-                .is_some_and(|(owner, index)| self.links[owner].balls[index].touching)
-    }
-
-    pub(super) fn ball_rule(&self, a: usize, b: usize, gap: f64, normal: DVec2) -> Touching {
-        let radius = self.paths[a].radius.min(self.paths[b].radius);
-        let rule = if self.balls_touch(a, b) {
-            let speed = self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity);
-            Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
-        } else if gap < -OVERLAP * radius {
-            // An overlap with no touch before it came from placing, and is the solver's to part.
-            Touching::ignored(f64::INFINITY)
-        } else {
-            Touching::exact(self.scale.noise_speed(radius))
-        };
-        let (first, second) = (&self.balls[a], &self.balls[b]);
-        if !(first.drifting || second.drifting) {
-            return rule;
-        }
-        // Being eased out of a heap is no approach.
-        let drift = (first.owed - second.owed).dot(normal).max(0.0);
-        Touching {
-            hit_speed: rule.hit_speed + drift,
-            slack: rule.slack + 2.0 * drift * self.scale.dt,
-            ..rule
-        }
-    }
-
-    pub(super) fn collide(&mut self, a: usize, b: usize) -> Option<Event> {
-        self.catch_up_fully(a);
-        self.catch_up_fully(b);
-        let (first, second) = (self.paths[a], self.paths[b]);
-        let (normal, gap) = self.between(a, b, first.position - second.position);
-        let velocity = first.velocity - second.velocity;
-        let (speed, pair) = (-velocity.dot(normal), self.ball_pair(a, b, gap, normal));
-        let (handover, touched) =
-            (self.scale.handover_speed(&pair, self.gravity), self.balls_touch(a, b));
-        let strikes = speed > if touched { handover } else { 0.0 };
-        if strikes {
-            let (one, two) = (&self.balls[a], &self.balls[b]);
-            let restitution = one.restitution.min(two.restitution);
-            let rebound = speed * bounciness(restitution, &pair, speed > handover, touched);
-            let mass = (one.inverse_mass + two.inverse_mass).recip();
-            let push = mass * (speed + rebound);
-            let rims = (one.spin * first.radius + two.spin * second.radius).to_radians();
-            let grip = one.friction.min(two.friction) * push;
-            // A disc's rim is three times easier to move than its centre.
-            let rub = (mass / 3.0 * (rims - normal.perp_dot(velocity))).clamp(-grip, grip);
-            for (ball, normal) in [(a, normal), (b, -normal)] {
-                self.strike(ball, normal, push, rub);
-                self.count_hit(ball, speed, pair.elastic);
-                if rebound <= handover || self.modes[ball] == Mode::Asleep {
-                    self.enlist(ball);
-                }
-            }
-            if rebound <= handover
-                && let Some((owner, index)) = self.pair_link(a, b)
-            {
-                self.links[owner].balls[index].touching = true;
-            }
-        }
-        self.void_plans_against(a);
-        self.replan(b);
-        self.plan(a);
-        let point = second.position + normal * second.radius;
-        strikes.then(|| self.report_collision(b, a, Impact { point, normal, speed }))?
-    }
-
     /// Gives a ball `push` along the normal and `rub` across it, at the point facing the normal.
     #[inline]
-    fn strike(&mut self, ball: usize, normal: DVec2, push: f64, rub: f64) {
+    pub(super) fn strike(&mut self, ball: usize, normal: DVec2, push: f64, rub: f64) {
         let (path, body) = (&mut self.paths[ball], &mut self.balls[ball]);
         path.velocity += (normal * push + normal.perp() * rub) * body.inverse_mass;
         if rub != 0.0 {
@@ -159,141 +26,10 @@ impl Physics {
     }
 
     #[inline]
-    fn count_hit(&mut self, ball: usize, speed: f64, elastic: bool) {
+    pub(super) fn count_hit(&mut self, ball: usize, speed: f64, elastic: bool) {
         let tally = &mut self.balls[ball].tally;
         *tally = tally.during(self.clock.step);
         tally.count(self.now, speed, self.paths[ball].radius, elastic);
-    }
-
-    fn report_collision(&mut self, a: usize, b: usize, impact: Impact) -> Option<Event> {
-        self.impacts += 1;
-        self.reports_collisions.then_some(Event::Collide { a, b, impact })
-    }
-
-    #[inline]
-    pub(super) fn brush(&self, ball: usize, piece: usize) -> Brush {
-        let (state, radius) = (self.paths[ball].at(self.now), self.paths[ball].radius);
-        let (nearest, surface) = self.probe(piece, state.position);
-        let point = state.position - nearest.normal * radius;
-        Brush {
-            nearest,
-            gap: nearest.distance - radius,
-            point,
-            surface,
-            velocity: state.velocity - surface,
-        }
-    }
-
-    /// A solid's own value if it has one, else the ball's; with a car, the lower.
-    pub(super) fn material(&self, ball: usize, solid: usize) -> (f64, f64) {
-        let (ball, solid) = (&self.balls[ball], &self.solids[solid]);
-        let restitution = solid.state.restitution.unwrap_or(ball.restitution);
-        let friction = solid.state.friction.unwrap_or(ball.friction);
-        if solid.car.is_some() {
-            return (restitution.min(ball.restitution), friction.min(ball.friction));
-        }
-        (restitution, friction)
-    }
-
-    #[inline]
-    pub(super) fn piece_pair(&self, ball: usize, piece: usize, brush: &Brush) -> Pair {
-        let (body, solid) = (&self.balls[ball], self.pieces[piece].solid as usize);
-        let tally = body.tally.during(self.clock.step);
-        Pair {
-            two_balls: false,
-            radius: self.paths[ball].radius,
-            gap: brush.gap,
-            normal: brush.nearest.normal,
-            elastic: self.material(ball, solid).0 >= 1.0 && tally.stays_elastic(),
-            supported: body.supported,
-            packed: false,
-            hits: tally.inelastic,
-        }
-    }
-
-    /// Whether a piece lets a ball by: a one-way wall from behind, or the tip of a floor's next
-    /// board, which the ball meets only because it has sunk a little into this one.
-    #[inline]
-    pub(super) fn slips_by(&self, ball: usize, link: &Link, brush: &Brush) -> bool {
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
-        if self.pieces[piece].purpose == Purpose::OneWay
-            && let Shape::Capsule { direction, .. } = self.shape_now(piece)
-        {
-            let half_through = !link.touching && brush.gap < -OVERLAP * radius;
-            if half_through || direction.perp_dot(brush.nearest.normal) <= 0.0 {
-                return true;
-            }
-        }
-        if brush.nearest.feature != Feature::Tip {
-            return false;
-        }
-        let center = brush.point + brush.nearest.normal * radius;
-        let mut floors = self.links[ball].pieces.iter().filter(|floor| {
-            let two_sided = self.pieces[floor.other as usize].purpose == Purpose::Barrier;
-            (floor.touching || two_sided) && !floor.passing && floor.other != link.other
-        });
-        floors.any(|floor| {
-            let (face, _) = self.probe(floor.other as usize, center);
-            let height =
-                face.distance - brush.nearest.distance * face.normal.dot(brush.nearest.normal);
-            // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
-            let hides = face.feature != Feature::Tip || face.distance < brush.nearest.distance;
-            hides && height < 1e-3 * radius && face.distance < (1.0 + OVERLAP) * radius
-        })
-    }
-
-    /// The speed of the hops with which a ball rides the inside of an arc, if it does.
-    ///
-    /// Pushing a ball round a curve a step at a time drains its energy. Tiny elastic hops keep it
-    /// exactly, and add up to the right normal force for friction.
-    #[inline]
-    pub(super) fn ride_speed(&self, ball: usize, piece: usize, brush: &Brush) -> Option<f64> {
-        let Shape::Arc(arc) = &self.pieces[piece].shape else { return None };
-        let radius = self.paths[ball].radius;
-        let bend = arc.bend - arc.radius - radius;
-        if brush.nearest.feature != Feature::Hollow || bend < 0.1 * radius {
-            return None;
-        }
-        let hub = self.tracked_placement(self.pieces[piece].solid as usize, self.now).velocity;
-        let along = brush.nearest.normal.perp_dot(brush.velocity + brush.surface - hub);
-        let press = along * along / bend + self.scale.fall * self.scale.rate;
-        let turns_visibly = along.abs() * self.scale.dt > 1e-3 * bend;
-        // Among other balls, only the solver can balance the forces.
-        let jostles = |link: &Link| {
-            let other = &self.paths[link.other as usize];
-            let reach = radius + other.radius + self.scale.margin(radius);
-            other.position_at(self.now).distance(brush.point + brush.nearest.normal * radius)
-                < reach
-        };
-        (turns_visibly
-            && brush.gap > -OVERLAP * radius
-            && !self.links[ball].balls.iter().any(jostles))
-        .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
-    }
-
-    pub(super) fn piece_rule(&self, ball: usize, link: &Link) -> Touching {
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
-        let (brush, slack) = (self.brush(ball, piece), SLACK * radius);
-        let exact = Touching::exact(self.scale.noise_speed(radius));
-        if self.slips_by(ball, link, &brush) {
-            // Just past a hidden tip comes a face, which must not be sunk into.
-            let slack = if self.pieces[piece].purpose == Purpose::OneWay {
-                slack
-            } else {
-                RIDE_HOP * radius
-            };
-            Touching::ignored(slack)
-        } else if let Some(hop) = self.ride_speed(ball, piece, &brush) {
-            Touching { part_speed: 0.5 * hop, slack: RIDE_HOP * radius, ..exact }
-        } else if !link.touching {
-            exact
-        } else if brush.gap < -DEEP * radius {
-            Touching { part_speed: self.scale.rest_speed(radius), slack: OVERLAP * radius, ..exact }
-        } else {
-            let speed =
-                self.scale.handover_speed(&self.piece_pair(ball, piece, &brush), self.gravity);
-            Touching { hit_speed: speed, part_speed: speed, slack }
-        }
     }
 
     pub(super) fn hit(&mut self, ball: usize, piece: usize) -> Option<Event> {
@@ -499,7 +235,7 @@ struct Bounce {
 }
 
 /// The restitution of one hit. A first elastic touch bounces however slow it is, to keep energy.
-fn bounciness(restitution: f64, pair: &Pair, fast: bool, touched: bool) -> f64 {
+pub(super) fn bounciness(restitution: f64, pair: &Pair, fast: bool, touched: bool) -> f64 {
     if pair.elastic {
         if fast || !touched { 1.0 } else { 0.0 }
     } else if fast && restitution < 1.0 {

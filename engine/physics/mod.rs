@@ -6,7 +6,9 @@
 //! before it goes on. Angles are degrees throughout, so that a caller reads back what it wrote.
 
 mod ball;
+mod brush;
 mod car;
+mod collision;
 mod contacts;
 mod cradle;
 mod forecast;
@@ -203,8 +205,13 @@ impl Physics {
         self.now
     }
 
-    pub fn gravity(&self) -> DVec2 {
-        self.gravity
+    /// The effort since the last call, with that of searches.
+    #[inline]
+    pub fn take_effort(&mut self) -> u64 {
+        let visits = self.ball_grid.visits.take()
+            + self.piece_grid.visits.take()
+            + self.region_grid.visits.take();
+        std::mem::take(&mut self.effort) + visits / 16
     }
 
     pub fn set_gravity(&mut self, gravity: DVec2) -> Result<(), Limit> {

@@ -10,7 +10,9 @@ use super::solid::Purpose;
 use super::{Limit, Mode, Physics, SPEED_LIMIT};
 
 /// The longest leash, in radii.
-const LEASH: f64 = 1.5;
+const LEASH: f64 = 2.2;
+/// The same in a crowd, where each step goes through every neighbour.
+const CROWD_LEASH: f64 = 0.8;
 /// A ball's reach beyond its leash, in radii: itself and the widest contact margin.
 const BODY: f64 = 1.04;
 
@@ -135,9 +137,11 @@ impl Physics {
         if speed > SPEED_LIMIT * radius || !speed.is_finite() {
             self.broken = Some(Limit::Speed { ball });
         }
-        let stride = 8.0 * self.scale.dt;
+        let (steps, longest) =
+            if self.balls[ball].packed { (8.0, CROWD_LEASH) } else { (14.0, LEASH) };
+        let stride = steps * self.scale.dt;
         let shortest = (0.25 * radius).min(self.scale.smallest_radius);
-        let leash = (speed * stride).max(shortest).min(LEASH * radius);
+        let leash = (speed * stride).max(shortest).min(longest * radius);
         let lead = (0.9 * leash / speed).min(stride);
         Bound { center: state.position + state.velocity * lead, reach: leash + BODY * radius }
     }

@@ -11,62 +11,123 @@ pub(super) enum Owner {
 }
 
 const CAR: u32 = 1 << 31;
+const NONE: u32 = u32::MAX;
 
-/// Each ball has one next event. Only those that fall within the open step are on the heap, and an
-/// entry whose time is no longer its ball's is skipped.
+#[derive(Clone, Copy)]
+struct Entry {
+    time: f64,
+    owner: u32,
+    next: u32,
+}
+
+/// Each ball has one next event. Only those within the open step are queued, and an entry whose
+/// time is no longer its ball's is skipped.
+///
+/// The step is cut into about as many slices as it has events, and only the present slice is kept
+/// in order, so that the heap stays tiny.
 #[derive(Default)]
 pub(super) struct Queue {
     due: Vec<f64>,
+    entries: Vec<Entry>,
+    /// The last entry of each slice.
+    slices: Vec<u32>,
+    /// Those before this have been moved to the heap.
+    next_slice: usize,
     /// A time's bits, which sort as times do, above its owner, which breaks ties.
     heap: BinaryHeap<Reverse<u128>>,
+    start: f64,
     end: f64,
+    slices_per_second: f64,
 }
 
 impl Queue {
     /// Takes in the events before `end`.
-    pub fn open(&mut self, end: f64) {
-        self.end = end;
-        let mut entries = std::mem::take(&mut self.heap).into_vec();
-        let soon = self.due.iter().enumerate().filter(|&(_, &time)| time < end);
-        entries.extend(soon.map(|(ball, &time)| entry(time, ball as u32)));
-        self.heap = entries.into();
+    pub fn open(&mut self, start: f64, end: f64) {
+        self.entries.clear();
+        for (chunk, times) in self.due.chunks(32).enumerate() {
+            let mut soon =
+                times.iter().rev().fold(0u32, |bits, &time| bits << 1 | u32::from(time < end));
+            while soon != 0 {
+                let ball = 32 * chunk + soon.trailing_zeros() as usize;
+                self.entries.push(Entry { time: self.due[ball], owner: ball as u32, next: NONE });
+                soon &= soon - 1;
+            }
+        }
+        self.slices.clear();
+        self.slices.resize(self.entries.len() + 1, NONE);
+        (self.start, self.end, self.next_slice) = (start, end, 0);
+        self.slices_per_second = self.slices.len() as f64 / (end - start);
+        for index in 0..self.entries.len() {
+            let slice = self.slice_at(self.entries[index].time);
+            self.entries[index].next = std::mem::replace(&mut self.slices[slice], index as u32);
+        }
     }
 
     pub fn close(&mut self) {
         self.end = 0.0;
     }
 
+    /// The time of the first event of any ball.
+    pub fn earliest(&self) -> f64 {
+        self.due.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    #[inline]
     pub fn set_ball(&mut self, ball: usize, time: f64) {
         if ball >= self.due.len() {
             self.due.resize(ball + 1, f64::INFINITY);
         }
         self.due[ball] = time;
-        if time < self.end {
-            self.heap.push(entry(time, ball as u32));
-        }
+        self.add(ball as u32, time);
     }
 
     /// The caller tells stale entries of cars from fresh ones.
     pub fn add_car(&mut self, solid: usize, time: f64) {
-        if time < self.end {
-            self.heap.push(entry(time, solid as u32 | CAR));
+        self.add(solid as u32 | CAR, time);
+    }
+
+    #[inline]
+    fn slice_at(&self, time: f64) -> usize {
+        (((time - self.start) * self.slices_per_second) as u32 as usize).min(self.slices.len() - 1)
+    }
+
+    #[inline]
+    fn add(&mut self, owner: u32, time: f64) {
+        if time >= self.end || time.is_nan() {
+            return;
+        }
+        let slice = self.slice_at(time);
+        if slice < self.next_slice {
+            self.heap.push(key(time, owner));
+        } else {
+            let next = std::mem::replace(&mut self.slices[slice], self.entries.len() as u32);
+            self.entries.push(Entry { time, owner, next });
         }
     }
 
+    #[inline]
     pub fn pop(&mut self) -> Option<(f64, Owner)> {
         loop {
-            let Reverse(entry) = self.heap.pop()?;
-            let (time, owner) = (f64::from_bits((entry >> 32) as u64), entry as u32);
-            if owner & CAR != 0 {
-                return Some((time, Owner::Car((owner & !CAR) as usize)));
+            while let Some(Reverse(key)) = self.heap.pop() {
+                let (time, owner) = (f64::from_bits((key >> 32) as u64), key as u32);
+                if owner & CAR != 0 {
+                    return Some((time, Owner::Car((owner & !CAR) as usize)));
+                }
+                if self.due[owner as usize] == time {
+                    return Some((time, Owner::Ball(owner as usize)));
+                }
             }
-            if self.due[owner as usize] == time {
-                return Some((time, Owner::Ball(owner as usize)));
+            let mut index = *self.slices.get(self.next_slice)?;
+            self.next_slice += 1;
+            while index != NONE {
+                let Entry { time, owner, next } = self.entries[index as usize];
+                self.heap.push(key(time, owner));
+                index = next;
             }
         }
     }
 }
 
-fn entry(time: f64, owner: u32) -> Reverse<u128> {
+fn key(time: f64, owner: u32) -> Reverse<u128> {
     Reverse(u128::from(time.to_bits()) << 32 | u128::from(owner))
 }

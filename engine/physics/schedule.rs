@@ -3,6 +3,8 @@
 //! Of any pair, the one whose path changed last has looked ahead for both. A plan carries its
 //! partner's version; if that has changed when the time comes, the ball only looks ahead again.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec2;
 
 use super::ball::Path;
@@ -52,6 +54,20 @@ impl Plan {
 /// Steps ahead for which the bound on leaving a circle along a parabola stays tight.
 const WINDOW_STEPS: f64 = 24.0;
 
+#[inline(always)]
+fn is_straight_and_apart(motion: &Relative, room: f64, reach: f64) -> bool {
+    motion.acceleration == DVec2::ZERO && room > 4.0 * TOLERANCE * reach * reach
+}
+
+/// When the squared distance of a steady motion has fallen by `room`; NaN if it never does.
+#[inline(always)]
+fn straight_meeting(motion: &Relative, room: f64) -> f64 {
+    let closing = -motion.position.dot(motion.velocity);
+    // Keeping the sign of `closing` makes the root of a pair that parts NaN too.
+    let discriminant = closing * closing.abs() - motion.velocity.length_squared() * room;
+    room / (closing.abs() + discriminant.sqrt())
+}
+
 impl Physics {
     /// Voids others' plans against a ball whose path has changed, and makes its own.
     #[inline]
@@ -73,15 +89,25 @@ impl Physics {
     }
 
     pub(super) fn plan(&mut self, ball: usize) {
-        self.plan_against(ball, |_, _| true);
+        self.plan_against(ball, true);
     }
 
-    /// As a step begins, when every stepped ball plans, one of each pair is enough.
-    pub(super) fn plan_with_the_rest(&mut self, ball: usize) {
-        let stepped = self.modes[ball] == Mode::Stepped;
-        self.plan_against(ball, |modes, other| {
-            other > ball || !stepped || modes[other] != Mode::Stepped
-        });
+    /// As a step begins, the solver has left only a few pairs of balls in doubt.
+    pub(super) fn plan_stepped_balls(&mut self) {
+        for index in 0..self.stepped.len() {
+            let ball = self.stepped[index] as usize;
+            self.plan_against(ball, self.modes[ball] != Mode::Stepped || self.balls[ball].swerved);
+        }
+        for index in 0..self.contacts.doubtful.len() {
+            let [ball, other] = self.contacts.doubtful[index].map(|ball| ball as usize);
+            let horizon = self.balls[ball].plan.time.min(self.clock.step_end) - self.now;
+            if let Some(meeting) = self.meet_ball(ball, other, horizon) {
+                let plan =
+                    Plan::of(self.now, meeting, Target::Ball, other, self.balls[other].version);
+                self.balls[ball].plan = plan;
+                self.queue.set_ball(ball, plan.time.min(self.balls[ball].crossing.time));
+            }
+        }
     }
 
     /// A stepped ball's path holds only until the step ends.
@@ -89,23 +115,27 @@ impl Physics {
         if self.modes[ball] == Mode::Stepped { self.clock.step_end } else { f64::INFINITY }
     }
 
-    #[inline]
-    fn plan_against(&mut self, ball: usize, wanted: impl Fn(&[Mode], usize) -> bool) {
+    #[inline(always)]
+    fn plan_against(&mut self, ball: usize, balls_too: bool) {
         let (now, path, links) = (self.now, &self.paths[ball], &self.links[ball]);
         let (state, leash) = (path.at(now), self.leash(ball));
-        let window = WINDOW_STEPS * self.scale.dt;
-        let free = state.time_to_leave(leash.center, leash.reach, window, TOLERANCE * leash.reach);
-        let mut plan = Plan::at(now + free, Target::Leash);
-        let mut horizon = free.min(self.planning_end(ball) - now);
-
-        let mut first = None;
-        for link in links.balls.iter().filter(|link| wanted(&self.modes, link.other as usize)) {
-            if let Some(meeting) = self.meet_ball(ball, &state, link, horizon) {
-                (first, horizon) = (Some((meeting, link.other as usize)), meeting.after);
-            }
+        let mut horizon = self.planning_end(ball) - now;
+        let mut plan = Plan::default();
+        let stays = |reach: f64| {
+            let stride = state.velocity.abs() + state.acceleration.abs() * horizon;
+            ((state.position - leash.center).abs() + stride * horizon).length_squared()
+                < reach * reach
+        };
+        if self.modes[ball] != Mode::Stepped || !stays(leash.reach) {
+            let window = WINDOW_STEPS * self.scale.dt;
+            let free =
+                state.time_to_leave(leash.center, leash.reach, window, TOLERANCE * leash.reach);
+            (plan, horizon) = (Plan::at(now + free, Target::Leash), horizon.min(free));
         }
-        if let Some((meeting, other)) = first {
+
+        if balls_too && let Some((meeting, other)) = self.first_ball(ball, &state, horizon) {
             plan = Plan::of(now, meeting, Target::Ball, other, self.balls[other].version);
+            horizon = meeting.after;
         }
         for link in &links.pieces {
             if let Some(meeting) = self.meet_piece(ball, &state, link, horizon) {
@@ -122,36 +152,57 @@ impl Physics {
         if sees_sensors { self.plan_crossing(ball) } else { self.queue.set_ball(ball, plan.time) }
     }
 
-    #[inline]
-    fn meet_ball(&self, ball: usize, own: &Relative, link: &Link, horizon: f64) -> Option<Meeting> {
-        let other = &self.paths[link.other as usize];
-        let theirs = other.at(self.now);
-        let (offset, velocity) = (own.position - theirs.position, own.velocity - theirs.velocity);
-        let acceleration = own.acceleration - theirs.acceleration;
-        let reach = self.paths[ball].radius + other.radius;
-        let (room, closing) = (offset.length_squared() - reach * reach, -offset.dot(velocity));
-
-        if acceleration == DVec2::ZERO && room > 4.0 * TOLERANCE * reach * reach {
-            let discriminant = closing * closing - velocity.length_squared() * room;
-            if (closing <= 0.0) | (discriminant <= 0.0) {
-                return None;
+    /// The first of its neighbours that a ball meets.
+    #[inline(always)]
+    fn first_ball(
+        &self,
+        ball: usize,
+        own: &Relative,
+        mut horizon: f64,
+    ) -> Option<(Meeting, usize)> {
+        let (radius, mut first, mut certain) = (self.paths[ball].radius, usize::MAX, true);
+        let in_flight = self.modes[ball] == Mode::Flying;
+        for other in self.links[ball].balls.iter().map(|link| link.other as usize) {
+            let (motion, reach) =
+                (own.minus(&self.paths[other].at(self.now)), radius + self.paths[other].radius);
+            let room = motion.position.length_squared() - reach * reach;
+            if in_flight && is_straight_and_apart(&motion, room, reach) {
+                // Selects rather than branches: which neighbour comes first is anyone's guess.
+                let after = straight_meeting(&motion, room);
+                let sooner = after < horizon;
+                first = select_unpredictable(sooner, other, first);
+                horizon = select_unpredictable(sooner, after, horizon);
+                certain |= sooner;
+            } else if (room <= motion.closing_within(horizon) || horizon == f64::INFINITY)
+                && let Some(meeting) = self.meet_ball(ball, other, horizon)
+            {
+                (first, horizon, certain) = (other, meeting.after, meeting.certain);
             }
-            let after = room / (closing + discriminant.sqrt());
-            return (after <= horizon).then_some(Meeting { after, certain: true });
         }
-        let radius = self.paths[ball].radius.min(other.radius);
-        if link.loaded
-            && horizon <= self.scale.dt
-            && closing <= self.scale.rest_speed(radius) * reach
-        {
+        (first != usize::MAX).then_some((Meeting { after: horizon, certain }, first))
+    }
+
+    #[inline]
+    fn meet_ball(&self, a: usize, b: usize, horizon: f64) -> Option<Meeting> {
+        let (first, second) = (&self.paths[a], &self.paths[b]);
+        let motion = first.at(self.now).minus(&second.at(self.now));
+        let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
+        let room = motion.position.length_squared() - reach * reach;
+        if is_straight_and_apart(&motion, room, reach) {
+            let after = straight_meeting(&motion, room);
+            return (after < horizon).then_some(Meeting { after, certain: true });
+        }
+        // A pair that overlaps has touched already, and what it does slowly is the solver's affair.
+        let overlaps = room < -4.0 * TOLERANCE * reach * reach && self.modes[a] == Mode::Stepped;
+        let slow =
+            if self.balls[a].restitution < 1.0 { self.scale.rest_speed(radius) } else { 0.0 };
+        let creeps =
+            overlaps && -motion.position.dot(motion.velocity) <= slow * (reach - DEEP * radius);
+        // So is a pair so far in that its normal means little.
+        if creeps || motion.position.length_squared() < (reach - DEEP * radius).powi(2) {
             return None;
         }
-        if link.tangled || offset.length_squared() < (reach - DEEP * radius).powi(2) {
-            // So far in, the normal means little, and they are the solver's to part.
-            return None;
-        }
-        let motion = Relative::parabola(offset, velocity, acceleration);
-        self.sweep_balls(ball, link.other as usize, &motion, horizon)
+        self.sweep_balls(a, b, &motion, horizon).filter(|meeting| meeting.after <= horizon)
     }
 
     fn sweep_balls(&self, a: usize, b: usize, motion: &Relative, horizon: f64) -> Option<Meeting> {
@@ -178,6 +229,13 @@ impl Physics {
             || (piece.mobile && !self.meets(ball, piece.solid as usize))
         {
             return None;
+        }
+        if let (Shape::Disc { center, radius }, false) = (&piece.shape, piece.mobile) {
+            let motion = Relative { position: own.position - *center, ..*own };
+            let reach = (radius + path.radius) * (1.0 + 4.0 * TOLERANCE);
+            if motion.position.length_squared() - reach * reach > motion.closing_within(horizon) {
+                return None;
+            }
         }
         let mut slips_through = false;
         let rule = |_: &Nearest| {

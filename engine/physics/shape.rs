@@ -113,7 +113,7 @@ impl Shape {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn nearest(&self, point: DVec2) -> Nearest {
         match *self {
             Self::Disc { center, radius } => Nearest::round(point - center, radius, Feature::Face),

@@ -13,6 +13,8 @@ pub(super) struct Rest {
     place: DVec2,
     spin: f64,
     since: f64,
+    /// Squared, at the end of the last step.
+    speed: f64,
 }
 
 impl Physics {
@@ -47,7 +49,8 @@ impl Physics {
 
     fn reset_rest(&mut self, ball: usize) {
         let place = self.paths[ball].position_at(self.now);
-        self.balls[ball].rest = Rest { place, spin: self.balls[ball].spin, since: self.now };
+        self.balls[ball].rest =
+            Rest { place, spin: self.balls[ball].spin, since: self.now, speed: 0.0 };
     }
 
     /// Wakes a ball if it sleeps, and all that sleep against it.
@@ -101,18 +104,23 @@ impl Physics {
         let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;
         let still = path.position.distance_squared(rest.place) <= tolerance * tolerance
             && rim_travel(body.spin - rest.spin) <= tolerance;
+        // A lone ball that gathers speed, however slowly, is rolling off something.
+        let speed = path.velocity.length_squared();
+        let tips =
+            !body.packed && speed > rest.speed.max(self.scale.noise_speed(path.radius).powi(2));
         if !still {
             if self.sleepers > 0 {
                 self.wake_touching(ball, &[rest.place, path.position], |_| {});
             }
             self.reset_rest(ball);
-        } else if self.now - rest.since >= DOZE && (body.supported || gravity == 0.0) {
+        } else if self.now - rest.since >= DOZE && (body.supported || gravity == 0.0) && !tips {
             let coasts = gravity == 0.0 && body.drag == 0.0 && path.velocity != DVec2::ZERO;
             if !coasts {
                 let spin = if rim_travel(body.spin) <= tolerance { 0.0 } else { body.spin };
                 self.fall_asleep(ball, spin);
             }
         }
+        self.balls[ball].rest.speed = speed;
     }
 
     fn fall_asleep(&mut self, ball: usize, spin: f64) {

@@ -71,7 +71,7 @@ pub(crate) struct SolidState {
 pub(super) struct Solid {
     pub hits: u64,
     pub watched: bool,
-    pub live: bool,
+
     /// Its pieces are kept in its own frame, and it is looked at every step.
     pub mobile: bool,
     /// The hinge or car that takes its impulses.
@@ -83,9 +83,19 @@ pub(super) struct Solid {
     pub since: f64,
     pub pieces: Vec<u32>,
     pub children: Vec<u32>,
+    /// Where it stands in each [`Roll`] that it is on.
+    places: [u32; 3],
     /// Of a solid that is or has been mobile.
     pub track: Option<Box<Track>>,
     pub car: Option<Box<CarProgress>>,
+}
+
+/// A list of solids, in no order, that one can leave in constant time.
+#[derive(Clone, Copy)]
+enum Roll {
+    Mobile,
+    Cars,
+    Riders(Host),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,8 +131,9 @@ impl Physics {
             self.solids.push(Solid::default());
             self.solids.len() - 1
         });
-        self.change_host(solid, None, state.host);
-        self.solids[solid] = Solid { live: true, state, since: self.now, ..Solid::default() };
+        let host = state.host;
+        self.solids[solid] = Solid { state, since: self.now, ..Solid::default() };
+        self.change_host(solid, None, host);
         self.rebuild(solid);
         solid
     }
@@ -154,7 +165,7 @@ impl Physics {
     pub fn remove_solid(&mut self, solid: usize) {
         self.set_solid(solid, SolidState { role: Role::Off, ..SolidState::default() });
         self.stop_driving(solid);
-        self.solids[solid].live = false;
+
         self.solid_slots.release(solid);
     }
 
@@ -187,23 +198,33 @@ impl Physics {
 
     fn change_host(&mut self, solid: usize, old: Option<Host>, new: Option<Host>) {
         for (host, joins) in [(old, false), (new, true)] {
-            let riders = match host {
-                None => continue,
-                Some(Host::Solid(parent)) => &mut self.solids[parent].children,
-                Some(Host::Ball(ball)) => self.riders.entry(ball as u32).or_default(),
-            };
-            if joins {
-                riders.push(solid as u32);
-            } else if let Some(place) = riders.iter().rposition(|&rider| rider == solid as u32) {
-                riders.remove(place);
-            }
-            let any_left = !riders.is_empty();
-            if let Some(Host::Ball(ball)) = host {
-                self.balls[ball].has_riders = any_left;
-                if !any_left {
+            let Some(host) = host else { continue };
+            self.enrol(Roll::Riders(host), solid, joins);
+            if let Host::Ball(ball) = host {
+                self.balls[ball].has_riders = !self.riders(host).is_empty();
+                if !self.balls[ball].has_riders {
                     self.riders.remove(&(ball as u32));
                 }
             }
+        }
+    }
+
+    fn enrol(&mut self, roll: Roll, solid: usize, joins: bool) {
+        let places = self.solids[solid].places;
+        let (which, list) = match roll {
+            Roll::Mobile => (0, &mut self.mobile),
+            Roll::Cars => (1, &mut self.cars),
+            Roll::Riders(Host::Solid(parent)) => (2, &mut self.solids[parent].children),
+            Roll::Riders(Host::Ball(ball)) => (2, self.riders.entry(ball as u32).or_default()),
+        };
+        let place = if joins { list.len() } else { places[which] as usize };
+        if joins {
+            list.push(solid as u32);
+        } else {
+            list.swap_remove(place);
+        }
+        if let Some(&now_there) = list.get(place) {
+            self.solids[now_there as usize].places[which] = place as u32;
         }
     }
 
@@ -270,9 +291,13 @@ impl Physics {
             }
             None => {}
         }
+        if self.solids[solid].mobile != mobile {
+            self.enrol(Roll::Mobile, solid, mobile);
+        }
+        if self.solids[solid].car.is_some() != is_car {
+            self.enrol(Roll::Cars, solid, is_car);
+        }
         let body = &mut self.solids[solid];
-        enrol(&mut self.mobile, solid, body.mobile, mobile);
-        enrol(&mut self.cars, solid, body.car.is_some(), is_car);
         (body.mobile, body.yields_to, body.carrier) = (mobile, yields_to, carrier);
         body.car = is_car.then(|| body.car.take().unwrap_or_default());
         if mobile {
@@ -283,14 +308,6 @@ impl Physics {
     /// Whether a ball can hit a solid: not if the solid rides on it.
     pub(super) fn meets(&self, ball: usize, solid: usize) -> bool {
         self.solids[solid].carrier != Some(Host::Ball(ball))
-    }
-}
-
-fn enrol(list: &mut Vec<u32>, solid: usize, was_in: bool, is_in: bool) {
-    if is_in && !was_in {
-        list.push(solid as u32);
-    } else if was_in && !is_in {
-        list.retain(|&other| other != solid as u32);
     }
 }
 

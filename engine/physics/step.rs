@@ -33,7 +33,7 @@ impl Physics {
         self.clock.tick
     }
 
-    /// Sets the clock of a space that is still empty.
+    /// Sets the clock of a space in which nothing happens until then.
     pub fn start_at(&mut self, tick: u64) {
         self.clock.tick = tick;
         self.now = tick as f64 / TICKS_PER_SECOND;
@@ -60,6 +60,32 @@ impl Physics {
         }
     }
 
+    /// Whether nothing is to be done until the next event. Among many balls there is one in every
+    /// tick, and looking would only cost.
+    #[inline]
+    pub fn may_be_quiet(&self) -> bool {
+        let idle = self.stepped.is_empty() && self.mobile.is_empty() && self.strays.is_empty();
+        idle && self.balls.len() <= 64 && self.buried.is_empty() && self.broken.is_none()
+    }
+
+    /// Passes over the whole ticks before the next event, up to `last`, if it [`Self::may_be_quiet`].
+    pub fn skip_quiet_ticks(&mut self, last: u64) {
+        let quiet_until = ((self.queue.earliest() * TICKS_PER_SECOND - 1e-3) as u64).min(last);
+        if quiet_until > self.clock.tick {
+            self.choose_step();
+            self.recycle_slots();
+            self.clock.step = self.clock.step.wrapping_add(2);
+            self.clock.work = 0;
+            self.start_at(quiet_until);
+        }
+    }
+
+    fn recycle_slots(&mut self) {
+        self.ball_slots.recycle();
+        self.solid_slots.recycle();
+        self.piece_slots.recycle();
+    }
+
     pub(super) fn choose_step(&mut self) {
         let (gravity, smallest_radius) = (self.gravity.length(), self.smallest_radius());
         // Balls and gravity were checked against the limit as they came.
@@ -73,9 +99,7 @@ impl Physics {
         if self.clock.steps_begun == 0 {
             self.choose_step();
         }
-        self.ball_slots.recycle();
-        self.solid_slots.recycle();
-        self.piece_slots.recycle();
+        self.recycle_slots();
         self.start_cars();
         self.track_mobile_solids();
         self.free_cars();
@@ -91,18 +115,17 @@ impl Physics {
         clock.in_step = true;
 
         let dozed = self.drop_unstepped();
+        self.contacts.doubtful.clear();
         if !self.stepped.is_empty() {
             self.solve_contacts();
         }
         self.lay_moving_solids();
-        for index in 0..self.stepped.len() {
-            self.plan_with_the_rest(self.stepped[index] as usize);
-        }
+        self.plan_stepped_balls();
         // A new sleeper has a new path too, and must look out for balls in flight.
         for ball in dozed {
             self.plan(ball);
         }
-        self.queue.open(self.clock.step_end);
+        self.queue.open(self.now, self.clock.step_end);
         self.clock.planning = true;
         for index in 0..self.cars.len() {
             self.plan_car(self.cars[index] as usize);

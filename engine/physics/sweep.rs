@@ -26,11 +26,30 @@ impl Relative {
         Self { position, velocity, acceleration, wobble: 0.0 }
     }
 
+    /// Of one parabola, as seen from another.
+    #[inline(always)]
+    pub fn minus(&self, other: &Self) -> Self {
+        Self::parabola(
+            self.position - other.position,
+            self.velocity - other.velocity,
+            self.acceleration - other.acceleration,
+        )
+    }
+
     /// Valid for a parabola only.
+    #[inline(always)]
     pub fn after(&self, time: f64) -> Self {
         let velocity = self.velocity + self.acceleration * time;
         let position = self.position + (self.velocity + self.acceleration * (0.5 * time)) * time;
         Self { position, velocity, ..*self }
+    }
+
+    /// The most, up to `time`, that its squared distance from the origin can fall by.
+    #[inline(always)]
+    pub fn closing_within(&self, time: f64) -> f64 {
+        let (q, v, a) = (self.position, self.velocity, self.acceleration);
+        let falls = |rate: f64| if rate < 0.0 { -rate } else { 0.0 };
+        (2.0 * falls(q.dot(v)) + (falls(q.dot(a)) + falls(v.dot(a)) * time) * time) * time
     }
 
     /// The soonest that the point can use up `room` against `normal`.
@@ -43,6 +62,7 @@ impl Relative {
     ///
     /// radius² - |q|² is a quartic in time. Up to `window`, its cubic and quartic terms are no
     /// worse than a share of the square one.
+    #[inline(always)]
     pub fn time_to_leave(&self, center: DVec2, radius: f64, window: f64, tolerance: f64) -> f64 {
         let (q, v, a) = (self.position - center, self.velocity, self.acceleration);
         let mut spread = v.length_squared() + radius * self.wobble;
@@ -183,15 +203,15 @@ impl Sweep {
     }
 
     /// A time within which the point cannot come within `clearance` of the surface.
-    #[inline]
+    #[inline(always)]
     fn safe_time(&self, shape: &Shape, state: &Relative, nearest: &Nearest, clearance: f64) -> f64 {
         let tolerance = TOLERANCE * self.size;
-        match (*shape, self.side) {
-            (Shape::Arc(arc), _) => self.safe_time_from_arc(&arc, state, nearest, clearance),
-            (Shape::Disc { center, radius }, Side::Inside) => {
+        match (shape, self.side) {
+            (Shape::Arc(arc), _) => self.safe_time_from_arc(arc, state, nearest, clearance),
+            (&Shape::Disc { center, radius }, Side::Inside) => {
                 state.time_to_leave(center, radius - clearance, self.window, tolerance)
             }
-            (Shape::Rect { center, axis, half }, Side::Inside) => {
+            (&Shape::Rect { center, axis, half }, Side::Inside) => {
                 [(axis, half.x), (-axis, half.x), (axis.perp(), half.y), (-axis.perp(), half.y)]
                     .into_iter()
                     .map(|(inwards, half)| {

@@ -104,6 +104,13 @@ impl Callbacks {
     }
 
     #[inline]
+    pub fn run_every_tick(&self) -> bool {
+        self.listens(Signal::Tick)
+            || !self.ticking.borrow().is_empty()
+            || !self.pathing.borrow().is_empty()
+    }
+
+    #[inline]
     fn wiring(&self, slot: usize) -> Wiring {
         self.wirings.borrow().get(slot).copied().unwrap_or_default()
     }

@@ -250,6 +250,12 @@ impl Script {
         self.run(Bindings::see_off_departed);
     }
 
+    /// The first tick that begins with a callback.
+    #[inline]
+    pub fn next_busy_tick(&self) -> u64 {
+        if self.bindings.callbacks.run_every_tick() { 0 } else { self.bindings.timers.next_due() }
+    }
+
     pub fn hears_collisions(&self) -> bool {
         self.bindings.callbacks.listens(Signal::Collide)
     }

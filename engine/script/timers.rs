@@ -54,6 +54,11 @@ impl Timers {
         self.waiting.borrow().is_empty()
     }
 
+    #[inline]
+    pub fn next_due(&self) -> u64 {
+        self.waiting.borrow().first_key_value().map_or(u64::MAX, |(&(tick, _), _)| tick)
+    }
+
     fn schedule(&self, number: i64, timer: Timer) {
         // A time that only rounding has put past a tick belongs to that tick.
         let tick = (timer.time * TICKS_PER_SECOND - 1e-6).ceil() as u64;

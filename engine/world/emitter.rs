@@ -70,9 +70,14 @@ impl World {
 
     /// Whether no emitter is running, and nothing moves that could set off a callback.
     pub fn is_idle(&self) -> bool {
-        let runs = |&slot: &usize| self.working_emitter(slot).is_some_and(|it| it.rate > 0.0);
-        !self.emitters.values().any(runs)
-            && self.parts().all(|(_, part)| !matches!(part.form, Form::Car { .. }))
+        !self.is_emitting() && self.parts().all(|(_, part)| !matches!(part.form, Form::Car { .. }))
+    }
+
+    #[inline]
+    pub fn is_emitting(&self) -> bool {
+        self.emitters
+            .values()
+            .any(|&slot| self.working_emitter(slot).is_some_and(|it| it.rate > 0.0))
     }
 
     pub fn is_due(&self, slot: usize) -> bool {

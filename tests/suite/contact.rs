@@ -304,3 +304,12 @@ fn a_lift_carries_a_sleeping_ball() {
         }
     }
 }
+
+#[test]
+fn a_ball_that_is_almost_balanced_on_a_peg_rolls_off() {
+    for scale in scales() {
+        let scene =
+            "kugi.peg { x = 5 * L, y = 50 * L } kugi.ball { x = 5.00001 * L, y = 50.35 * L }";
+        assert!(scale.sim("gravity = G, friction = 0.3", scene, 4.0).balls[0].y < 49.0);
+    }
+}

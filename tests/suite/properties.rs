@@ -5,11 +5,11 @@
 use kugi::{Machine, Report};
 
 use crate::scales::{Scale, energy, scales};
-use crate::support::options;
+use crate::support::{advance, load, options};
 
 const BOARD: &str = include_str!("../fixtures/random_board.lua");
 /// Boards that once failed.
-const KEPT: &[u64] = &[];
+const KEPT: &[u64] = &[49, 58, 74, 90, 285];
 
 fn seeds() -> impl Iterator<Item = u64> {
     let count = std::env::var("KUGI_BOARDS").map_or(45, |count| count.parse().unwrap());
@@ -92,4 +92,16 @@ fn a_board_that_nothing_drives_gains_no_energy() {
             least = least.min(total(report));
         }
     }
+}
+
+#[test]
+fn skipping_quiet_ticks_changes_nothing() {
+    let level = "for i = 0, 99 do kugi.peg { x = 3 + i % 10 + i // 10 % 2 / 2, y = 3 + i // 10 } end
+    local function drop() kugi.ball { x = 7 + math.random(), y = 20, radius = 0.03 + 0.2 * math.random() } end
+    kugi.on('lost', drop)
+    kugi.every(7.3, drop)
+    drop()";
+    let (mut skipping, mut ticking) = (load(level), load(level));
+    (0..7200).for_each(|_| ticking.tick().unwrap());
+    assert_eq!(advance(&mut skipping, 60.0), ticking.report().unwrap());
 }
