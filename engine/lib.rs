@@ -2,6 +2,10 @@
 //!
 //! Load a level into a [`Machine`], run it, and read its [`Report`].
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(feature = "gui"),
+    allow(dead_code, unused_imports, reason = "the window's share of the core")
+)]
 
 #[cfg(feature = "gui")]
 mod app;

@@ -40,7 +40,7 @@ impl Physics {
         }
         if solids.is_empty() {
             let last = self.balls[ball].last_hit.map(|(solid, _)| solid as usize);
-            solids.extend(last.filter(|&solid| self.solids[solid].live));
+            solids.extend(last.filter(|&solid| !self.solids[solid].pieces.is_empty()));
         }
         solids.sort_unstable();
         solids.dedup();

@@ -370,6 +370,17 @@ impl Bindings {
         other: Thing,
         impact: &Impact,
     ) -> mlua::Result<()> {
+        let wiring = self.callbacks.wiring(slot);
+        let is_held = || self.world.borrow().identity(other).is_some_and(|other| other.held);
+        if wiring.counts[Hook::Hit as usize] == 1 && is_held() {
+            // The usual case, in which nothing can let go of the handles before the call.
+            let list: Table = self.callbacks.hooks[Hook::Hit as usize].raw_get(slot + 1)?;
+            let hit =
+                wiring.reads_hit.then(|| self.hit_table(lua, impact, Some(slot))).transpose()?;
+            let args = (self.handles.entry(Thing::Part(slot)), self.handles.entry(other), hit);
+            self.guarded::<()>(lua, &list.raw_get(1)?, args, Some(Thing::Part(slot)));
+            return Ok(());
+        }
         self.hook(lua, slot, Hook::Hit, |wanted| {
             Ok((
                 self.handle(lua, other)?,

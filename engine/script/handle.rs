@@ -1,6 +1,7 @@
 //! Handles: how a script reads, writes and calls methods on a ball, a part or the board.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::ffi::c_void;
 use std::rc::Rc;
 
 use glam::DVec2;
@@ -8,11 +9,13 @@ use mlua::{
     AnyUserData, Function, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDataMethods,
     Value as LuaValue,
 };
+use rustc_hash::FxHashMap;
 
 use super::construct::{NewBall, copy};
 use super::convert::{number, short_text, shown, unknown_field};
 use super::define::{Kind, Member};
 use super::plain::Reader;
+use super::quick::{self, Entry};
 use super::{Bindings, sandbox};
 use crate::world::field::{Field, Initial, Key, Range, Type};
 use crate::world::kinds::Native;
@@ -61,6 +64,8 @@ pub(super) struct Handles {
     /// The board is at 0.
     parts: Table,
     methods: OnceCell<Vec<Function>>,
+    /// By the address of the userdata. It is only ever looked up, so addresses cannot show.
+    pub live: RefCell<FxHashMap<*const c_void, (Thing, Rc<Kind>)>>,
 }
 
 impl Handles {
@@ -69,6 +74,7 @@ impl Handles {
             balls: lua.create_table()?,
             parts: lua.create_table()?,
             methods: OnceCell::new(),
+            live: RefCell::default(),
         })
     }
 
@@ -79,6 +85,13 @@ impl Handles {
             Thing::Ball(slot) => (&self.balls, slot + 1),
             Thing::Part(slot) => (&self.parts, slot + 1),
         }
+    }
+
+    /// The handle of a thing that has one.
+    #[inline]
+    pub fn entry(&self, thing: Thing) -> Entry<'_> {
+        let (table, index) = self.place(thing);
+        Entry(table, index)
     }
 
     #[inline]
@@ -100,18 +113,17 @@ pub(super) fn own_values(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table>
 
 pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<()> {
     let [reader, writer] = [(); 2].map(|()| Rc::clone(bindings));
+    let read =
+        move |lua: &Lua, (handle, name): (AnyUserData, LuaValue)| reader.read(lua, &handle, &name);
+    let write = move |lua: &Lua, (handle, name, value): (AnyUserData, LuaValue, LuaValue)| {
+        writer.write(lua, &handle, &name, value)
+    };
+    let [read, write] =
+        quick::accessors(lua, bindings, [lua.create_function(read)?, lua.create_function(write)?])?;
     lua.register_userdata_type::<Handle>(|registry| {
         registry.add_meta_field(MetaMethod::Type, "handle");
-        registry.add_meta_function(
-            MetaMethod::Index,
-            move |lua, (handle, name): (AnyUserData, LuaValue)| reader.read(lua, &handle, &name),
-        );
-        registry.add_meta_function(
-            MetaMethod::NewIndex,
-            move |lua, (handle, name, value): (AnyUserData, LuaValue, LuaValue)| {
-                writer.write(lua, &handle, &name, value)
-            },
-        );
+        registry.add_meta_field(MetaMethod::Index, read);
+        registry.add_meta_field(MetaMethod::NewIndex, write);
         registry.add_meta_method(MetaMethod::ToString, |_, handle, ()| {
             Ok(format!("{} {}", handle.kind.name, handle.id))
         });
@@ -166,6 +178,7 @@ impl Bindings {
             lua.create_any_userdata(Handle { thing, id, kind: Rc::clone(kind), remains: None })?;
         let (table, index) = self.handles.place(thing);
         table.raw_set(index, &handle)?;
+        self.handles.live.borrow_mut().insert(handle.to_pointer(), (thing, Rc::clone(kind)));
         Ok(handle)
     }
 
@@ -183,6 +196,7 @@ impl Bindings {
 
     fn see_off(&self, lua: &Lua, Departed { thing, values }: Departed) -> mlua::Result<()> {
         let Some(handle) = self.handles.existing(thing) else { return Ok(()) };
+        self.handles.live.borrow_mut().remove(&handle.to_pointer());
         let host = values
             .iter()
             .find_map(|(_, value)| if let Value::Thing(host) = value { Some(*host) } else { None });

@@ -9,6 +9,7 @@ mod convert;
 mod define;
 mod handle;
 mod plain;
+mod quick;
 mod sandbox;
 mod timers;
 
@@ -79,8 +80,8 @@ impl Bindings {
     ) -> mlua::Result<R> {
         let (result, effort) = {
             let world = &mut *self.world.borrow_mut();
-            world.physics.effort = 0;
-            (change(world), world.physics.effort)
+            world.physics.take_effort();
+            (change(world), world.physics.take_effort())
         };
         self.see_off_departed(lua)?;
         sandbox::charge(lua, 10 + 4 * effort)?;

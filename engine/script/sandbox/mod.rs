@@ -200,3 +200,14 @@ pub(crate) fn is_exhausted(lua: &Lua) -> bool {
 pub(crate) fn fault(lua: &Lua, error: &mlua::Error) -> Fault {
     errors::from_mlua(shared(lua), error, None)
 }
+
+/// [`charge`] for a C function: returns whether the budget holds, and leaves it to the next
+/// `charge` to stop Lua.
+///
+/// # Safety
+///
+/// `l` is a live thread of a sandbox.
+#[inline]
+pub(crate) unsafe fn bill(l: shared::State, instructions: u64) -> bool {
+    Shared::of(l).meter.bill(instructions)
+}

@@ -1,0 +1,140 @@
+//! The commonest reads and writes of a handle, straight on Lua's stack.
+//!
+//! Going through mlua costs several times the work itself. These functions serve numbers, switches
+//! and a script's own values on live handles, and leave the rest, every error too, to the full ones.
+
+use std::ffi::{c_int, c_void};
+
+use mlua::state::RawLua;
+use mlua::{Function, IntoLua, Lua, Table, Value as LuaValue, ffi};
+
+use super::{Bindings, sandbox};
+use crate::world::Thing;
+use crate::world::field::{Field, Initial, Key, Type};
+use crate::world::value::{Value, whole};
+
+type State = *mut ffi::lua_State;
+
+/// An entry of a table, as an argument that needs no reference of its own.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a>(pub &'a Table, pub usize);
+
+impl IntoLua for Entry<'_> {
+    fn into_lua(self, _: &Lua) -> mlua::Result<LuaValue> {
+        self.0.raw_get(self.1)
+    }
+
+    #[inline]
+    unsafe fn push_into_stack(self, lua: &RawLua) -> mlua::Result<()> {
+        // SAFETY: a raw read cannot raise, and room is made for the one extra slot that it takes.
+        unsafe {
+            if ffi::lua_checkstack(lua.state(), 2) == 0 {
+                return Err(mlua::Error::StackError);
+            }
+            lua.push(self.0)?;
+            ffi::lua_rawgeti(lua.state(), -1, self.1 as i64);
+            ffi::lua_replace(lua.state(), -2);
+        }
+        Ok(())
+    }
+}
+
+/// Makes `__index` and `__newindex` out of the full functions, which must keep `bindings` alive.
+pub(super) fn accessors(
+    lua: &Lua,
+    bindings: &Bindings,
+    full: [Function; 2],
+) -> mlua::Result<[Function; 2]> {
+    let wrap = |quick: ffi::lua_CFunction, full: Function| {
+        // SAFETY: `exec_raw` protects the call, and leaves only `full` on the stack.
+        unsafe {
+            lua.exec_raw(full, |l| {
+                ffi::lua_pushlightuserdata(l, std::ptr::from_ref(bindings) as *mut c_void);
+                ffi::lua_pushcclosure(l, quick, 2);
+            })
+        }
+    };
+    let [read_fully, write_fully] = full;
+    Ok([wrap(read, read_fully)?, wrap(write, write_fully)?])
+}
+
+/// Calls `serve` with the live thing at 1 and its field that is named at 2, or else the full function.
+///
+/// # Safety
+///
+/// `l` is running one of the closures that [`accessors`] made.
+#[inline(always)]
+unsafe fn serve_or_pass_on(
+    l: State,
+    results: c_int,
+    serve: impl FnOnce(&Bindings, Thing, &Field) -> bool,
+) -> c_int {
+    // SAFETY: the first upvalue keeps the second alive. Only the last call can raise, and by then
+    // nothing is left to drop.
+    unsafe {
+        let bindings = &*ffi::lua_touserdata(l, ffi::lua_upvalueindex(2)).cast::<Bindings>();
+        let (arguments, mut length) = (3 - results, 0);
+        let served = ffi::lua_type(l, 2) == ffi::LUA_TSTRING && {
+            let name = ffi::lua_tolstring(l, 2, &mut length);
+            let name = std::slice::from_raw_parts(name.cast::<u8>(), length);
+            let live = bindings.handles.live.borrow();
+            live.get(&ffi::lua_topointer(l, 1)).is_some_and(|(thing, kind)| {
+                kind.field(name).is_some_and(|index| serve(bindings, *thing, &kind.fields[index]))
+            })
+        };
+        if !served {
+            ffi::lua_settop(l, arguments);
+            ffi::lua_pushvalue(l, ffi::lua_upvalueindex(1));
+            ffi::lua_insert(l, 1);
+            ffi::lua_call(l, arguments, results);
+        }
+    }
+    results
+}
+
+unsafe extern "C-unwind" fn read(l: State) -> c_int {
+    // SAFETY: Lua calls this only as such a closure. None of the pushes allocates, so none raises.
+    unsafe {
+        serve_or_pass_on(l, 1, |bindings, thing, field| {
+            if field.key == Key::Script {
+                // mlua keeps user values in a table of its own.
+                let has_values = ffi::lua_getiuservalue(l, 1, 1) == ffi::LUA_TTABLE
+                    && ffi::lua_rawgeti(l, -1, 1) == ffi::LUA_TTABLE;
+                ffi::lua_pushvalue(l, 2);
+                return has_values
+                    && ffi::lua_rawget(l, -2) != ffi::LUA_TNIL
+                    && sandbox::bill(l, 4);
+            }
+            if !matches!(field.ty, Type::Number(_) | Type::Whole { .. } | Type::Bool) {
+                return false;
+            }
+            match bindings.world.borrow().get(thing, field.key) {
+                Value::Count(count) if let Some(integer) = whole(count) => {
+                    ffi::lua_pushinteger(l, integer)
+                }
+                Value::Number(number) | Value::Count(number) => ffi::lua_pushnumber(l, number),
+                Value::Bool(switch) => ffi::lua_pushboolean(l, switch.into()),
+                _ => return false,
+            }
+            sandbox::bill(l, 6)
+        })
+    }
+}
+
+unsafe extern "C-unwind" fn write(l: State) -> c_int {
+    // SAFETY: Lua calls this only as such a closure, and reading a number cannot raise.
+    unsafe {
+        serve_or_pass_on(l, 0, |bindings, thing, field| {
+            let Type::Number(range) = field.ty else { return false };
+            let is_writable = field.key != Key::Script && field.initial != Initial::ReadOnly;
+            let number = (is_writable && ffi::lua_type(l, 3) == ffi::LUA_TNUMBER)
+                .then(|| ffi::lua_tonumber(l, 3));
+            let Some(Ok(number)) = number.map(|number| range.check(number)) else { return false };
+            // A write that fails changes nothing, and one that is made again changes no more.
+            let world = &mut *bindings.world.borrow_mut();
+            world.physics.take_effort();
+            let written = world.set(thing, field.key, Value::Number(number)).is_ok();
+            sandbox::bill(l, 10 + 4 * world.physics.take_effort()) && written
+        })
+    }
+}
