@@ -1,0 +1,87 @@
+//! A scene in Rapier.
+
+use rapier2d::prelude::*;
+
+use crate::Peer;
+use crate::scene::{self, Ball, DRUM_SPIN, PEG_RADIUS, Scene};
+
+pub struct Rapier {
+    world: PhysicsWorld,
+    balls: Vec<RigidBodyHandle>,
+}
+
+fn vector([x, y]: scene::Point) -> Vector {
+    Vector::new(x as f32, y as f32)
+}
+
+impl Peer for Rapier {
+    fn new(scene: &Scene, continuous: bool) -> Self {
+        let mut world = PhysicsWorld::new();
+        world.gravity = vector([0.0, -scene.gravity]);
+        world.integration_parameters.num_solver_iterations = 4;
+        world.integration_parameters.max_ccd_substeps = continuous.into();
+        let made_of = |shape: ColliderBuilder| {
+            shape.restitution(scene.restitution as f32).friction(scene.friction as f32)
+        };
+        let segment =
+            |&[a, b]: &[scene::Point; 2]| made_of(ColliderBuilder::segment(vector(a), vector(b)));
+        for wall in &scene.walls() {
+            world.insert_collider(segment(wall), None);
+        }
+        for &peg in &scene.pegs {
+            world.insert_collider(
+                made_of(ColliderBuilder::ball(PEG_RADIUS as f32)).translation(vector(peg)),
+                None,
+            );
+        }
+        if !scene.drum.is_empty() {
+            let middle = vector([scene.width / 2.0, scene.height / 2.0]);
+            let drum = world.insert_body(
+                RigidBodyBuilder::kinematic_velocity_based()
+                    .translation(middle)
+                    .angvel(DRUM_SPIN as f32),
+            );
+            for side in &scene.drum {
+                world.insert_collider(segment(side), Some(drum));
+            }
+        }
+        let add = |ball: &Ball| {
+            let body = RigidBodyBuilder::dynamic()
+                .translation(vector([ball.x, ball.y]))
+                .linvel(vector([ball.vx, ball.vy]));
+            world
+                .insert(
+                    body.can_sleep(scene.comes_to_rest()),
+                    made_of(ColliderBuilder::ball(scene.radius as f32)),
+                )
+                .0
+        };
+        let balls = scene.balls.iter().map(add).collect();
+        Self { world, balls }
+    }
+
+    fn step(&mut self, dt: f32) {
+        self.world.integration_parameters.dt = dt;
+        self.world.step();
+    }
+
+    fn ball(&self, index: usize) -> Ball {
+        let body = &self.world.bodies[self.balls[index]];
+        let (at, velocity) = (body.translation(), body.linvel());
+        Ball { x: at.x.into(), y: at.y.into(), vx: velocity.x.into(), vy: velocity.y.into() }
+    }
+
+    fn put(&mut self, index: usize, x: f64, y: f64) {
+        let body = &mut self.world.bodies[self.balls[index]];
+        body.set_translation(vector([x, y]), true);
+        body.set_linvel(Vector::ZERO, true);
+        body.set_angvel(0.0, true);
+    }
+
+    fn find_below(&self, y: f64, found: &mut Vec<usize>) {
+        found.extend(
+            (0..self.balls.len())
+                .filter(|&index| self.world.bodies[self.balls[index]].translation().y < y as f32),
+        );
+    }
+}
