@@ -11,6 +11,8 @@ use crate::render::Mark;
 
 /// More would hide the board. The panel lists them all.
 const MOST_CAPTIONS: usize = 40;
+/// Odds whose work is less far along than this are too rough to compare with.
+const GLIMPSE: f32 = 0.1;
 const GOLD: Color = [255, 208, 110, 255];
 
 #[derive(Default)]
@@ -38,9 +40,9 @@ impl Change {
 
 impl Shares {
     pub fn update(&mut self, level: &Arc<Level>) {
-        match &self.work {
-            Some((studied, work)) if studied.generation == level.generation => {
-                self.progress = work.poll();
+        match &mut self.work {
+            Some((studied, work)) if is_same_board(studied, level) => {
+                (*studied, self.progress) = (Arc::clone(level), work.poll());
             }
             _ => self.start(level),
         }
@@ -48,14 +50,19 @@ impl Shares {
 
     fn start(&mut self, level: &Arc<Level>) {
         let Progress { odds, done, .. } = std::mem::take(&mut self.progress);
-        let is_same = |(old, _): (Arc<Level>, _)| old.sources.name() == level.sources.name();
-        if !self.work.take().is_some_and(is_same) {
-            self.before = None;
-        } else if let Some(odds) = odds {
-            // A slider passes through many boards, none of them studied for long.
-            let is_glimpse = done < 0.1 && self.before.as_ref().is_some_and(|(_, whole)| *whole);
-            if !is_glimpse {
-                self.before = Some((odds, done >= 0.1));
+        let old = self.work.take().map(|(old, _)| old);
+        match old.filter(|old| old.sources.name() == level.sources.name()) {
+            None => self.before = None,
+            Some(old) => {
+                // A slider passes through many boards, none of them studied for long.
+                let is_glimpse = done < GLIMPSE && self.before.as_ref().is_some_and(|it| it.1);
+                // Writing drags into the file leaves the board as it is, and so the change they made.
+                let is_write_back = !old.setup.unsaved.is_empty()
+                    && level.setup.unsaved.is_empty()
+                    && !has_same_files(&old, level);
+                if let Some(odds) = odds.filter(|_| !is_glimpse && !is_write_back) {
+                    self.before = Some((odds, done >= GLIMPSE));
+                }
             }
         }
         let work = Background::start(level.sources.clone(), level.setup.clone());
@@ -98,6 +105,15 @@ impl Shares {
             })
         })
     }
+}
+
+/// A restart is a new generation, but of the same board.
+fn is_same_board(a: &Level, b: &Level) -> bool {
+    a.generation == b.generation || (a.setup == b.setup && has_same_files(a, b))
+}
+
+fn has_same_files(a: &Level, b: &Level) -> bool {
+    serde_json::to_vec(&a.sources).ok() == serde_json::to_vec(&b.sources).ok()
 }
 
 pub(super) fn percent(share: f64) -> String {
@@ -147,6 +163,7 @@ mod tests {
         let real = |by| Some(Change { by, is_real: true });
         let moved = [("west".into(), 0.0, real(-1.0)), ("east".into(), 1.0, real(1.0))];
         assert_eq!(study(&mut shares, 2, "a.lua", 12.0), moved);
-        assert_eq!(study(&mut shares, 3, "b.lua", 4.0), fresh);
+        assert_eq!(study(&mut shares, 3, "a.lua", 12.0), moved, "a restart keeps the change");
+        assert_eq!(study(&mut shares, 4, "b.lua", 4.0), fresh);
     }
 }

@@ -49,7 +49,6 @@ pub(crate) enum Request {
     },
     Drag(DVec2),
     Release,
-    Deselect,
     /// Takes back the last drag of a part, saved or not.
     Undo,
     /// Writes the unsaved moves into the level's file. A notice tells how it went.

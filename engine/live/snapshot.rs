@@ -14,8 +14,6 @@ use crate::sources::Sources;
 pub(crate) struct Snapshot {
     pub reel: Reel,
     pub level: Arc<Level>,
-    /// Rises with each restart, and when another level is opened.
-    pub run: u64,
     /// The ticket of the last request that has been carried out, with all before it.
     pub handled: u64,
     /// The run is over, by `--seconds`, `kugi.stop`, Ctrl+C or a request. The window should close.

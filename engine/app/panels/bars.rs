@@ -78,6 +78,10 @@ pub(super) fn bottom(ui: &mut Ui, desk: &mut Desk) {
             if ui.add(save.fill(theme::BRASS)).on_hover_text("Ctrl+S").clicked() {
                 desk.act(Action::Save);
             }
+            let undo = quiet_button(dim("Undo"));
+            if is_wide && snapshot.can_undo && ui.add(undo).on_hover_text("Ctrl+Z").clicked() {
+                desk.send(Request::Undo);
+            }
         }
         speed(ui, desk, &snapshot);
         if let Some(state) = state(&snapshot).filter(|_| ui.available_width() > 280.0) {

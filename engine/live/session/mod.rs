@@ -148,7 +148,6 @@ impl Session {
             {
                 self.waiting.push_back(Request::Select { at, reach });
             }
-            Request::Deselect if self.run.is_replay() => self.waiting.push_back(request),
             _ if self.run.is_replay() => {}
             Request::Restart => self.restart(),
             Request::NewSeed => self.new_seed(),
@@ -174,7 +173,6 @@ impl Session {
                 Request::Press { at, reach } => self.press(at, reach),
                 Request::Drag(at) => self.hand.drag(at),
                 Request::Release => self.release(),
-                Request::Deselect => self.hand.selected = None,
                 Request::Undo => self.undo(),
                 Request::Save => self.save(),
                 Request::SaveCopy => self.save_copy(),

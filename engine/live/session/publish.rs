@@ -73,7 +73,6 @@ impl Session {
         Snapshot {
             reel: self.reel(now),
             level,
-            run: self.run.number,
             handled: self.handled,
             ended: self.ended,
             replaying: self.run.is_replay(),
