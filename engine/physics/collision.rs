@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::impact::bounciness;
 use super::motion::rotation;
 use super::neighbours::position;
-use super::sweep::Touching;
+use super::sweep::{Relative, Touching};
 use super::thresholds::{OVERLAP, Pair, SLACK};
 use super::{Event, Impact, Mode, Physics};
 
@@ -59,7 +59,7 @@ impl Physics {
 
     pub(super) fn ball_rule(&self, a: usize, b: usize, gap: f64, normal: DVec2) -> Touching {
         let radius = self.paths[a].radius.min(self.paths[b].radius);
-        let rule = if self.balls_touch(a, b) {
+        if self.balls_touch(a, b) {
             let speed = self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity);
             Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
         } else if gap < -OVERLAP * radius {
@@ -67,18 +67,15 @@ impl Physics {
             Touching::ignored(f64::INFINITY)
         } else {
             Touching::exact(self.scale.noise_speed(radius))
-        };
+        }
+    }
+
+    /// Whether two balls close in only because one is being eased out of a heap, which is no approach.
+    pub(super) fn only_drift(&self, a: usize, b: usize, motion: &Relative) -> bool {
         let (first, second) = (&self.balls[a], &self.balls[b]);
-        if !(first.drifting || second.drifting) {
-            return rule;
-        }
-        // Being eased out of a heap is no approach.
-        let drift = (first.owed - second.owed).dot(normal).max(0.0);
-        Touching {
-            hit_speed: rule.hit_speed + drift,
-            slack: rule.slack + 2.0 * drift * self.scale.dt,
-            ..rule
-        }
+        let slow = self.scale.rest_speed(self.paths[a].radius.min(self.paths[b].radius));
+        let closing = -motion.position.dot(motion.velocity + first.owed - second.owed);
+        (first.drifting || second.drifting) && closing < slow * motion.position.length()
     }
 
     pub(super) fn collide(&mut self, a: usize, b: usize) -> Option<Event> {

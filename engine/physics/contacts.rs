@@ -1,58 +1,61 @@
-//! Picks the pairs that rest on each other, hands them to the solver, and turns its answer into
-//! each ball's path for the step.
+//! Picks the pairs that rest on each other, and hands them to the solver.
 
 use glam::DVec2;
 
 use super::brush::Brush;
-use super::impact::Touch;
 use super::neighbours::Link;
 use super::solver::{Contact, GROUND, SUBSTEPS, Seat, Solver};
-use super::thresholds::{OVERLAP, SLACK, TOLERANCE};
-use super::{Impact, Mode, Physics};
+use super::thresholds::OVERLAP;
+use super::{Mode, Physics};
 
 /// A gap, in radii, small enough for a ball that was placed there to rest from the start.
-const FLUSH: f64 = 1e-6;
+pub(super) const FLUSH: f64 = 1e-6;
 /// The overlap, in radii, at which a mover that presses a ball against another solid gives up.
 const PINCH: f64 = 0.4;
 /// The fastest that overlap is pushed out, in radii a step.
-const PUSH_OUT: f64 = 0.1;
+pub(super) const PUSH_OUT: f64 = 0.1;
 
 /// Overlaps of one ball that the solver takes. The rest of a heap only push it outwards.
 const MOST_TANGLES: u32 = 8;
 
 /// How far, in radii, the solver may bend a path before the ball must look at all its neighbours.
-const SWERVE: f64 = 0.04;
+pub(super) const SWERVE: f64 = 0.04;
 
 /// The link that a contact came from.
-struct Source {
-    ball: u32,
-    index: u32,
-    with_piece: bool,
-    seat: Seat,
-    approach: f64,
-    gap: f64,
-    radius: f64,
+pub(super) struct Source {
+    pub ball: u32,
+    pub index: u32,
+    pub with_piece: bool,
+    pub seat: Seat,
+    pub approach: f64,
+    pub gap: f64,
+    pub radius: f64,
 }
 
 #[derive(Default)]
 pub(super) struct Contacts {
     /// Pairs of balls, the first stepped, that may strike each other in this step.
     pub doubtful: Vec<[u32; 2]>,
-    solver: Solver,
-    sources: Vec<Source>,
+    pub solver: Solver,
+    pub sources: Vec<Source>,
     /// By ball: its body in the solver, while it is stepped.
-    bodies: Vec<u32>,
+    pub bodies: Vec<u32>,
     /// By body: it touches something, or nearly does, and so stays stepped.
-    engaged: Vec<bool>,
+    pub engaged: Vec<bool>,
     /// Hinges and cars, with their bodies.
     levers: Vec<(usize, u32)>,
     /// The contacts of things that were placed overlapping, with their gaps.
-    tangles: Vec<(Seat, f64)>,
+    pub tangles: Vec<(Seat, f64)>,
     /// By body, if anything is tangled: how many balls it overlaps, and the push of those left out.
-    heaped: Vec<(u32, DVec2)>,
+    pub heaped: Vec<(u32, DVec2)>,
 }
 
 impl Contacts {
+    #[inline]
+    pub fn has_tangles(&self) -> bool {
+        !self.tangles.is_empty()
+    }
+
     /// Counts an overlap of two bodies. Returns whether it is one too many for the solver.
     fn heap(&mut self, a: u32, b: u32, overlap: DVec2) -> bool {
         let [a, b] = [a, b].map(|body| body as usize);
@@ -105,24 +108,8 @@ impl Physics {
             let (velocity, spin, _) = self.contacts.solver.motion(body);
             self.nudge(solid, velocity, spin);
         }
-        if !self.contacts.tangles.is_empty() {
+        if self.contacts.has_tangles() {
             self.untangle();
-        }
-    }
-
-    /// Bends paths so that overlaps open, and leaves no velocity from it.
-    fn untangle(&mut self) {
-        let Contacts { solver, tangles, bodies, heaped, .. } = &mut self.contacts;
-        solver.untangle(tangles, self.scale.dt);
-        for ball in self.stepped.iter().map(|&ball| ball as usize) {
-            let fastest = PUSH_OUT * self.paths[ball].radius;
-            let push = heaped.get(bodies[ball] as usize).map_or(DVec2::ZERO, |&(_, push)| push);
-            let drift =
-                (solver.motion(bodies[ball]).2 + push).clamp_length_max(fastest) * self.scale.rate;
-            self.paths[ball].velocity += drift;
-            self.balls[ball].owed -= drift;
-            self.balls[ball].drifting = drift != DVec2::ZERO;
-            self.balls[ball].swerved |= drift != DVec2::ZERO;
         }
     }
 
@@ -143,7 +130,7 @@ impl Physics {
         self.add_body(ball);
     }
 
-    fn substep(&self) -> f64 {
+    pub(super) fn substep(&self) -> f64 {
         self.scale.dt / SUBSTEPS as f64
     }
 
@@ -383,92 +370,6 @@ impl Physics {
             gap: brush.gap,
             radius,
         });
-    }
-
-    /// A ball that contacts have bent goes along a chord. Any other keeps its exact parabola.
-    #[inline]
-    fn take_path(&mut self, ball: usize, solved: bool) {
-        let (dt, body) = (self.scale.dt, self.contacts.bodies[ball]);
-        let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
-        let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
-        (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
-        (state.version, state.drifting, state.swerved) =
-            (state.version.wrapping_add(1), false, false);
-        if solved && engaged {
-            let (velocity, rim, shift) = self.contacts.solver.motion(body);
-            // Each substep moved at its final velocity; at steady acceleration this is the excess.
-            let chord = (shift - (velocity - path.velocity) * half_substep) * self.scale.rate;
-            let (gain, fall) = (velocity - path.velocity, self.gravity * dt);
-            state.swerved = (chord - path.velocity).length_squared()
-                > (SWERVE * path.radius * self.scale.rate).powi(2);
-            let bend = (gain - fall).abs() + (chord - path.velocity - 0.5 * fall).abs();
-            if bend.max_element() > TOLERANCE * path.radius * self.scale.rate {
-                (path.velocity, path.acceleration, state.owed) =
-                    (chord, DVec2::ZERO, velocity - chord);
-                state.supported = true;
-            }
-            if rim != state.spin.to_radians() * path.radius {
-                state.spin = (rim / path.radius).to_degrees();
-            }
-        } else if !engaged && state.drag == 0.0 {
-            self.modes[ball] = Mode::Flying;
-        }
-    }
-
-    /// Keeps each contact's force for the next step, and notes the touches that have begun.
-    fn take_forces(&mut self) {
-        let sources = std::mem::take(&mut self.contacts.sources);
-        for source in &sources {
-            let (ball, index) = (source.ball as usize, source.index as usize);
-            let (impulse, gap, mass) = self.contacts.solver.outcome(source.seat);
-            // Rounding error must not count as load, or a cradle on a floor would be a pile.
-            let loaded =
-                impulse.x * SUBSTEPS as f64 > 0.01 * self.scale.rest_speed(source.radius) * mass;
-            let closed = gap < FLUSH * source.radius
-                && source.approach > self.scale.noise_speed(source.radius);
-            let links = &self.links[ball];
-            let link = if source.with_piece { links.pieces[index] } else { links.balls[index] };
-            let other = link.other as usize;
-            if !link.touching && (loaded || closed) {
-                self.note_touch(source, other);
-            }
-            let force = (impulse * (self.scale.rate * SUBSTEPS as f64)).as_vec2().to_array();
-            let link = Link { touching: link.touching || loaded || closed, loaded, force, ..link };
-            if source.with_piece {
-                self.links[ball].pieces[index] = link;
-            } else {
-                self.links[ball].balls[index] = link;
-                if gap < source.gap.min(0.0) - SLACK * source.radius {
-                    // The solver has failed to hold them apart.
-                    let [a, b] = if self.modes[ball] == Mode::Stepped {
-                        [ball, other]
-                    } else {
-                        [other, ball]
-                    };
-                    self.contacts.doubtful.push([a as u32, b as u32]);
-                }
-                if loaded {
-                    (self.balls[ball].packed, self.balls[other].packed) = (true, true);
-                }
-            }
-        }
-        self.contacts.sources = sources;
-    }
-
-    fn note_touch(&mut self, source: &Source, other: usize) {
-        let (ball, speed) = (source.ball as usize, source.approach.max(0.0));
-        if source.with_piece {
-            let (solid, brush) = (self.pieces[other].solid as usize, self.brush(ball, other));
-            if !self.has_touched(ball, solid) {
-                let impact = Impact { point: brush.point, normal: brush.nearest.normal, speed };
-                self.touches.push_back(Touch::Solid { ball, solid, impact });
-            }
-        } else {
-            let (own, theirs) = (&self.paths[ball], &self.paths[other]);
-            let (normal, _) = self.between(other, ball, theirs.position - own.position);
-            let impact = Impact { point: own.position + normal * own.radius, normal, speed };
-            self.touches.push_back(Touch::Balls { a: ball, b: other, impact });
-        }
     }
 
     /// Takes a ball's present touches as reported, as for one that a reload has carried over.

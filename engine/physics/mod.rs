@@ -8,6 +8,7 @@
 mod ball;
 mod brush;
 mod car;
+mod chords;
 mod collision;
 mod contacts;
 mod cradle;

@@ -142,6 +142,7 @@ impl Physics {
     }
 
     pub(super) fn placement_at(&self, solid: usize, time: f64) -> Placement {
+        self.clock.placements.update(|count| count + 1);
         let body = &self.solids[solid];
         let ((offset, angle), (velocity, spin)) = (body.pose_at(time), body.rates());
         let mut frame = match body.state.host {

@@ -188,6 +188,9 @@ impl Physics {
         let motion = first.at(self.now).minus(&second.at(self.now));
         let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
         let room = motion.position.length_squared() - reach * reach;
+        if self.contacts.has_tangles() && self.only_drift(a, b, &motion) {
+            return None;
+        }
         if is_straight_and_apart(&motion, room, reach) {
             let after = straight_meeting(&motion, room);
             return (after < horizon).then_some(Meeting { after, certain: true });

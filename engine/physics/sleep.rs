@@ -101,6 +101,14 @@ impl Physics {
         } else {
             1e-6 * path.radius
         };
+        // With no rolling resistance, a ball could creep for minutes in a hollow of a pile.
+        let is_loose = || {
+            !body.packed
+                && body.restitution < 1.0
+                && body.friction > 0.0
+                && self.links[ball].balls.len() > 1
+        };
+        let tolerance = if gravity > 0.0 && is_loose() { 10.0 * tolerance } else { tolerance };
         let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;
         let still = path.position.distance_squared(rest.place) <= tolerance * tolerance
             && rim_travel(body.spin - rest.spin) <= tolerance;

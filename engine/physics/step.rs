@@ -1,5 +1,7 @@
 //! One tick, top to bottom: for each step, solve the contacts, play the events, and finish.
 
+use std::cell::Cell;
+
 use glam::DVec2;
 
 use super::queue::Owner;
@@ -23,7 +25,9 @@ pub(super) struct Clock {
     pub planning: bool,
     /// Events in this tick, weighted by their cost.
     pub work: u64,
-    /// The same of all earlier ticks.
+    /// Placements of solids worked out since the last event, which dwarf the rest of its cost.
+    pub placements: Cell<u64>,
+    /// The work of all earlier ticks.
     pub total_work: u64,
 }
 
@@ -175,11 +179,12 @@ impl Physics {
         while self.broken.is_none() {
             let (time, owner) = self.queue.pop()?;
             self.now = self.now.max(time);
+            self.clock.placements.set(0);
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
                 Owner::Car(car) => (self.play_car_event(car, time), None),
             };
-            self.clock.work += 1;
+            self.clock.work += 1 + self.clock.placements.get() / 2;
             if self.clock.work > EVENT_LIMIT {
                 self.broken = Some(Limit::Events { ball });
             }

@@ -1,0 +1,114 @@
+//! Turns the solver's answer into each ball's path for the step, and keeps its forces for the next.
+
+use glam::DVec2;
+
+use super::contacts::{Contacts, FLUSH, PUSH_OUT, SWERVE, Source};
+use super::impact::Touch;
+use super::neighbours::Link;
+use super::solver::SUBSTEPS;
+use super::thresholds::{SLACK, TOLERANCE};
+use super::{Impact, Mode, Physics};
+
+impl Physics {
+    /// A ball that contacts have bent goes along a chord. Any other keeps its exact parabola.
+    #[inline]
+    pub(super) fn take_path(&mut self, ball: usize, solved: bool) {
+        let (dt, body) = (self.scale.dt, self.contacts.bodies[ball]);
+        let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
+        let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
+        (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
+        (state.version, state.drifting, state.swerved) =
+            (state.version.wrapping_add(1), false, false);
+        if solved && engaged {
+            let (velocity, rim, shift) = self.contacts.solver.motion(body);
+            // Each substep moved at its final velocity; at steady acceleration this is the excess.
+            let chord = (shift - (velocity - path.velocity) * half_substep) * self.scale.rate;
+            let (gain, fall) = (velocity - path.velocity, self.gravity * dt);
+            state.swerved = (chord - path.velocity).length_squared()
+                > (SWERVE * path.radius * self.scale.rate).powi(2);
+            let bend = (gain - fall).abs() + (chord - path.velocity - 0.5 * fall).abs();
+            if bend.max_element() > TOLERANCE * path.radius * self.scale.rate {
+                (path.velocity, path.acceleration, state.owed) =
+                    (chord, DVec2::ZERO, velocity - chord);
+                state.supported = true;
+            }
+            if rim != state.spin.to_radians() * path.radius {
+                state.spin = (rim / path.radius).to_degrees();
+            }
+        } else if !engaged && state.drag == 0.0 {
+            self.modes[ball] = Mode::Flying;
+        }
+    }
+
+    /// Keeps each contact's force for the next step, and notes the touches that have begun.
+    pub(super) fn take_forces(&mut self) {
+        let sources = std::mem::take(&mut self.contacts.sources);
+        for source in &sources {
+            let (ball, index) = (source.ball as usize, source.index as usize);
+            let (impulse, gap, mass) = self.contacts.solver.outcome(source.seat);
+            // Rounding error must not count as load, or a cradle on a floor would be a pile.
+            let loaded =
+                impulse.x * SUBSTEPS as f64 > 0.01 * self.scale.rest_speed(source.radius) * mass;
+            let closed = gap < FLUSH * source.radius
+                && source.approach > self.scale.noise_speed(source.radius);
+            let links = &self.links[ball];
+            let link = if source.with_piece { links.pieces[index] } else { links.balls[index] };
+            let other = link.other as usize;
+            if !link.touching && (loaded || closed) {
+                self.note_touch(source, other);
+            }
+            let force = (impulse * (self.scale.rate * SUBSTEPS as f64)).as_vec2().to_array();
+            let link = Link { touching: link.touching || loaded || closed, loaded, force, ..link };
+            if source.with_piece {
+                self.links[ball].pieces[index] = link;
+            } else {
+                self.links[ball].balls[index] = link;
+                if gap < source.gap.min(0.0) - SLACK * source.radius {
+                    // The solver has failed to hold them apart.
+                    let [a, b] = if self.modes[ball] == Mode::Stepped {
+                        [ball, other]
+                    } else {
+                        [other, ball]
+                    };
+                    self.contacts.doubtful.push([a as u32, b as u32]);
+                }
+                if loaded {
+                    (self.balls[ball].packed, self.balls[other].packed) = (true, true);
+                }
+            }
+        }
+        self.contacts.sources = sources;
+    }
+
+    fn note_touch(&mut self, source: &Source, other: usize) {
+        let (ball, speed) = (source.ball as usize, source.approach.max(0.0));
+        if source.with_piece {
+            let (solid, brush) = (self.pieces[other].solid as usize, self.brush(ball, other));
+            if !self.has_touched(ball, solid) {
+                let impact = Impact { point: brush.point, normal: brush.nearest.normal, speed };
+                self.touches.push_back(Touch::Solid { ball, solid, impact });
+            }
+        } else {
+            let (own, theirs) = (&self.paths[ball], &self.paths[other]);
+            let (normal, _) = self.between(other, ball, theirs.position - own.position);
+            let impact = Impact { point: own.position + normal * own.radius, normal, speed };
+            self.touches.push_back(Touch::Balls { a: ball, b: other, impact });
+        }
+    }
+
+    /// Bends paths so that overlaps open, and leaves no velocity from it.
+    pub(super) fn untangle(&mut self) {
+        let Contacts { solver, tangles, bodies, heaped, .. } = &mut self.contacts;
+        solver.untangle(tangles, self.scale.dt);
+        for ball in self.stepped.iter().map(|&ball| ball as usize) {
+            let fastest = PUSH_OUT * self.paths[ball].radius;
+            let push = heaped.get(bodies[ball] as usize).map_or(DVec2::ZERO, |&(_, push)| push);
+            let drift =
+                (solver.motion(bodies[ball]).2 + push).clamp_length_max(fastest) * self.scale.rate;
+            self.paths[ball].velocity += drift;
+            self.balls[ball].owed -= drift;
+            self.balls[ball].drifting = drift != DVec2::ZERO;
+            self.balls[ball].swerved |= drift != DVec2::ZERO;
+        }
+    }
+}
