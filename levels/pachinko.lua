@@ -179,7 +179,7 @@ end
 run(201, 48, 172, 26) -- the shoulder turns balls off the rail,
 run(75, 42, 104, 18) -- and this one off the shrine
 run(128, -48, 92, -63) -- the road to the start pocket, with a gap to fall through
-run(76, -70, 32, -88)
+run(76, -70, 33, -87.6)
 run(172, -118.5, 112, -145) -- the road to the attacker
 run(96, -152, 48, -172)
 nails(7.2, -103) -- the two "life nails": a tenth of a millimetre here changes the odds

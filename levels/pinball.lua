@@ -236,7 +236,7 @@ end
 plunger.on_tick = function(_, dt)
   if kugi.key_down("down") or own_pull and pull < own_pull then
     pull = math.min(pull + dt, 1)
-    spring_speed = 17 + 8 * pull
+    spring_speed = 18 + 3.8 * pull
   else
     pull, own_pull = math.max(pull - spring_speed * dt, 0), nil
   end
@@ -257,7 +257,7 @@ local function serve()
     elseif kugi.time() > state.over_at + 3 then
       new_game()
     end
-  elseif state.extra_balls > 0 and trough:emit { vy = 23 + 2 * math.random(), color = YELLOW } then
+  elseif state.extra_balls > 0 and trough:emit { vy = 20 + 2 * math.random(), color = YELLOW } then
     state.extra_balls = state.extra_balls - 1
   end
   if plays_itself() and pull == 0 and #kugi.balls_near(LANE, 2.7, 0.3) > 0 then

@@ -80,10 +80,11 @@ local gate = kugi.wall {
 }
 
 local color = stretch("THE ORCHARD", 143, 124, "#4fd67a")
-for _, p in ipairs(lattice(2, 126, 7, 11, 1.5, 1.4)) do
+-- Pegs that stand any closer let two marbles wedge each other in a gap.
+for _, p in ipairs(lattice(2, 125.5, 6, 10, 1.8, 1.6)) do
   kugi.peg { x = p.x, y = p.y, radius = 0.24, color = color }
 end
-for y = 127.4, 139, 2.8 do
+for y = 127.1, 140, 3.2 do
   kerbs(y, color)
 end
 

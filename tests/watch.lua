@@ -10,6 +10,9 @@ do
 
   kugi.on("lost", escaped)
   kugi.every(2, function()
+    local started = board.title == "Marble race" and kugi.state.starts_at
+    assert(not started or kugi.time() < started + 150, "a marble is stuck")
+
     -- Under gravity a ball may fly above the board, and come back.
     local gravity = board.gravity
     local falls = (type(gravity) == "number" and gravity or gravity.y) ~= 0
