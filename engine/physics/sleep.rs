@@ -110,8 +110,10 @@ impl Physics {
         };
         let tolerance = if gravity > 0.0 && is_loose() { 10.0 * tolerance } else { tolerance };
         let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;
+        // In a pile, the solver's noise in a ball's spin would keep it and its neighbours awake.
+        let gripped = body.packed && body.friction > 0.0;
         let still = path.position.distance_squared(rest.place) <= tolerance * tolerance
-            && rim_travel(body.spin - rest.spin) <= tolerance;
+            && (gripped || rim_travel(body.spin - rest.spin) <= tolerance);
         // A lone ball that gathers speed, however slowly, is rolling off something.
         let speed = path.velocity.length_squared();
         let tips =
@@ -124,7 +126,8 @@ impl Physics {
         } else if self.now - rest.since >= DOZE && (body.supported || gravity == 0.0) && !tips {
             let coasts = gravity == 0.0 && body.drag == 0.0 && path.velocity != DVec2::ZERO;
             if !coasts {
-                let spin = if rim_travel(body.spin) <= tolerance { 0.0 } else { body.spin };
+                let spin =
+                    if gripped || rim_travel(body.spin) <= tolerance { 0.0 } else { body.spin };
                 self.fall_asleep(ball, spin);
             }
         }
