@@ -18,7 +18,6 @@ pub(crate) use bundled::{bundled_levels, bundled_scripts, editor_types, machine_
 use disk::Content;
 pub(crate) use disk::LARGEST_FILE;
 use search::Folder;
-pub(crate) use search::ModuleError;
 
 /// A source file, ready for Lua.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::decode::{Encoding, decode};
+use super::search::ModuleError;
 use super::*;
 
 /// A folder that holds these files, and the sources of `levels/level.lua` in it.

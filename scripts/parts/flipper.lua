@@ -2,7 +2,9 @@
 
 --- Checks the fields that a default's type alone does not, and fits the arm to `length`.
 ---@param self kugi.Flipper
-local function shape(self)
+---@param fitted number? the length that the arm has now
+---@return number length
+local function shape(self, fitted)
   if self.length <= 0 then
     error("flipper: 'length' must be more than 0, not " .. self.length)
   elseif self.speed <= 0 then
@@ -10,9 +12,10 @@ local function shape(self)
   elseif type(self.pressed) ~= "boolean" then
     error("flipper: 'pressed' must be true or false")
   end
-  if self.points[2].x ~= self.length then
+  if self.length ~= fitted then
     self.points = { { 0, 0 }, { self.length, 0 } }
   end
+  return self.length
 end
 
 ---@param self kugi.Flipper
@@ -38,7 +41,7 @@ return kugi.define {
 
   ---@param self kugi.Flipper
   on_create = function(self)
-    shape(self)
+    local length = shape(self)
     local is_known, problem = pcall(is_held, self)
     if not is_known then
       error("flipper: 'key' " .. (tostring(problem):match "must be.*" or problem))
@@ -47,7 +50,7 @@ return kugi.define {
     -- The swing is a path, laid over any that the author gave.
     local own_path, turn, last_time = self.path, 0, nil
     self.path = function(t)
-      shape(self)
+      length = shape(self, length)
       local reach = last_time and self.speed * math.min(t - last_time, 1 / 120) or 0
       local goal = is_held(self) and self.swing or 0
       turn = math.max(turn - reach, math.min(turn + reach, goal))

@@ -58,7 +58,6 @@ pub(crate) struct Host {
 pub(crate) struct Sandbox {
     pub lua: Lua,
     shared: Rc<Shared>,
-    require: Function,
     require_bundled: Function,
 }
 
@@ -69,11 +68,11 @@ impl Sandbox {
         memory::install(&lua, &shared)?;
         errors::install(&lua)?;
         library::install(&lua)?;
-        let (require, require_bundled) = modules::install(&lua)?;
+        let require_bundled = modules::install(&lua)?;
         shared.meter.refill(Budget::Load);
         // SAFETY: the main thread is live, and setting its hook cannot raise.
         unsafe { budget::arm(lua.state(), &shared) };
-        Ok(Self { lua, shared, require, require_bundled })
+        Ok(Self { lua, shared, require_bundled })
     }
 
     /// Runs the level's own file.
@@ -81,11 +80,6 @@ impl Sandbox {
         let file = self.shared.sources.borrow_mut().level()?;
         let chunk = modules::compile(&self.lua, &file).map_err(|error| self.fault(error))?;
         self.call(&chunk, ())
-    }
-
-    /// Does what `require` does in the level.
-    pub fn require(&self, name: &str) -> mlua::Result<Value> {
-        call(&self.lua, &self.require, name)
     }
 
     /// Requires a bundled script, whatever the user's folders hold.

@@ -31,7 +31,7 @@ const LOCATE: c_int = 5;
 const COMPILE: c_int = 6;
 
 /// Adds `require` and `package`. Returns `require` and its form for bundled scripts alone.
-pub(super) fn install(lua: &Lua) -> mlua::Result<(Function, Function)> {
+pub(super) fn install(lua: &Lua) -> mlua::Result<Function> {
     let globals = lua.globals();
     let (loaded, preload) = (lua.create_table()?, lua.create_table()?);
     let package = lua.create_table_from([("loaded", &loaded), ("preload", &preload)])?;
@@ -53,9 +53,8 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<(Function, Function)> {
     let close = |function: ffi::lua_CFunction| unsafe {
         lua.exec_raw::<Function>(upvalues.clone(), |l| ffi::lua_pushcclosure(l, function, COMPILE))
     };
-    let require = close(require)?;
-    globals.raw_set("require", Value::Function(require.clone()))?;
-    Ok((require, close(require_bundled)?))
+    globals.raw_set("require", Value::Function(close(require)?))?;
+    close(require_bundled)
 }
 
 fn find(lua: &Lua, name: &mlua::LuaString, bundled: bool) -> mlua::Result<File> {

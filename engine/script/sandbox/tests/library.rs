@@ -104,11 +104,13 @@ fn faults_in_modules_name_the_module() {
 
 #[test]
 fn bundled_scripts_are_shadowed_only_for_the_user() {
+    let require_paths =
+        |rig: &Rig| rig.sandbox.lua.load("return (require 'paths')").eval::<mlua::Value>().unwrap();
     let (_folder, sources) = on_disk(&[("level.lua", ""), ("paths.lua", "return 'mine'")]);
     let rig = Rig::of(sources);
-    assert!(rig.sandbox.require("paths").unwrap().is_string());
+    assert!(require_paths(&rig).is_string());
     assert!(rig.sandbox.require_bundled("paths").unwrap().is_table());
     let rig = Rig::new("");
     let first = rig.sandbox.require_bundled("paths").unwrap();
-    assert_eq!(rig.sandbox.require("paths").unwrap(), first);
+    assert_eq!(require_paths(&rig), first);
 }
