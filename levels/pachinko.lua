@@ -163,7 +163,7 @@ local CLEAR = 14.8 -- between centres. A ball would lodge on two nails under 13 
 --- A nail on each side of the field.
 local function nails(x, y)
   taken[#taken + 1] = { x = x, y = y, radius = CLEAR }
-  for side = x == 0 and 1 or -1, 1, 2 do
+  for _, side in ipairs(x == 0 and { 1 } or { -1, 1 }) do
     kugi.peg(at(side * x, y, { radius = 1, color = "#ffe9a8" }))
   end
 end

@@ -2,6 +2,8 @@
 
 mod desk;
 mod display;
+#[cfg(test)]
+mod frame_cost;
 mod keys;
 mod leaving;
 mod lens;

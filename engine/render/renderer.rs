@@ -113,7 +113,7 @@ impl Renderer {
         self.gpu.queue.submit([encoder.finish()]);
     }
 
-    pub(super) fn prepare(
+    pub fn prepare(
         &mut self,
         frame: &Frame,
         view: &View,

@@ -30,7 +30,7 @@ const LOCATE: c_int = 5;
 /// A function of the same arguments, to the module's chunk.
 const COMPILE: c_int = 6;
 
-/// Adds `require` and `package`. Returns `require` and its form for bundled scripts alone.
+/// Adds `require` and `package`. Returns the form of `require` for bundled scripts alone.
 pub(super) fn install(lua: &Lua) -> mlua::Result<Function> {
     let globals = lua.globals();
     let (loaded, preload) = (lua.create_table()?, lua.create_table()?);
