@@ -3,9 +3,12 @@
 
 mod architecture;
 mod behaviours;
+mod cases;
 mod check;
+mod command;
 mod contact;
 mod docs;
+mod fuzz;
 #[cfg(feature = "gui")]
 mod gui;
 mod impacts;
