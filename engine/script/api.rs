@@ -5,7 +5,8 @@ use std::rc::Rc;
 use glam::DVec2;
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
-use super::convert::{count_to_lua, entries, number, one_of, short_text, shown};
+use super::convert::{count_to_lua, number, one_of, short_text, shown};
+use super::entries::entries;
 use super::{Bindings, Param, sandbox, timers};
 use crate::fault::{did_you_mean, nearest};
 use crate::physics::TICKS_PER_SECOND;

@@ -1,28 +1,21 @@
-//! Calls a level's functions: those of parts and their behaviours, paths, and `kugi.on` listeners.
+//! Calls a level's functions, and switches off those that fail.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Bound;
 
-use glam::DVec2;
-use mlua::{AnyUserData, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
-use rustc_hash::FxHashSet;
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
-use super::convert::{number_of, one_of, short_text, shown};
-use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
-use crate::fault::{Fault, Origin, did_you_mean};
+use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
 use crate::world::Thing;
-use crate::world::field::Range;
+use crate::world::field::Key;
 use crate::world::kinds::Native;
 
-const MOST_BEHAVIOURS: usize = 1000;
 const MOST_FAULTS: usize = 100;
 /// What a call from the engine costs, however little the function does.
 const CALL_COST: u64 = 10;
-/// Where a part's own table keeps the behaviours in use. No field's name is a number.
-const WIRED: i64 = 1;
 
 /// A callback of a part.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,29 +43,39 @@ pub(super) enum Signal {
 
 pub(crate) const SIGNALS: [&str; 7] = ["start", "tick", "key", "click", "spawn", "collide", "lost"];
 
+/// Whose line a failure gets if it has none, as when the callback is not the author's own code.
+#[derive(Clone, Copy)]
+pub(super) enum Culprit<'a> {
+    Part(usize),
+    /// By its place among those of its event, from 0.
+    Listener(Signal, usize),
+    Line(&'a Origin),
+    Unknown,
+}
+
 /// Which callbacks a part has.
 #[derive(Clone, Copy, Default)]
-struct Wiring {
-    counts: [u16; HOOKS.len()],
+pub(super) struct Wiring {
+    pub counts: [u16; HOOKS.len()],
     /// An `on_hit` takes a third parameter. If none does, no `hit` table is made.
-    reads_hit: bool,
+    pub reads_hit: bool,
 }
 
 pub(super) struct Callbacks {
     /// For each hook, by slot: a list of functions.
-    hooks: Vec<Table>,
-    wirings: RefCell<Vec<Wiring>>,
+    pub hooks: Vec<Table>,
+    pub wirings: RefCell<Vec<Wiring>>,
     /// Slots, by id, of the parts with an `on_tick` and with a path.
-    ticking: RefCell<BTreeMap<u64, usize>>,
-    pathing: RefCell<BTreeMap<u64, usize>>,
-    listeners: Vec<Table>,
-    listener_counts: [Cell<usize>; SIGNALS.len()],
+    pub ticking: RefCell<BTreeMap<u64, usize>>,
+    pub pathing: RefCell<BTreeMap<u64, usize>>,
+    pub listeners: Vec<Table>,
+    pub listened_at: [RefCell<Vec<Origin>>; SIGNALS.len()],
     /// The functions that have failed, as keys.
     switched_off: Table,
     reported: RefCell<Vec<Fault>>,
     /// Slots and ids of the balls whose `"spawn"` calls are still to come.
     pub unannounced: RefCell<VecDeque<(usize, u64)>>,
-    announcing: Cell<bool>,
+    pub announcing: Cell<bool>,
 }
 
 impl Callbacks {
@@ -84,7 +87,7 @@ impl Callbacks {
             ticking: RefCell::default(),
             pathing: RefCell::default(),
             listeners: tables(SIGNALS.len())?,
-            listener_counts: Default::default(),
+            listened_at: Default::default(),
             switched_off: lua.create_table()?,
             reported: RefCell::default(),
             unannounced: RefCell::default(),
@@ -94,13 +97,11 @@ impl Callbacks {
 
     #[inline]
     pub fn listens(&self, signal: Signal) -> bool {
-        self.listener_counts[signal as usize].get() > 0
+        !self.listened_at[signal as usize].borrow().is_empty()
     }
 
     pub fn is_idle(&self) -> bool {
-        !self.listens(Signal::Tick)
-            && self.ticking.borrow().is_empty()
-            && self.pathing.borrow().is_empty()
+        !self.run_every_tick()
     }
 
     #[inline]
@@ -126,7 +127,7 @@ impl Callbacks {
 }
 
 /// Goes through a map by rising key, while callbacks change it. What they add waits its turn.
-fn each_by_id(
+pub(super) fn each_by_id(
     map: &RefCell<BTreeMap<u64, usize>>,
     mut visit: impl FnMut(usize) -> mlua::Result<()>,
 ) -> mlua::Result<()> {
@@ -141,155 +142,21 @@ fn each_by_id(
     }
 }
 
-pub(super) fn check_behaviours(lua: &Lua, owner: &str, list: &Table) -> mlua::Result<()> {
-    let fail = |message: String| Err(sandbox::raise(lua, format!("{owner}: {message}")));
-    if list.raw_len() > MOST_BEHAVIOURS {
-        return fail("'behaviours' is over the limit of 1,000".into());
-    }
-    sandbox::charge_traversal(lua, list)?;
-    if list.pairs::<LuaValue, LuaValue>().take(MOST_BEHAVIOURS + 1).count() != list.raw_len() {
-        return fail(
-            "'behaviours' must be a list, as in behaviours = { breakable { hits = 3 } }".into(),
-        );
-    }
-    for index in 1..=list.raw_len() {
-        match list.raw_get(index)? {
-            LuaValue::Table(behaviour) => check_behaviour(lua, owner, &behaviour)?,
-            LuaValue::Function(_) => {
-                return fail(format!(
-                    "item {index} of 'behaviours' is a function; call it, as in breakable {{}}"
-                ));
-            }
-            other => {
-                return fail(format!(
-                    "item {index} of 'behaviours' must be a table, not {}",
-                    shown(&other)
-                ));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A behaviour may hold anything of its own, but what looks like a callback must be one.
-pub(super) fn check_behaviour(lua: &Lua, owner: &str, behaviour: &Table) -> mlua::Result<()> {
-    for (key, value) in sandbox::sorted_pairs(lua, behaviour)? {
-        let Some(name) = short_text(&key) else { continue };
-        let known = || HOOKS.into_iter().chain(["on_create"]);
-        if known().any(|hook| hook == name) == value.is_function() {
-            continue;
-        }
-        sandbox::charge(lua, 100 + 30 * name.len() as u64)?;
-        let hint = did_you_mean(&name, known());
-        let message = match known().any(|hook| hook == name) {
-            true if !value.is_function() => {
-                format!("a behaviour's '{name}' must be a function, not {}", shown(&value))
-            }
-            false if value.is_function() && (name.starts_with("on_") || !hint.is_empty()) => {
-                format!("a behaviour has no callback '{name}'{hint}")
-            }
-            _ => continue,
-        };
-        return Err(sandbox::raise(lua, format!("{owner}: {message}")));
-    }
-    Ok(())
-}
-
 impl Bindings {
-    /// Gathers a part's callbacks, and calls `on_create` of the behaviours that are new to it.
-    ///
-    /// `new_list` is `None` for a new part, else whether its `behaviours` were just written.
-    pub(super) fn wire(
-        &self,
-        lua: &Lua,
-        userdata: &AnyUserData,
-        of_kind: &[Table],
-        new_list: Option<bool>,
-    ) -> mlua::Result<()> {
-        let values = own_values(lua, userdata)?;
-        // The list is copied, so that changing it has no effect until it is written again.
-        let known: Vec<Table> = values.raw_get::<Option<_>>(WIRED)?.unwrap_or_default();
-        let mut listed = known.clone();
-        if new_list != Some(false) {
-            let list: Option<Table> = values.raw_get("behaviours")?;
-            listed = list
-                .iter()
-                .flat_map(|list| list.sequence_values().take(MOST_BEHAVIOURS))
-                .collect::<mlua::Result<_>>()?;
-            values.raw_set(WIRED, (!listed.is_empty()).then_some(&listed[..]))?;
-        }
-        sandbox::charge(lua, 100 * (1 + of_kind.len() + listed.len()) as u64)?;
-        let mut lists = Vec::new();
-        for name in HOOKS {
-            let found = of_kind
-                .iter()
-                .chain(&listed)
-                .chain([&values])
-                .map(|table| table.get::<Option<Function>>(name));
-            lists.push(found.filter_map(Result::transpose).collect::<mlua::Result<Vec<_>>>()?);
-        }
-        let live = userdata
-            .borrow::<Handle>()
-            .map(|handle| (handle.thing, handle.id, handle.remains.is_none()))?;
-        let (Thing::Part(slot), id, true) = live else { return Ok(()) };
-        self.connect(slot, id, &lists, values.raw_get::<Option<Function>>("path")?.is_some())?;
-
-        let of_kind = if new_list.is_none() { of_kind } else { &[] };
-        let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();
-        let is_new = |behaviour: &&Table| !known.contains(&behaviour.to_pointer());
-        for behaviour in of_kind.iter().chain(listed.iter().filter(is_new)) {
-            if let Some(on_create) = behaviour.get::<Option<Function>>("on_create")? {
-                sandbox::call::<()>(lua, &on_create, userdata)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn connect(
-        &self,
-        slot: usize,
-        id: u64,
-        lists: &[Vec<Function>],
-        has_path: bool,
-    ) -> mlua::Result<()> {
-        let callbacks = &self.callbacks;
-        callbacks.unwire(slot, id)?;
-        let reads_hit = |function: &Function| {
-            let info = function.info();
-            info.num_params > 2 || info.is_vararg
-        };
-        let mut wiring = Wiring {
-            reads_hit: lists[Hook::Hit as usize].iter().any(reads_hit),
-            ..Wiring::default()
-        };
-        for (hook, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
-            callbacks.hooks[hook].raw_set(slot + 1, &list[..])?;
-            wiring.counts[hook] = list.len() as u16;
-        }
-        let mut wirings = callbacks.wirings.borrow_mut();
-        if wirings.len() <= slot {
-            wirings.resize(slot + 1, Wiring::default());
-        }
-        wirings[slot] = wiring;
-        for (map, belongs) in [
-            (&callbacks.ticking, wiring.counts[Hook::Tick as usize] > 0),
-            (&callbacks.pathing, has_path),
-        ] {
-            if belongs {
-                map.borrow_mut().insert(id, slot);
-            }
-        }
-        self.world.borrow_mut().listen_to(slot, wiring.counts[Hook::Hit as usize] > 0);
-        Ok(())
-    }
-
     /// Notes a failure, unless the same has been noted before. One with no line gets `culprit`'s.
-    pub(super) fn report(&self, mut fault: Fault, culprit: Option<Thing>) {
-        let world = self.world.borrow();
-        let made_at =
-            culprit.and_then(|thing| world.identity(thing)).map(|identity| &identity.origin);
+    pub(super) fn report(&self, mut fault: Fault, culprit: Culprit) {
+        let made_at = match culprit {
+            Culprit::Part(slot) => {
+                self.world.borrow().part(slot).map(|part| part.identity.origin.clone())
+            }
+            Culprit::Listener(signal, index) => {
+                self.callbacks.listened_at[signal as usize].borrow().get(index).cloned()
+            }
+            Culprit::Line(origin) => Some(origin.clone()),
+            Culprit::Unknown => None,
+        };
         if let Some(origin) = made_at.filter(|_| fault.origin.line == 0) {
-            fault.origin = origin.clone();
+            fault.origin = origin;
         }
         let mut reported = self.callbacks.reported.borrow_mut();
         if reported.len() < MOST_FAULTS && !reported.contains(&fault) {
@@ -305,7 +172,7 @@ impl Bindings {
         lua: &Lua,
         function: &Function,
         args: impl IntoLuaMulti,
-        owner: Option<Thing>,
+        owner: Culprit,
     ) -> Option<R> {
         let is_off =
             self.has_failed.get() && self.callbacks.switched_off.raw_get(function).unwrap_or(false);
@@ -325,7 +192,7 @@ impl Bindings {
     }
 
     #[cold]
-    fn switch_off(&self, function: &Function, fault: Fault, owner: Option<Thing>) {
+    pub(super) fn switch_off(&self, function: &Function, fault: Fault, owner: Culprit) {
         self.has_failed.set(true);
         // With no memory left for this, it fails and is reported again, which is harmless.
         self.callbacks.switched_off.raw_set(function, true).ok();
@@ -355,10 +222,10 @@ impl Bindings {
                 lua,
                 &list.raw_get(index)?,
                 (&this, args.clone()),
-                Some(Thing::Part(slot)),
+                Culprit::Part(slot),
             );
         }
-        self.guarded::<()>(lua, &list.raw_get(count)?, (this, args), Some(Thing::Part(slot)));
+        self.guarded::<()>(lua, &list.raw_get(count)?, (this, args), Culprit::Part(slot));
         Ok(())
     }
 
@@ -378,7 +245,7 @@ impl Bindings {
             let hit =
                 wiring.reads_hit.then(|| self.hit_table(lua, impact, Some(slot))).transpose()?;
             let args = (self.handles.entry(Thing::Part(slot)), self.handles.entry(other), hit);
-            self.guarded::<()>(lua, &list.raw_get(1)?, args, Some(Thing::Part(slot)));
+            self.guarded::<()>(lua, &list.raw_get(1)?, args, Culprit::Part(slot));
             return Ok(());
         }
         self.hook(lua, slot, Hook::Hit, |wanted| {
@@ -451,130 +318,4 @@ impl Bindings {
             }
         })
     }
-
-    /// Puts parts that are new to their paths in place, and sweeps all to where they are at `next`.
-    #[inline]
-    pub(super) fn follow_paths(&self, lua: &Lua, next: Option<f64>) -> mlua::Result<()> {
-        each_by_id(&self.callbacks.pathing, |slot| {
-            let start = {
-                let world = self.world.borrow();
-                if !world.part(slot).is_some_and(|part| part.enabled) {
-                    return Ok(());
-                }
-                (!world.is_on_path(slot)).then(|| world.physics.now())
-            };
-            for time in start.into_iter().chain(next) {
-                let Some(LuaValue::Function(path)) = self.own_value(Thing::Part(slot), "path")
-                else {
-                    break;
-                };
-                let offset =
-                    self.guarded(lua, &path, time, Some(Thing::Part(slot))).and_then(|returned| {
-                        let blame = |message| {
-                            self.switch_off(
-                                &path,
-                                Origin::default().fault(message),
-                                Some(Thing::Part(slot)),
-                            )
-                        };
-                        offset_of(returned).map_err(blame).ok()
-                    });
-                let mut world = self.world.borrow_mut();
-                match offset {
-                    Some(offset) => world.follow_path(slot, offset),
-                    None => world.leave_path(slot),
-                }
-            }
-            Ok(())
-        })
-    }
-
-    /// Serves `kugi.on`.
-    pub(super) fn listen(
-        &self,
-        lua: &Lua,
-        event: &LuaValue,
-        listener: &LuaValue,
-    ) -> mlua::Result<()> {
-        let name = short_text(event).unwrap_or_default();
-        let Some(signal) = SIGNALS.iter().position(|known| *known == name) else {
-            let hint = did_you_mean(&name, SIGNALS);
-            return Err(sandbox::raise(
-                lua,
-                format!("on: the event must be {}, not {}{hint}", one_of(&SIGNALS), shown(event)),
-            ));
-        };
-        if !listener.is_function() {
-            return Err(sandbox::raise(
-                lua,
-                format!("on: the listener must be a function, not {}", shown(listener)),
-            ));
-        }
-        self.callbacks.listeners[signal].raw_push(listener)?;
-        self.callbacks.listener_counts[signal].update(|count| count + 1);
-        self.world.borrow_mut().physics.reports_collisions |=
-            self.callbacks.listens(Signal::Collide);
-        Ok(())
-    }
-
-    /// Calls an event's listeners. Those that they add hear the next one.
-    #[inline]
-    pub(super) fn signal<A: IntoLuaMulti + Clone>(
-        &self,
-        lua: &Lua,
-        signal: Signal,
-        args: impl FnOnce() -> mlua::Result<A>,
-    ) -> mlua::Result<()> {
-        let count = self.callbacks.listener_counts[signal as usize].get();
-        if count > 0 {
-            let args = args()?;
-            for index in (1..=count).take_while(|_| !sandbox::is_exhausted(lua)) {
-                self.guarded::<()>(
-                    lua,
-                    &self.callbacks.listeners[signal as usize].raw_get(index)?,
-                    args.clone(),
-                    None,
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// Announces a ball at once, or, if loading or another announcement is under way, after that.
-    pub(super) fn ball_added(&self, lua: &Lua, slot: usize) -> mlua::Result<()> {
-        let (id, loading) = {
-            let world = self.world.borrow();
-            (world.ball(slot).map(|ball| ball.identity.id), world.loading)
-        };
-        if let Some(id) = id.filter(|_| loading || self.callbacks.listens(Signal::Spawn)) {
-            self.callbacks.unannounced.borrow_mut().push_back((slot, id));
-        }
-        if loading { Ok(()) } else { self.announce_balls(lua) }
-    }
-
-    pub(super) fn announce_balls(&self, lua: &Lua) -> mlua::Result<()> {
-        if self.callbacks.announcing.replace(true) {
-            return Ok(());
-        }
-        let is_live = |&(slot, id): &(usize, u64)| {
-            self.world.borrow().ball(slot).is_some_and(|ball| ball.identity.id == id)
-        };
-        let waiting = std::iter::from_fn(|| self.callbacks.unannounced.borrow_mut().pop_front());
-        let result = waiting.filter(is_live).try_for_each(|(slot, _)| {
-            self.signal(lua, Signal::Spawn, || self.handle(lua, Thing::Ball(slot)))
-        });
-        self.callbacks.announcing.set(false);
-        result
-    }
-}
-
-fn offset_of((dx, dy, turn): (LuaValue, LuaValue, LuaValue)) -> Result<(DVec2, f64), String> {
-    let check = |name: &str, value: &LuaValue| {
-        let number = if value.is_nil() { Some(0.0) } else { number_of(value) };
-        let checked = number.ok_or("a number").and_then(|number| Range::Any.check(number));
-        checked.map_err(|must| {
-            format!("the {name} that 'path' returns must be {must}, not {}", shown(value))
-        })
-    };
-    Ok((DVec2::new(check("dx", &dx)?, check("dy", &dy)?), check("dangle", &turn)?))
 }

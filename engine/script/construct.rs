@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use mlua::{AnyUserData, Lua, Table, Value as LuaValue};
 
-use super::callbacks::Hook;
-use super::convert::{entries, missing_field, number_of};
+use super::behaviours::check_behaviours;
+use super::callbacks::{Culprit, Hook};
+use super::convert::number_of;
 use super::define::Kind;
+use super::entries::{entries, missing_field};
 use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
 use crate::world::field::{Field, Initial, Key, Type, scaled};
@@ -196,9 +198,7 @@ impl Bindings {
                 &mut NewBall { draft: BallDraft::default(), data: None },
                 &value,
             )?,
-            (Type::Behaviours, LuaValue::Table(list)) => {
-                super::callbacks::check_behaviours(lua, &kind.name, list)?
-            }
+            (Type::Behaviours, LuaValue::Table(list)) => check_behaviours(lua, &kind.name, list)?,
             (Type::Function(_), LuaValue::Function(_))
                 if kind.native == Native::Car && field.name == "path" =>
             {
@@ -264,7 +264,7 @@ impl Bindings {
                         self.announce_emission(lua, slot, ball)?;
                     }
                     Err(error) => {
-                        self.report(sandbox::fault(lua, &error), Some(Thing::Part(slot)));
+                        self.report(sandbox::fault(lua, &error), Culprit::Part(slot));
                         let switch_off = |world: &mut World| {
                             world.set(Thing::Part(slot), Key::Enabled, Value::Bool(false))
                         };

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashMap;
 
-use super::callbacks::{HOOKS, check_behaviour};
-use super::convert::{entries, missing_field, number_of, one_of, short_text, shown};
-use super::handle::Method;
+use super::behaviours::check_behaviour;
+use super::callbacks::HOOKS;
+use super::convert::{number_of, one_of, short_text, shown};
+use super::entries::{entries, missing_field};
+use super::methods::Method;
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
 use crate::world::field::{Field, Initial, Key, Range, Type, option, usual_spelling};

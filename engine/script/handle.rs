@@ -1,23 +1,22 @@
-//! Handles: how a script reads, writes and calls methods on a ball, a part or the board.
+//! Handles: how a script reads and writes a ball, a part or the board.
 
 use std::cell::{OnceCell, RefCell};
 use std::ffi::c_void;
 use std::rc::Rc;
 
-use glam::DVec2;
 use mlua::{
     AnyUserData, Function, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDataMethods,
     Value as LuaValue,
 };
 use rustc_hash::FxHashMap;
 
-use super::construct::{NewBall, copy};
-use super::convert::{number, short_text, shown, unknown_field};
+use super::convert::{short_text, shown};
 use super::define::{Kind, Member};
-use super::plain::Reader;
-use super::quick::{self, Entry};
-use super::{Bindings, sandbox};
-use crate::world::field::{Field, Initial, Key, Range, Type};
+use super::entries::unknown_field;
+use super::methods::Method;
+use super::quick::Entry;
+use super::{Bindings, quick, sandbox};
+use crate::world::field::{Key, Type};
 use crate::world::kinds::Native;
 use crate::world::value::Value;
 use crate::world::{Departed, Thing};
@@ -32,30 +31,6 @@ pub(super) struct Handle {
     pub kind: Rc<Kind>,
     /// Once it is removed: those of its last values that are not their fields' defaults.
     pub remains: Option<Box<[(Key, Value)]>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    Remove,
-    Push,
-    Clone,
-    Emit,
-}
-
-impl Method {
-    const ALL: [Self; 4] = [Self::Remove, Self::Push, Self::Clone, Self::Emit];
-
-    pub fn name(self) -> &'static str {
-        ["remove", "push", "clone", "emit"][self as usize]
-    }
-
-    pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
-        Self::ALL.into_iter().filter(move |method| match method {
-            Self::Remove => true,
-            Self::Push | Self::Clone => native == Native::Ball,
-            Self::Emit => native == Native::Emitter,
-        })
-    }
 }
 
 /// The handles of live things. They are kept in Lua, as mlua holds only about a million references.
@@ -95,7 +70,7 @@ impl Handles {
     }
 
     #[inline]
-    fn existing(&self, thing: Thing) -> Option<AnyUserData> {
+    pub fn existing(&self, thing: Thing) -> Option<AnyUserData> {
         let (table, index) = self.place(thing);
         table.raw_get(index).ok().flatten()
     }
@@ -229,7 +204,7 @@ impl Bindings {
 
     /// A native field's value, or its last one.
     #[inline]
-    fn native_value(&self, handle: &Handle, key: Key) -> Value {
+    pub(super) fn native_value(&self, handle: &Handle, key: Key) -> Value {
         match &handle.remains {
             None => self.world.borrow().get(handle.thing, key),
             Some(values) => Departed::last_value(values, handle.kind.native, key),
@@ -306,111 +281,5 @@ impl Bindings {
             self.wire(lua, userdata, &kind.behaviours, Some(field.ty == Type::Behaviours))?;
         }
         Ok(())
-    }
-
-    fn call_method(
-        &self,
-        lua: &Lua,
-        method: Method,
-        this: &LuaValue,
-        [first, second]: [LuaValue; 2],
-    ) -> mlua::Result<LuaValue> {
-        let handle = this.as_userdata().and_then(|userdata| userdata.borrow::<Handle>().ok());
-        let Some(handle) =
-            handle.filter(|handle| Method::of(handle.kind.native).any(|own| own == method))
-        else {
-            return Err(sandbox::raise(
-                lua,
-                format!("call {0} with a colon, as in thing:{0}(...)", method.name()),
-            ));
-        };
-        let (thing, live) = (handle.thing, handle.remains.is_none());
-        let twin = (method == Method::Clone).then(|| self.twin(lua, &handle));
-        drop(handle);
-        match (method, thing, twin) {
-            (_, Thing::Board, _) => return Err(sandbox::raise(lua, "the board cannot be removed")),
-            (_, _, Some(mut twin)) => {
-                let values =
-                    this.as_userdata().map(|userdata| own_values(lua, userdata)).transpose()?;
-                let data = values
-                    .map(|values| values.raw_get::<Option<Table>>("data"))
-                    .transpose()?
-                    .flatten();
-                twin.data = data.map(|data| copy(lua, &data)).transpose()?;
-                if !first.is_nil() {
-                    self.override_ball(lua, &mut twin, &first)?;
-                }
-                return self.add_ball(lua, twin)?.into_lua(lua);
-            }
-            _ if !live => {}
-            (Method::Push, Thing::Ball(slot), _) => {
-                let x = number(lua, "push: the impulse along x", &first, Range::Any)?;
-                let y = number(lua, "push: the impulse along y", &second, Range::Any)?;
-                self.change(lua, |world| world.push_ball(slot, DVec2::new(x, y)))?;
-            }
-            (Method::Emit, Thing::Part(slot), _) => {
-                return self.emit(lua, slot, &first)?.into_lua(lua);
-            }
-            _ => self.change(lua, |world| {
-                world.remove(thing);
-                Ok(())
-            })?,
-        }
-        Ok(LuaValue::Nil)
-    }
-
-    /// A copy of a ball, live or not, but for its name.
-    fn twin(&self, lua: &Lua, handle: &Handle) -> NewBall {
-        let mut draft = self.world.borrow().draft_ball(sandbox::origin(lua));
-        let copied = |field: &&Field| {
-            field.initial != Initial::ReadOnly && !matches!(field.key, Key::Name | Key::Script)
-        };
-        for field in handle.kind.fields.iter().filter(copied) {
-            draft.set(field.key, self.native_value(handle, field.key));
-        }
-        NewBall { draft, data: None }
-    }
-
-    pub(super) fn describe(&self, thing: Thing) -> Vec<(String, String)> {
-        let world = self.world.borrow();
-        let held = self
-            .handles
-            .existing(thing)
-            .and_then(|handle| Some(Rc::clone(&handle.borrow::<Handle>().ok()?.kind)));
-        let Some(kind) = held.or_else(|| Some(Rc::clone(self.kinds.native(world.native(thing)?))))
-        else {
-            return Vec::new();
-        };
-        let brief = |number: f64| {
-            format!("{:.6}", number + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
-        };
-        let text = |field: &Field| {
-            Some(match (field.key, world.get(thing, field.key)) {
-                (Key::Script, _) => match (field.ty, self.own_value(thing, &field.name)?) {
-                    (Type::Behaviours, LuaValue::Table(list)) => {
-                        format!("{} in all", list.raw_len())
-                    }
-                    (_, LuaValue::Table(table)) => Reader::brief()
-                        .read(&table)
-                        .map_or("a large table".into(), |plain| plain.to_json().to_string()),
-                    (_, value) => shown(&value),
-                },
-                (_, Value::Nil) => return None,
-                (_, Value::Bool(switch)) => switch.to_string(),
-                (_, Value::Number(number) | Value::Count(number)) => brief(number),
-                (_, Value::Text(text)) => text.to_string(),
-                (_, Value::Paint(paint)) => paint.to_hex(),
-                (_, Value::Vector(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
-                (_, Value::Points(points)) => format!("{} points", points.len()),
-                (_, Value::Note(_)) => "a note".into(),
-                (_, Value::Thing(host)) => {
-                    format!("{} {}", world.native(host)?.name(), world.identity(host)?.id)
-                }
-            })
-        };
-        kind.fields
-            .iter()
-            .filter_map(|field| Some((field.name.to_string(), text(field)?)))
-            .collect()
     }
 }

@@ -3,14 +3,20 @@
 //! The world is never borrowed while Lua runs, as even reading a table can come back in here.
 
 mod api;
+mod behaviours;
 mod callbacks;
 mod construct;
 mod convert;
 mod define;
+mod describe;
+mod entries;
 mod handle;
+mod methods;
+mod paths;
 mod plain;
 mod quick;
 mod sandbox;
+mod signals;
 mod timers;
 
 use std::cell::{Cell, RefCell};
@@ -24,7 +30,7 @@ use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND};
 use crate::sources::Sources;
 use crate::world::{Command, Thing, World};
-use callbacks::{Callbacks, Hook, Signal};
+use callbacks::{Callbacks, Culprit, Hook, Signal};
 pub(crate) use plain::Plain;
 use sandbox::{Budget, Sandbox};
 
@@ -35,7 +41,7 @@ pub(crate) mod tables {
         ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, PARAM_FIELDS, PREDICT_FIELDS,
     };
     pub(crate) use super::{
-        callbacks::SIGNALS, convert::NOTE_FIELDS, define::DEFINE_FIELDS, handle::Method,
+        callbacks::SIGNALS, convert::NOTE_FIELDS, define::DEFINE_FIELDS, methods::Method,
     };
 }
 
@@ -155,7 +161,7 @@ impl Script {
     #[inline]
     fn run(&self, action: impl FnOnce(&Bindings, &Lua) -> mlua::Result<()>) {
         if let Err(error) = action(&self.bindings, &self.sandbox.lua) {
-            self.bindings.report(self.sandbox.fault(error), None);
+            self.bindings.report(self.sandbox.fault(error), Culprit::Unknown);
         }
     }
 

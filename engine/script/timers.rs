@@ -7,8 +7,10 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
 use super::Bindings;
+use super::callbacks::Culprit;
 use super::convert::{number, shown};
 use super::sandbox::{self, Sandbox};
+use crate::fault::Origin;
 use crate::physics::TICKS_PER_SECOND;
 use crate::world::field::Range;
 
@@ -17,11 +19,11 @@ const MOST_TIMERS: usize = 1_000_000;
 /// A Rust function cannot yield, so this much of `kugi.wait` is Lua.
 const WAIT: &str = "local ask, yield = ...; return function(seconds) ask(seconds); yield() end";
 
-#[derive(Clone, Copy)]
 struct Timer {
     /// When it is due, in seconds. Repeats count from here, so that they do not drift.
     time: f64,
     period: Option<f64>,
+    origin: Origin,
 }
 
 pub(super) struct Timers {
@@ -148,11 +150,12 @@ impl Bindings {
                 ));
             }
         }
+        let origin = sandbox::origin(lua);
         timers.made.update(|made| made + 1);
         timers.actions.raw_set(timers.made.get(), action)?;
         timers.schedule(
             timers.made.get(),
-            Timer { time: self.world.borrow().physics.now() + delay, period },
+            Timer { time: self.world.borrow().physics.now() + delay, period, origin },
         );
         let handle = lua.create_sequence_from([timers.made.get()])?;
         handle.set_metatable(Some(timers.class.clone()))?;
@@ -171,13 +174,14 @@ impl Bindings {
                 .filter(|entry| entry.key().0 <= tick)
                 .map(|entry| entry.remove_entry());
             let Some(((_, number), timer)) = due else { break };
+            let culprit = Culprit::Line(&timer.origin);
             let again = match timers.actions.raw_get(number)? {
                 LuaValue::Function(action) => {
-                    let done = self.guarded::<()>(&sandbox.lua, &action, (), None);
+                    let done = self.guarded::<()>(&sandbox.lua, &action, (), culprit);
                     done.and(timer.period).map(|period| timer.time + period)
                 }
                 LuaValue::Thread(task) => self
-                    .resume_task(sandbox, task)
+                    .resume_task(sandbox, task, culprit)
                     .map(|wait| tick as f64 / TICKS_PER_SECOND + wait),
                 _ => None,
             };
@@ -192,11 +196,11 @@ impl Bindings {
     }
 
     /// Returns how long the task waits, unless it has ended.
-    fn resume_task(&self, sandbox: &Sandbox, task: mlua::Thread) -> Option<f64> {
+    fn resume_task(&self, sandbox: &Sandbox, task: mlua::Thread, culprit: Culprit) -> Option<f64> {
         self.timers.running.replace(Some((task.clone(), 0.0)));
         let result = sandbox.resume::<()>(&task, ());
         let (_, wait) = self.timers.running.take()?;
-        result.map_err(|fault| self.report(fault, None)).ok()?;
+        result.map_err(|fault| self.report(fault, culprit)).ok()?;
         task.is_resumable().then_some(wait)
     }
 }

@@ -10,7 +10,7 @@ use super::kinds::{HEADINGS, Native};
 use super::value::{Paint, Value};
 use super::{Identity, Thing, World, store};
 use crate::fault::Origin;
-use crate::physics::{Freedom, Host, Role, SolidState};
+use crate::physics::{Freedom, Host, Role, SolidState, TICKS_PER_SECOND};
 
 const PART_LIMIT: usize = 1_000_000;
 const COMPLEXITY_LIMIT: usize = 4_000_000;
@@ -40,6 +40,12 @@ pub(crate) struct Part {
     pub(super) home: Pose,
     /// The offset that its path last gave, while it follows one.
     offset: Option<Pose>,
+}
+
+/// Finding a hit takes time for every turn that a part makes.
+fn check_turning(field: &str, rate: f64) -> Result<f64, String> {
+    let why = || format!("turning limit: '{field}' may give at most 1,000,000 degrees a second");
+    Some(rate).filter(|rate| rate.abs() <= 1e6).ok_or_else(why)
 }
 
 impl Part {
@@ -109,7 +115,11 @@ impl Part {
             }
             Key::Vx if is_car => state.velocity.x = number,
             Key::Vy if is_car => state.velocity.y = number,
-            Key::Spin => state.spin = number,
+            Key::Spin => state.spin = check_turning("spin", number)?,
+            Key::Motor | Key::Speed => {
+                check_turning(if key == Key::Motor { "motor" } else { "speed" }, number)?;
+                self.form.set(key, value);
+            }
             Key::Solid => self.solid = value.is_true(),
             Key::Enabled => self.enabled = value.is_true(),
             Key::Restitution => state.restitution = value.number(),
@@ -391,15 +401,17 @@ impl World {
     }
 
     /// Sweeps a part to an offset from its home over the coming tick. The first only places it.
-    pub fn follow_path(&mut self, slot: usize, (shift, turn): Pose) {
-        let Some(part) = self.part_mut(slot).filter(|part| part.enabled) else { return };
+    pub fn follow_path(&mut self, slot: usize, (shift, turn): Pose) -> Result<(), String> {
+        let Some(part) = self.part_mut(slot).filter(|part| part.enabled) else { return Ok(()) };
+        check_turning("path", part.offset.map_or(0.0, |old| (turn - old.1) * TICKS_PER_SECOND))?;
         let (home, before) = (part.home, part.offset.replace((shift, turn)));
         let state = self.physics.solid_traits(slot);
         // A spinner's own turning adds to its path's.
         let turns_by_itself = state.spin != 0.0 || state.freedom != Freedom::Fixed;
         if let Some((shifted, turned)) = before {
             let start = (home.0 + shifted, (!turns_by_itself).then_some(home.1 + turned));
-            return self.physics.drive(slot, start, shift - shifted, turn - turned);
+            self.physics.drive(slot, start, shift - shifted, turn - turned);
+            return Ok(());
         }
         let mut state = self.physics.solid(slot);
         state.position = home.0 + shift;
@@ -411,6 +423,7 @@ impl World {
         self.physics.drive(slot, start, DVec2::ZERO, 0.0);
         self.effects.forget_pose(Thing::Part(slot));
         self.liven(slot, true);
+        Ok(())
     }
 
     /// Leaves a part where its path has brought it.

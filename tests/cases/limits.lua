@@ -276,6 +276,19 @@ ends("speed limit", "a ball struck too hard", function()
   return lasting(1)
 end)
 
+ends("turning limit", "a motor", function()
+  kugi.spinner { motor = 1e15 }
+end)
+
+ends("turning limit", "a shield", function()
+  kugi.shield { around = kugi.peg {} }.speed = -1e15
+end)
+
+ends("turning limit", "a path", function()
+  kugi.box { path = require("paths").turn { speed = 1e15 } }
+  return lasting(1)
+end)
+
 ends("step limit", "a tiny ball", function()
   kugi.ball { radius = 1e-6 }
 end)

@@ -108,6 +108,8 @@ fn bad_input_is_status_1_with_file_and_line() {
         ("require 'nowhere'", "nowhere"),
         ("require 'behaviours.breakable' { hist = 1 }", "did you mean 'hits'?"),
         ("kugi.after(1, function() error 'late' end)", "late"),
+        ("kugi.after(1, math.abs)", "bad argument"),
+        ("kugi.on('start', math.abs)", "bad argument"),
         ("kugi.task(function() kugi.wait(1) error {} end)", "table value"),
         ("kugi.peg { path = function() return 0 / 0 end }", "'path' returns"),
         ("kugi.emitter {}.ball.mass = 0", "'mass' must be more than 0"),

@@ -35,3 +35,8 @@ fn random_calls_keep_the_books_and_repeat_exactly() {
     assert!(runs.iter().map(|(done, _)| done).sum::<u64>() > 2000);
     assert_eq!(fuzz(1, false), runs[0]);
 }
+
+#[test]
+fn so_do_calls_with_numbers_at_the_ends_of_their_range() {
+    assert!((1..=20).map(|seed| fuzz(seed, true).0).sum::<u64>() > 2000);
+}

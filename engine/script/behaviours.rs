@@ -1,0 +1,158 @@
+//! Checks behaviours, and gathers a part's callbacks from them and from its own fields.
+
+use mlua::{AnyUserData, Function, Lua, Table, Value as LuaValue};
+use rustc_hash::FxHashSet;
+
+use super::callbacks::{HOOKS, Hook, Wiring};
+use super::convert::{short_text, shown};
+use super::handle::{Handle, own_values};
+use super::{Bindings, sandbox};
+use crate::fault::did_you_mean;
+use crate::world::Thing;
+
+const MOST_BEHAVIOURS: usize = 1000;
+/// Where a part's own table keeps the behaviours in use. No field's name is a number.
+const WIRED: i64 = 1;
+
+pub(super) fn check_behaviours(lua: &Lua, owner: &str, list: &Table) -> mlua::Result<()> {
+    let fail = |message: String| Err(sandbox::raise(lua, format!("{owner}: {message}")));
+    if list.raw_len() > MOST_BEHAVIOURS {
+        return fail("'behaviours' is over the limit of 1,000".into());
+    }
+    sandbox::charge_traversal(lua, list)?;
+    if list.pairs::<LuaValue, LuaValue>().take(MOST_BEHAVIOURS + 1).count() != list.raw_len() {
+        return fail(
+            "'behaviours' must be a list, as in behaviours = { breakable { hits = 3 } }".into(),
+        );
+    }
+    for index in 1..=list.raw_len() {
+        match list.raw_get(index)? {
+            LuaValue::Table(behaviour) => check_behaviour(lua, owner, &behaviour)?,
+            LuaValue::Function(_) => {
+                return fail(format!(
+                    "item {index} of 'behaviours' is a function; call it, as in breakable {{}}"
+                ));
+            }
+            other => {
+                return fail(format!(
+                    "item {index} of 'behaviours' must be a table, not {}",
+                    shown(&other)
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A behaviour may hold anything of its own, but what looks like a callback must be one.
+pub(super) fn check_behaviour(lua: &Lua, owner: &str, behaviour: &Table) -> mlua::Result<()> {
+    for (key, value) in sandbox::sorted_pairs(lua, behaviour)? {
+        let Some(name) = short_text(&key) else { continue };
+        let known = || HOOKS.into_iter().chain(["on_create"]);
+        if known().any(|hook| hook == name) == value.is_function() {
+            continue;
+        }
+        sandbox::charge(lua, 100 + 30 * name.len() as u64)?;
+        let hint = did_you_mean(&name, known());
+        let message = match known().any(|hook| hook == name) {
+            true if !value.is_function() => {
+                format!("a behaviour's '{name}' must be a function, not {}", shown(&value))
+            }
+            false if value.is_function() && (name.starts_with("on_") || !hint.is_empty()) => {
+                format!("a behaviour has no callback '{name}'{hint}")
+            }
+            _ => continue,
+        };
+        return Err(sandbox::raise(lua, format!("{owner}: {message}")));
+    }
+    Ok(())
+}
+
+impl Bindings {
+    /// Gathers a part's callbacks, and calls `on_create` of the behaviours that are new to it.
+    ///
+    /// `new_list` is `None` for a new part, else whether its `behaviours` were just written.
+    pub(super) fn wire(
+        &self,
+        lua: &Lua,
+        userdata: &AnyUserData,
+        of_kind: &[Table],
+        new_list: Option<bool>,
+    ) -> mlua::Result<()> {
+        let values = own_values(lua, userdata)?;
+        // The list is copied, so that changing it has no effect until it is written again.
+        let known: Vec<Table> = values.raw_get::<Option<_>>(WIRED)?.unwrap_or_default();
+        let mut listed = known.clone();
+        if new_list != Some(false) {
+            let list: Option<Table> = values.raw_get("behaviours")?;
+            listed = list
+                .iter()
+                .flat_map(|list| list.sequence_values().take(MOST_BEHAVIOURS))
+                .collect::<mlua::Result<_>>()?;
+            values.raw_set(WIRED, (!listed.is_empty()).then_some(&listed[..]))?;
+        }
+        sandbox::charge(lua, 100 * (1 + of_kind.len() + listed.len()) as u64)?;
+        let mut lists = Vec::new();
+        for name in HOOKS {
+            let found = of_kind
+                .iter()
+                .chain(&listed)
+                .chain([&values])
+                .map(|table| table.get::<Option<Function>>(name));
+            lists.push(found.filter_map(Result::transpose).collect::<mlua::Result<Vec<_>>>()?);
+        }
+        let live = userdata
+            .borrow::<Handle>()
+            .map(|handle| (handle.thing, handle.id, handle.remains.is_none()))?;
+        let (Thing::Part(slot), id, true) = live else { return Ok(()) };
+        self.connect(slot, id, &lists, values.raw_get::<Option<Function>>("path")?.is_some())?;
+
+        let of_kind = if new_list.is_none() { of_kind } else { &[] };
+        let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();
+        let is_new = |behaviour: &&Table| !known.contains(&behaviour.to_pointer());
+        for behaviour in of_kind.iter().chain(listed.iter().filter(is_new)) {
+            if let Some(on_create) = behaviour.get::<Option<Function>>("on_create")? {
+                sandbox::call::<()>(lua, &on_create, userdata)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(
+        &self,
+        slot: usize,
+        id: u64,
+        lists: &[Vec<Function>],
+        has_path: bool,
+    ) -> mlua::Result<()> {
+        let callbacks = &self.callbacks;
+        callbacks.unwire(slot, id)?;
+        let reads_hit = |function: &Function| {
+            let info = function.info();
+            info.num_params > 2 || info.is_vararg
+        };
+        let mut wiring = Wiring {
+            reads_hit: lists[Hook::Hit as usize].iter().any(reads_hit),
+            ..Wiring::default()
+        };
+        for (hook, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+            callbacks.hooks[hook].raw_set(slot + 1, &list[..])?;
+            wiring.counts[hook] = list.len() as u16;
+        }
+        let mut wirings = callbacks.wirings.borrow_mut();
+        if wirings.len() <= slot {
+            wirings.resize(slot + 1, Wiring::default());
+        }
+        wirings[slot] = wiring;
+        for (map, belongs) in [
+            (&callbacks.ticking, wiring.counts[Hook::Tick as usize] > 0),
+            (&callbacks.pathing, has_path),
+        ] {
+            if belongs {
+                map.borrow_mut().insert(id, slot);
+            }
+        }
+        self.world.borrow_mut().listen_to(slot, wiring.counts[Hook::Hit as usize] > 0);
+        Ok(())
+    }
+}

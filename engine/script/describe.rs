@@ -1,0 +1,58 @@
+//! A thing's fields as text, for the inspector.
+
+use std::rc::Rc;
+
+use mlua::Value as LuaValue;
+
+use super::Bindings;
+use super::convert::shown;
+use super::handle::Handle;
+use super::plain::Reader;
+use crate::world::Thing;
+use crate::world::field::{Field, Key, Type};
+use crate::world::value::Value;
+
+impl Bindings {
+    pub(super) fn describe(&self, thing: Thing) -> Vec<(String, String)> {
+        let world = self.world.borrow();
+        let held = self
+            .handles
+            .existing(thing)
+            .and_then(|handle| Some(Rc::clone(&handle.borrow::<Handle>().ok()?.kind)));
+        let Some(kind) = held.or_else(|| Some(Rc::clone(self.kinds.native(world.native(thing)?))))
+        else {
+            return Vec::new();
+        };
+        let brief = |number: f64| {
+            format!("{:.6}", number + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
+        };
+        let text = |field: &Field| {
+            Some(match (field.key, world.get(thing, field.key)) {
+                (Key::Script, _) => match (field.ty, self.own_value(thing, &field.name)?) {
+                    (Type::Behaviours, LuaValue::Table(list)) => {
+                        format!("{} in all", list.raw_len())
+                    }
+                    (_, LuaValue::Table(table)) => Reader::brief()
+                        .read(&table)
+                        .map_or("a large table".into(), |plain| plain.to_json().to_string()),
+                    (_, value) => shown(&value),
+                },
+                (_, Value::Nil) => return None,
+                (_, Value::Bool(switch)) => switch.to_string(),
+                (_, Value::Number(number) | Value::Count(number)) => brief(number),
+                (_, Value::Text(text)) => text.to_string(),
+                (_, Value::Paint(paint)) => paint.to_hex(),
+                (_, Value::Vector(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
+                (_, Value::Points(points)) => format!("{} points", points.len()),
+                (_, Value::Note(_)) => "a note".into(),
+                (_, Value::Thing(host)) => {
+                    format!("{} {}", world.native(host)?.name(), world.identity(host)?.id)
+                }
+            })
+        };
+        kind.fields
+            .iter()
+            .filter_map(|field| Some((field.name.to_string(), text(field)?)))
+            .collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! The methods of handles.
+
+use glam::DVec2;
+use mlua::{IntoLua, Lua, Table, Value as LuaValue};
+
+use super::construct::{NewBall, copy};
+use super::convert::number;
+use super::handle::{Handle, own_values};
+use super::{Bindings, sandbox};
+use crate::world::Thing;
+use crate::world::field::{Field, Initial, Key, Range};
+use crate::world::kinds::Native;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    Remove,
+    Push,
+    Clone,
+    Emit,
+}
+
+impl Method {
+    pub(super) const ALL: [Self; 4] = [Self::Remove, Self::Push, Self::Clone, Self::Emit];
+
+    pub fn name(self) -> &'static str {
+        ["remove", "push", "clone", "emit"][self as usize]
+    }
+
+    pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter().filter(move |method| match method {
+            Self::Remove => true,
+            Self::Push | Self::Clone => native == Native::Ball,
+            Self::Emit => native == Native::Emitter,
+        })
+    }
+}
+
+impl Bindings {
+    pub(super) fn call_method(
+        &self,
+        lua: &Lua,
+        method: Method,
+        this: &LuaValue,
+        [first, second]: [LuaValue; 2],
+    ) -> mlua::Result<LuaValue> {
+        let handle = this.as_userdata().and_then(|userdata| userdata.borrow::<Handle>().ok());
+        let Some(handle) =
+            handle.filter(|handle| Method::of(handle.kind.native).any(|own| own == method))
+        else {
+            return Err(sandbox::raise(
+                lua,
+                format!("call {0} with a colon, as in thing:{0}(...)", method.name()),
+            ));
+        };
+        let (thing, live) = (handle.thing, handle.remains.is_none());
+        let twin = (method == Method::Clone).then(|| self.twin(lua, &handle));
+        drop(handle);
+        match (method, thing, twin) {
+            (_, Thing::Board, _) => return Err(sandbox::raise(lua, "the board cannot be removed")),
+            (_, _, Some(mut twin)) => {
+                let values =
+                    this.as_userdata().map(|userdata| own_values(lua, userdata)).transpose()?;
+                let data = values
+                    .map(|values| values.raw_get::<Option<Table>>("data"))
+                    .transpose()?
+                    .flatten();
+                twin.data = data.map(|data| copy(lua, &data)).transpose()?;
+                if !first.is_nil() {
+                    self.override_ball(lua, &mut twin, &first)?;
+                }
+                return self.add_ball(lua, twin)?.into_lua(lua);
+            }
+            _ if !live => {}
+            (Method::Push, Thing::Ball(slot), _) => {
+                let x = number(lua, "push: the impulse along x", &first, Range::Any)?;
+                let y = number(lua, "push: the impulse along y", &second, Range::Any)?;
+                self.change(lua, |world| world.push_ball(slot, DVec2::new(x, y)))?;
+            }
+            (Method::Emit, Thing::Part(slot), _) => {
+                return self.emit(lua, slot, &first)?.into_lua(lua);
+            }
+            _ => self.change(lua, |world| {
+                world.remove(thing);
+                Ok(())
+            })?,
+        }
+        Ok(LuaValue::Nil)
+    }
+
+    /// A copy of a ball, live or not, but for its name.
+    fn twin(&self, lua: &Lua, handle: &Handle) -> NewBall {
+        let mut draft = self.world.borrow().draft_ball(sandbox::origin(lua));
+        let copied = |field: &&Field| {
+            field.initial != Initial::ReadOnly && !matches!(field.key, Key::Name | Key::Script)
+        };
+        for field in handle.kind.fields.iter().filter(copied) {
+            draft.set(field.key, self.native_value(handle, field.key));
+        }
+        NewBall { draft, data: None }
+    }
+}
