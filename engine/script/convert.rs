@@ -90,9 +90,10 @@ fn point_of(value: &LuaValue, missing: Option<f64>) -> Option<DVec2> {
     let coordinate = |index: i64, name: &str| {
         let (listed, named): (LuaValue, LuaValue) =
             (table.raw_get(index).ok()?, table.get(name).ok()?);
-        [listed, named].into_iter().find(|value| !value.is_nil())
+        Some([listed, named].into_iter().find(|value| !value.is_nil()))
     };
-    let [x, y] = [coordinate(1, "x"), coordinate(2, "y")];
+    // It stops at a failed `__index`, or one that comes back here would be tried twice at each depth.
+    let [x, y] = [coordinate(1, "x")?, coordinate(2, "y")?];
     let check = |value: &Option<LuaValue>| {
         value.as_ref().map_or(missing, |value| Range::Any.check(number_of(value)?).ok())
     };

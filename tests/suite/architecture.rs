@@ -109,7 +109,9 @@ fn the_gui_feature_only_declares_modules_and_picks_commands() {
     for source in sources().iter().filter(|it| it.module != "cli") {
         let lines: Vec<_> = source.code.lines().collect();
         for pair in lines.windows(2).filter(|pair| pair[0].contains(r#"feature = "gui""#)) {
-            assert!(pair[1].split(' ').any(|it| it == "mod"), "{}: {}", source.name, pair[1]);
+            let is_lint = source.module == "lib" && pair[1].trim().starts_with("allow(");
+            let is_module = pair[1].split(' ').any(|it| it == "mod");
+            assert!(is_module || is_lint, "{}: {}", source.name, pair[1]);
         }
     }
 }

@@ -57,7 +57,7 @@ fn the_report_has_its_shape_and_reads_back_exactly() {
 fn two_processes_agree_on_what_could_follow_addresses() {
     let level = "local set = {}
         for i = 1, 30 do set[kugi.ball { x = i / 2, y = 9 }], set[{}], set['k' .. i] = i, i, i end
-        for key, i in pairs(set) do print(key, i, math.random(9), kugi.after(1, type)) end
+        for key, i in pairs(set) do print(key, i, math.random(9), kugi.after(1, kugi.time)) end
         print(pcall(kugi.peg, { aa = 1, bb = 1, cc = 1, x = 'x' }))
         print(pcall(kugi.peg, { x = 'x', y = 'y', radius = {} }))";
     assert_eq!(run(level, &[]).ok().out, run(level, &[]).ok().out);
@@ -129,7 +129,7 @@ fn bad_input_is_status_1_with_file_and_line() {
 fn calls_that_nest_without_end_fit_the_stack_of_a_thread() {
     for level in [
         "local b = {} function b.on_create() kugi.peg { behaviours = { b } } end b.on_create()",
-        "kugi.emitter { on_emit = function(self, ball) ball:remove() self:emit() end }",
+        "kugi.emitter { x = 8, on_emit = function(self, ball) ball:remove() self:emit() end }",
         "local p = {} setmetatable(p, { __index = function() kugi.wall { points = { p, p } } end })
          error(p.x)",
     ] {
