@@ -10,6 +10,7 @@ use mlua::ffi;
 
 use super::internals::{self, Work};
 use super::shared::{Shared, State, bytes_at, push_text};
+use super::watchdog::{self, Watchdog};
 use super::{chunks, coroutines};
 use crate::fault::Fault;
 
@@ -49,6 +50,7 @@ impl Budget {
 
 pub(super) struct Meter {
     pub left: Cell<i64>,
+    pub watchdog: Watchdog,
     budget: Cell<Budget>,
     /// What stopped Lua, until the next refill.
     stop: RefCell<Option<Fault>>,
@@ -62,6 +64,7 @@ impl Default for Meter {
     fn default() -> Self {
         Self {
             left: Cell::new(Budget::Load.instructions()),
+            watchdog: Watchdog::default(),
             budget: Cell::default(),
             stop: RefCell::default(),
             longest_string: Cell::new(0),
@@ -76,6 +79,7 @@ impl Meter {
         self.left.set(budget.instructions());
         self.budget.set(budget);
         self.stop.take();
+        self.watchdog.reset();
     }
 
     /// Takes instructions off the budget, and tells whether it still holds.
@@ -135,6 +139,9 @@ pub(super) unsafe fn arm(l: State, shared: &Shared) {
 unsafe extern "C-unwind" fn hook(l: State, frame: *mut ffi::lua_Debug) {
     let shared = Shared::of(l);
     let count = ffi::lua_gethookcount(l) as u64;
+    if shared.meter.watchdog.bites(shared.meter.left.get()) {
+        shared.meter.stop_with(|| chunks::origin(l, shared).fault(watchdog::COMPLAINT));
+    }
     if !shared.meter.bill(4 + count * weight(l, frame, &shared.meter)) {
         coroutines::mark_unhooked(l);
         raise_stop(l);
@@ -187,6 +194,19 @@ pub(super) unsafe fn allocated(shared: &Shared, bytes: usize, is_string: bool) {
     {
         arm(l, shared);
     }
+}
+
+/// Whether to refuse a large block more room. One instruction that runs on and on, and the
+/// compiler, call no hook, but they keep growing a stack or an array.
+#[cold]
+pub(super) fn is_overdue(shared: &Shared) -> bool {
+    let is_first = !shared.meter.stopped();
+    let overdue = shared.meter.watchdog.bites(shared.meter.left.get());
+    if overdue && is_first {
+        // Frames cannot be read while their stack moves.
+        shared.meter.stop_with(|| shared.nowhere().fault(watchdog::COMPLAINT));
+    }
+    overdue
 }
 
 /// Bills native work, and raises if the budget does not cover it.

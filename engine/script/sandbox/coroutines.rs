@@ -177,6 +177,7 @@ pub(super) fn resume_from_rust<R: FromLuaMulti>(
     thread: &Thread,
     args: impl IntoLuaMulti,
 ) -> Result<R, Fault> {
+    shared.meter.watchdog.look_away();
     let convert = |error| errors::from_mlua(shared, &error, None);
     // SAFETY: Lua code runs only under `lua_resume` and `lua_pcall`, `thread` keeps the coroutine
     // alive, room is made for each push, and the top is restored.

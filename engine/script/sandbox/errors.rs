@@ -170,6 +170,7 @@ pub(super) fn protected_call<R: FromLuaMulti>(
         return Err(failure(shared, ffi::LUA_OK));
     }
     let convert = |error| from_mlua(shared, &error, None);
+    shared.meter.watchdog.look_away();
     // SAFETY: only `lua_pcall` runs Lua code, room is made for each push, and the top is restored.
     lua.exec_raw_lua(|raw| unsafe {
         let l = raw.state();

@@ -15,6 +15,8 @@ use crate::fault::Origin;
 pub(super) const LIMIT: usize = 1 << 30;
 /// Lua's stack holds at most a million values of 16 bytes, and a few to spare.
 const LARGEST_STACK: usize = 17 << 20;
+/// The watchdog looks whenever a block of this size grows.
+const WATCHED_BLOCK: usize = 4096;
 
 /// Each block starts with a word for its serial number. mlua made the state with its own
 /// allocator, whose blocks are aligned to 16 bytes: the header tells ours apart by address.
@@ -72,6 +74,9 @@ unsafe extern "C" fn allocate(
     let held = if is_ours(block) { old } else { 0 };
     let used = (heap.used.get() - held).saturating_add(new);
     if used > LIMIT && new > held && refuses(shared, block, new, used) {
+        return ptr::null_mut();
+    }
+    if held >= WATCHED_BLOCK && new > held && budget::is_overdue(shared) {
         return ptr::null_mut();
     }
     let layout = Layout::from_size_align_unchecked(new + HEADER, ALIGN);

@@ -28,6 +28,7 @@ mod strings;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -171,3 +171,22 @@ fn closing_frees_everything() {
     drop(rig);
     assert!(shared.upgrade().is_none());
 }
+
+#[test]
+fn the_watchdog_stops_what_the_budget_cannot_see() {
+    for body in [
+        "local t = {} for _ = 1, 1900 do t = setmetatable({}, { __index = t }) end while true do local _ = t.x end",
+        "local t = {} setmetatable(t, { __call = t }) t()",
+        "local t = {} for i = 1, 1e9 do t[1 + i * 2 ^ -52] = true end",
+        "while true do load('return ' .. ('x or '):rep(1e6) .. 'x') end",
+    ] {
+        let rig = Rig::new(&format!("function run() {body} end\nfunction fine() return 7 end"));
+        rig.output();
+        rig.sandbox.refill(Budget::Tick);
+        rig.sandbox.shared.meter.watchdog.patience.set(std::time::Duration::from_millis(200));
+        let fault = rig.sandbox.call::<()>(&rig.global("run"), ()).expect_err(body);
+        assert!(fault.message().contains("inside Lua itself"), "{body}: {fault}");
+        rig.sandbox.refill(Budget::Tick);
+        assert_eq!(rig.sandbox.call(&rig.global("fine"), ()), Ok(7));
+    }
+}
