@@ -5,7 +5,6 @@ use glam::DVec2;
 use super::contacts::{Contacts, FLUSH, PUSH_OUT, SWERVE, Source};
 use super::impact::Touch;
 use super::neighbours::Link;
-use super::solver::SUBSTEPS;
 use super::thresholds::{SLACK, TOLERANCE};
 use super::{Impact, Mode, Physics};
 
@@ -14,7 +13,8 @@ impl Physics {
     #[inline]
     pub(super) fn take_path(&mut self, ball: usize, solved: bool) {
         let (dt, body) = (self.scale.dt, self.contacts.bodies[ball]);
-        let (half_substep, engaged) = (0.5 * self.substep(), self.contacts.engaged[body as usize]);
+        let (half_substep, engaged) =
+            (0.5 * self.scale.substep, self.contacts.engaged[body as usize]);
         let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
         (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
         (state.version, state.drifting, state.swerved) =
@@ -47,8 +47,8 @@ impl Physics {
             let (ball, index) = (source.ball as usize, source.index as usize);
             let (impulse, gap, mass) = self.contacts.solver.outcome(source.seat);
             // Rounding error must not count as load, or a cradle on a floor would be a pile.
-            let loaded =
-                impulse.x * SUBSTEPS as f64 > 0.01 * self.scale.rest_speed(source.radius) * mass;
+            let loaded = impulse.x * f64::from(self.scale.substeps)
+                > 0.01 * self.scale.rest_speed(source.radius) * mass;
             let closed = gap < FLUSH * source.radius
                 && source.approach > self.scale.noise_speed(source.radius);
             let links = &self.links[ball];
@@ -57,7 +57,8 @@ impl Physics {
             if !link.touching && (loaded || closed) {
                 self.note_touch(source, other);
             }
-            let force = (impulse * (self.scale.rate * SUBSTEPS as f64)).as_vec2().to_array();
+            let force =
+                (impulse * (self.scale.rate * f64::from(self.scale.substeps))).as_vec2().to_array();
             let link = Link { touching: link.touching || loaded || closed, loaded, force, ..link };
             if source.with_piece {
                 self.links[ball].pieces[index] = link;
@@ -99,7 +100,7 @@ impl Physics {
     /// Bends paths so that overlaps open, and leaves no velocity from it.
     pub(super) fn untangle(&mut self) {
         let Contacts { solver, tangles, bodies, heaped, .. } = &mut self.contacts;
-        solver.untangle(tangles, self.scale.dt);
+        solver.untangle(tangles, &self.scale);
         for ball in self.stepped.iter().map(|&ball| ball as usize) {
             let fastest = PUSH_OUT * self.paths[ball].radius;
             let push = heaped.get(bodies[ball] as usize).map_or(DVec2::ZERO, |&(_, push)| push);

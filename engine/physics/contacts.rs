@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::brush::Brush;
 use super::neighbours::Link;
-use super::solver::{Contact, GROUND, SUBSTEPS, Seat, Solver};
+use super::solver::{Contact, GROUND, Seat, Solver};
 use super::thresholds::OVERLAP;
 use super::{Mode, Physics};
 
@@ -97,7 +97,7 @@ impl Physics {
         }
         let solved = !self.contacts.sources.is_empty();
         if solved {
-            self.contacts.solver.solve(self.scale.dt);
+            self.contacts.solver.solve(&self.scale);
         }
         for index in 0..self.stepped.len() {
             self.take_path(self.stepped[index] as usize, solved);
@@ -119,7 +119,7 @@ impl Physics {
             self.catch_up(ball);
         }
         let (path, body) = (&self.paths[ball], &self.balls[ball]);
-        let (rim, fall) = (body.spin.to_radians() * path.radius, self.gravity * self.substep());
+        let (rim, fall) = (body.spin.to_radians() * path.radius, self.gravity * self.scale.substep);
         self.contacts.bodies[ball] =
             self.contacts.solver.add_body(path.velocity, rim, body.inverse_mass, fall);
         self.contacts.engaged.push(false);
@@ -128,10 +128,6 @@ impl Physics {
     fn involve(&mut self, ball: usize) {
         self.enlist(ball);
         self.add_body(ball);
-    }
-
-    pub(super) fn substep(&self) -> f64 {
-        self.scale.dt / SUBSTEPS as f64
     }
 
     fn pick_ball_contacts(&mut self, ball: usize) {
@@ -258,7 +254,7 @@ impl Physics {
     fn warm_contact(&self, link: &Link, radius: f64) -> Contact {
         let force = DVec2::new(link.force[0].into(), link.force[1].into());
         Contact {
-            impulse: force * self.substep(),
+            impulse: force * self.scale.substep,
             push_speed: PUSH_OUT * radius * self.scale.rate,
             ..Contact::default()
         }

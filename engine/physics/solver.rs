@@ -10,8 +10,8 @@ use glam::DVec2;
 
 use super::lanes::Lanes;
 use super::motion::Give;
+use super::thresholds::Scale;
 
-pub(super) const SUBSTEPS: usize = 4;
 const WIDTH: usize = 4;
 /// The body that stands for everything that does not give way.
 pub(super) const GROUND: u32 = 0;
@@ -309,24 +309,24 @@ impl Solver {
         Seat::Lever(self.levers.len() as u32 - 1)
     }
 
-    pub fn solve(&mut self, dt: f64) {
+    pub fn solve(&mut self, scale: &Scale) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has just been found to have AVX2.
-            return unsafe { self.solve_with_avx2(dt) };
+            return unsafe { self.solve_with_avx2(scale) };
         }
-        self.solve_anywhere(dt);
+        self.solve_anywhere(scale);
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
-    fn solve_with_avx2(&mut self, dt: f64) {
-        self.solve_anywhere(dt);
+    fn solve_with_avx2(&mut self, scale: &Scale) {
+        self.solve_anywhere(scale);
     }
 
     #[inline(always)]
-    fn solve_anywhere(&mut self, dt: f64) {
-        let substep = dt / SUBSTEPS as f64;
+    fn solve_anywhere(&mut self, scale: &Scale) {
+        let substep = scale.substep;
         // A spring at a quarter of the substep rate, with a damping ratio of 10, taken implicitly.
         let phase = std::f64::consts::TAU / 4.0;
         let damped = 2.0 * 10.0 + phase;
@@ -338,7 +338,7 @@ impl Solver {
         };
         self.shifts.clear();
         self.shifts.resize(self.velocities.len(), [0.0; 4]);
-        for round in 1..=SUBSTEPS {
+        for round in 1..=scale.substeps {
             // Warm starting applies all impulses so far again. Their sum, with gravity, is just
             // what the last substep added, so `gains` holds the old velocity in the meantime.
             for (velocity, gain) in self.velocities.iter_mut().zip(&mut self.gains) {
@@ -348,7 +348,7 @@ impl Solver {
             for (shift, velocity) in self.shifts.iter_mut().zip(&self.velocities) {
                 *shift = from_fn(|axis| shift[axis] + velocity[axis] * substep);
             }
-            let moved_for = Some(substep * round as f64);
+            let moved_for = Some(substep * f64::from(round));
             self.pass(&Pass { moved_for, bias_rate: 0.0, mass_scale: 1.0, ..soft });
             for (gain, velocity) in self.gains.iter_mut().zip(&self.velocities) {
                 *gain = from_fn(|axis| velocity[axis] - gain[axis]);
@@ -370,7 +370,7 @@ impl Solver {
 
     /// Solves again from rest, with no forces, for only the overlaps given. The bodies' shifts then
     /// ease those apart, while their velocities, which would be an explosion, can be dropped.
-    pub fn untangle(&mut self, overlaps: &[(Seat, f64)], dt: f64) {
+    pub fn untangle(&mut self, overlaps: &[(Seat, f64)], scale: &Scale) {
         self.velocities.fill([0.0; 4]);
         self.gains.fill([0.0; 4]);
         self.colors
@@ -387,7 +387,7 @@ impl Solver {
                 Seat::Lever(index) => self.levers[index as usize].rows.set_gap(0, gap),
             }
         }
-        self.solve(dt);
+        self.solve(scale);
     }
 
     /// A body's final velocity and turning speed, and how far it went.

@@ -94,9 +94,9 @@ impl Physics {
         let (gravity, smallest_radius) = (self.gravity.length(), self.smallest_radius());
         // Balls and gravity were checked against the limit as they came.
         let steps = thresholds::steps_per_tick(gravity, smallest_radius).unwrap_or(STEP_LIMIT);
-        let rate = TICKS_PER_SECOND * f64::from(steps);
+
         self.clock.steps_per_tick = steps;
-        self.scale = Scale { dt: rate.recip(), rate, fall: gravity / rate, smallest_radius };
+        self.scale = Scale::new(steps, gravity, smallest_radius);
     }
 
     fn begin_step(&mut self) {

@@ -47,9 +47,20 @@ pub(super) struct Scale {
     /// The speed that gravity adds in one step.
     pub fall: f64,
     pub smallest_radius: f64,
+    /// The solver's, in one step, and the length of one.
+    pub substeps: u32,
+    pub substep: f64,
 }
 
 impl Scale {
+    pub fn new(steps_per_tick: u32, gravity: f64, smallest_radius: f64) -> Self {
+        let rate = TICKS_PER_SECOND * f64::from(steps_per_tick);
+        let (dt, fall) = (rate.recip(), gravity / rate);
+        // A pile sags by g·substep², so a step near its longest is cut finer.
+        let substeps = if fall * dt > 0.0036 * smallest_radius { 6 } else { 4 };
+        Self { dt, rate, fall, smallest_radius, substeps, substep: dt / f64::from(substeps) }
+    }
+
     /// Within this gap, a pair may be a resting contact.
     pub fn margin(&self, radius: f64) -> f64 {
         (4.0 * self.fall * self.dt).max(0.02 * radius)

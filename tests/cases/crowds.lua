@@ -85,7 +85,7 @@ passes("a polygon of 100,000 points", function()
   end
 end)
 
-local FAMILY = 2e4
+local FAMILY = 3e5
 
 local function removes(name, make)
   passes("removing many " .. name .. ", oldest first", function()

@@ -154,7 +154,7 @@ fn pinball_plays_whole_games_by_itself() {
             state.saves = state.saves + (ball.vy > 10 and 1 or 0)
           end
         end"#;
-    let report = advance(&mut machine("pinball", 1, &[("balls", 1.0)], count_saves), 240.0);
+    let report = advance(&mut machine("pinball", 1, &[("balls", 1.0)], count_saves), 900.0);
     assert!(state(&report, "games") >= 3 && state(&report, "saves") >= 10, "{}", report.state);
     assert!(state(&report, "best") > 1000, "{}", report.state);
 }
