@@ -113,6 +113,11 @@ impl Physics {
         self.count_radius(state.radius, 1);
         self.queue.set_ball(ball, f64::INFINITY);
         self.move_ball(ball, state.position);
+        if !self.clock.in_step && state.drag == 0.0 && self.is_alone(ball) {
+            // The solver need not look at it, which spares it a million bodies for a million new balls.
+            self.modes[ball] = Mode::Flying;
+            self.balls[ball].plan = Plan::default();
+        }
         Ok(ball)
     }
 
@@ -197,6 +202,19 @@ impl Physics {
         near.iter().all(|&piece| self.probe(piece as usize, center).0.distance >= reach)
             && self.balls_overlapping(center, radius * (1.0 - 1e-9)).is_empty()
             && !self.is_in_polygon(center)
+    }
+
+    /// Whether a ball is well apart from all its neighbours.
+    fn is_alone(&self, ball: usize) -> bool {
+        let (Path { position, radius, .. }, links) = (self.paths[ball], &self.links[ball]);
+        let apart = |other: &Path| {
+            other.position_at(self.now).distance(position) > 1.05 * (radius + other.radius)
+        };
+        links.balls.iter().all(|link| apart(&self.paths[link.other as usize]))
+            && links
+                .pieces
+                .iter()
+                .all(|link| self.probe(link.other as usize, position).0.distance > 1.05 * radius)
     }
 
     fn is_crowded(&self, center: DVec2, radius: f64) -> bool {

@@ -11,6 +11,8 @@ use super::{Limit, Mode, Physics, SPEED_LIMIT};
 
 /// The longest leash, in radii.
 const LEASH: f64 = 2.2;
+/// The same among other balls, whose lists would grow with its square.
+const GAS_LEASH: f64 = 1.3;
 /// The same in a crowd, where each step goes through every neighbour.
 const CROWD_LEASH: f64 = 0.8;
 /// A ball's reach beyond its leash, in radii: itself and the widest contact margin.
@@ -55,6 +57,15 @@ pub(super) struct Links {
 
 pub(super) fn position(links: &[Link], other: usize) -> Option<usize> {
     links.iter().position(|link| link.other as usize == other)
+}
+
+/// Lists are most of a ball's memory, so they grow by half rather than doubling.
+#[inline]
+fn push_sparingly(links: &mut Vec<Link>, link: Link) {
+    if links.len() == links.capacity() {
+        links.reserve_exact((links.len() / 2).max(2));
+    }
+    links.push(link);
 }
 
 fn unlink(links: &mut Vec<Link>, other: usize) {
@@ -104,7 +115,7 @@ impl Scratch {
         for &id in self.found.iter().filter(|&&id| self.marks[id as usize] == self.round) {
             let mut link = Link::to(id as usize);
             changed(&mut link, true);
-            links.push(link);
+            push_sparingly(links, link);
         }
     }
 }
@@ -137,8 +148,11 @@ impl Physics {
         if speed > SPEED_LIMIT * radius || !speed.is_finite() {
             self.broken = Some(Limit::Speed { ball });
         }
-        let (steps, longest) =
-            if self.balls[ball].packed { (8.0, CROWD_LEASH) } else { (14.0, LEASH) };
+        let (steps, longest) = match self.links[ball].balls.len() {
+            _ if self.balls[ball].packed => (8.0, CROWD_LEASH),
+            0..3 => (14.0, LEASH),
+            _ => (8.0, GAS_LEASH),
+        };
         let stride = steps * self.scale.dt;
         let shortest = (0.25 * radius).min(self.scale.smallest_radius);
         let leash = (speed * stride).max(shortest).min(longest * radius);
@@ -154,7 +168,7 @@ impl Physics {
         scratch.found.retain(|&other| other as usize != ball);
         scratch.merge(&mut links.balls, self.balls.len(), |link, added| {
             let theirs = &mut self.links[link.other as usize].balls;
-            if added { theirs.push(Link::to(ball)) } else { unlink(theirs, ball) }
+            if added { push_sparingly(theirs, Link::to(ball)) } else { unlink(theirs, ball) }
         });
 
         self.piece_grid.find(bound, &mut scratch.found);

@@ -118,15 +118,15 @@ impl Physics {
         clock.step_end = (clock.tick as f64 + share) / TICKS_PER_SECOND;
         clock.in_step = true;
 
-        let dozed = self.drop_unstepped();
+        let unplanned = self.drop_unstepped();
         self.contacts.doubtful.clear();
         if !self.stepped.is_empty() {
             self.solve_contacts();
         }
         self.lay_moving_solids();
         self.plan_stepped_balls();
-        // A new sleeper has a new path too, and must look out for balls in flight.
-        for ball in dozed {
+        // New balls in flight have no plan yet, and a new sleeper must look out for balls in flight.
+        for ball in unplanned {
             self.plan(ball);
         }
         self.queue.open(self.now, self.clock.step_end);
@@ -136,22 +136,23 @@ impl Physics {
         }
     }
 
-    /// Leaves only stepped balls in their list, in order, and returns those that fell asleep.
+    /// Leaves only stepped balls in their list, in order, and returns the others that need plans.
     fn drop_unstepped(&mut self) -> Vec<usize> {
-        let mut dozed = Vec::new();
+        let mut unplanned = Vec::new();
         self.stepped.retain(|&ball| {
             let (ball, mode) = (ball as usize, self.modes[ball as usize]);
             if mode != Mode::Stepped {
                 self.balls[ball].listed = false;
             }
-            if mode == Mode::Asleep {
+            let is_new = mode == Mode::Flying && self.balls[ball].plan.time == f64::INFINITY;
+            if mode == Mode::Asleep || is_new {
                 self.balls[ball].version = self.balls[ball].version.wrapping_add(1);
-                dozed.push(ball);
+                unplanned.push(ball);
             }
             mode == Mode::Stepped
         });
         self.stepped.sort();
-        dozed
+        unplanned
     }
 
     /// Lays each solid that moves in this step, or moved in the last.

@@ -10,7 +10,6 @@ use super::{Bindings, sandbox};
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
 use crate::world::Thing;
-use crate::world::field::Key;
 use crate::world::kinds::Native;
 
 const MOST_FAULTS: usize = 100;
