@@ -21,6 +21,7 @@ mod motion;
 mod neighbours;
 mod outline;
 mod polygon;
+mod prefetch;
 mod queue;
 mod schedule;
 mod sensor;

@@ -35,6 +35,9 @@ pub(super) struct Queue {
     next_slice: usize,
     /// A time's bits, which sort as times do, above its owner, which breaks ties.
     heap: BinaryHeap<Reverse<u128>>,
+    /// The times and balls of the events that the step began with, roughly in order, if there are many.
+    coming: Vec<(f64, u32)>,
+    looked_at: usize,
     start: f64,
     end: f64,
     slices_per_second: f64,
@@ -61,6 +64,27 @@ impl Queue {
             let slice = self.slice_at(self.entries[index].time);
             self.entries[index].next = std::mem::replace(&mut self.slices[slice], index as u32);
         }
+        self.coming.clear();
+        self.looked_at = 0;
+        if self.due.len() >= super::prefetch::WORTHWHILE {
+            for mut index in self.slices.iter().copied() {
+                while let Some(entry) = self.entries.get(index as usize) {
+                    self.coming.push((entry.time, entry.owner));
+                    index = entry.next;
+                }
+            }
+        }
+    }
+
+    /// For each event that has come by `now`, once: the balls of three later ones, the soonest first.
+    #[inline]
+    pub fn look_ahead(&mut self, now: f64) -> Option<[usize; 3]> {
+        let ahead = self
+            .coming
+            .get(self.looked_at..self.looked_at + 7)
+            .filter(|ahead| ahead[0].0 <= now)?;
+        self.looked_at += 1;
+        Some([2, 4, 6].map(|later| ahead[later].1 as usize))
     }
 
     pub fn close(&mut self) {

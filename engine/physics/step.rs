@@ -181,6 +181,7 @@ impl Physics {
             let (time, owner) = self.queue.pop()?;
             self.now = self.now.max(time);
             self.clock.placements.set(0);
+            self.prefetch_events();
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
                 Owner::Car(car) => (self.play_car_event(car, time), None),
