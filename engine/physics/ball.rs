@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::grid::Bound;
-use super::neighbours::Links;
+use super::links::Links;
 use super::schedule::Plan;
 use super::sleep::Rest;
 use super::sweep::Relative;
@@ -58,11 +58,13 @@ pub(super) enum Mode {
     Asleep,
 }
 
+/// In three cache lines. Looking ahead needs only the first.
 #[derive(Clone, Default)]
+#[repr(C, align(64))]
 pub(super) struct Ball {
     pub plan: Plan,
-    /// Changes with the path, to void the plans that others made against it.
-    pub version: u32,
+    /// The next crossing of a sensor. It is planned apart, so that sensors cannot alter the run.
+    pub crossing: Plan,
     /// Contacts bent its last path.
     pub supported: bool,
     /// Another ball pressed on it in the last step.
@@ -76,19 +78,18 @@ pub(super) struct Ball {
     pub listed: bool,
     pub stray: bool,
     pub suspect: bool,
+    pub drag: f64,
+
     pub angle: f64,
     pub spin: f64,
+    pub mass: f64,
     pub inverse_mass: f64,
     pub restitution: f64,
     pub friction: f64,
     /// A supported ball goes along a chord, and gains this velocity at the end of the step.
     pub owed: DVec2,
+
     pub tally: Tally,
-    /// The next crossing of a sensor. It is planned apart, so that sensors cannot alter the run.
-    pub crossing: Plan,
-    pub mass: f64,
-    pub drag: f64,
-    pub rest: Rest,
     /// The solid that it last hit, and when.
     pub last_hit: Option<(u32, f64)>,
 }
@@ -102,12 +103,14 @@ impl Physics {
         let ball = self.ball_slots.take().unwrap_or_else(|| {
             self.paths.push(Path::default());
             self.modes.push(Mode::Gone);
+            self.versions.push(0);
             self.balls.push(Ball::default());
+            self.rests.push(Rest::default());
             self.links.push(Links::default());
             self.balls.len() - 1
         });
-        let Ball { version, listed, stray, suspect, .. } = self.balls[ball];
-        self.balls[ball] = Ball { version, listed, stray, suspect, ..Ball::default() };
+        let Ball { listed, stray, suspect, .. } = self.balls[ball];
+        self.balls[ball] = Ball { listed, stray, suspect, ..Ball::default() };
         self.modes[ball] = Mode::Flying;
         self.write_ball(ball, state);
         self.count_radius(state.radius, 1);
@@ -179,7 +182,7 @@ impl Physics {
         self.count_radius(self.paths[ball].radius, -1);
         self.sleepers -= usize::from(self.modes[ball] == Mode::Asleep);
         self.modes[ball] = Mode::Gone;
-        self.balls[ball].version = self.balls[ball].version.wrapping_add(1);
+        self.versions[ball] = self.versions[ball].wrapping_add(1);
         self.queue.set_ball(ball, f64::INFINITY);
         self.ball_slots.release(ball);
     }
@@ -210,11 +213,11 @@ impl Physics {
         let apart = |other: &Path| {
             other.position_at(self.now).distance(position) > 1.05 * (radius + other.radius)
         };
-        links.balls.iter().all(|link| apart(&self.paths[link.other as usize]))
+        links.balls.iter().all(|link| apart(&self.paths[link.other()]))
             && links
                 .pieces
                 .iter()
-                .all(|link| self.probe(link.other as usize, position).0.distance > 1.05 * radius)
+                .all(|link| self.probe(link.other(), position).0.distance > 1.05 * radius)
     }
 
     fn is_crowded(&self, center: DVec2, radius: f64) -> bool {

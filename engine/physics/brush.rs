@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Physics;
-use super::neighbours::Link;
+use super::links::{Flag, Link};
 use super::shape::{Feature, Nearest, Shape};
 use super::solid::Purpose;
 use super::sweep::Touching;
@@ -74,12 +74,12 @@ impl Physics {
     /// Whether a piece lets a ball by: a one-way wall from behind, or the tip of a floor's next
     /// board, which the ball meets only because it has sunk a little into this one.
     #[inline]
-    pub(super) fn slips_by(&self, ball: usize, link: &Link, brush: &Brush) -> bool {
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
+    pub(super) fn slips_by(&self, ball: usize, link: Link, brush: &Brush) -> bool {
+        let (piece, radius) = (link.other(), self.paths[ball].radius);
         if self.pieces[piece].purpose == Purpose::OneWay
             && let Shape::Capsule { direction, .. } = self.shape_now(piece)
         {
-            let half_through = !link.touching && brush.gap < -OVERLAP * radius;
+            let half_through = !link.is(Flag::Touching) && brush.gap < -OVERLAP * radius;
             if half_through || direction.perp_dot(brush.nearest.normal) <= 0.0 {
                 return true;
             }
@@ -89,11 +89,11 @@ impl Physics {
         }
         let center = brush.point + brush.nearest.normal * radius;
         let mut floors = self.links[ball].pieces.iter().filter(|floor| {
-            let two_sided = self.pieces[floor.other as usize].purpose == Purpose::Barrier;
-            (floor.touching || two_sided) && !floor.passing && floor.other != link.other
+            let two_sided = self.pieces[floor.other()].purpose == Purpose::Barrier;
+            (floor.is(Flag::Touching) || two_sided) && !floor.is(Flag::Passing) && floor.other() != link.other()
         });
         floors.any(|floor| {
-            let (face, _) = self.probe(floor.other as usize, center);
+            let (face, _) = self.probe(floor.other(), center);
             let height =
                 face.distance - brush.nearest.distance * face.normal.dot(brush.nearest.normal);
             // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
@@ -120,7 +120,7 @@ impl Physics {
         let turns_visibly = along.abs() * self.scale.dt > 1e-3 * bend;
         // Among other balls, only the solver can balance the forces.
         let jostles = |link: &Link| {
-            let other = &self.paths[link.other as usize];
+            let other = &self.paths[link.other()];
             let reach = radius + other.radius + self.scale.margin(radius);
             other.position_at(self.now).distance(brush.point + brush.nearest.normal * radius)
                 < reach
@@ -131,8 +131,8 @@ impl Physics {
         .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
     }
 
-    pub(super) fn piece_rule(&self, ball: usize, link: &Link) -> Touching {
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
+    pub(super) fn piece_rule(&self, ball: usize, link: Link) -> Touching {
+        let (piece, radius) = (link.other(), self.paths[ball].radius);
         let (brush, slack) = (self.brush(ball, piece), SLACK * radius);
         let exact = Touching::exact(self.scale.noise_speed(radius));
         if self.slips_by(ball, link, &brush) {
@@ -145,7 +145,7 @@ impl Physics {
             Touching::ignored(slack)
         } else if let Some(hop) = self.ride_speed(ball, piece, &brush) {
             Touching { part_speed: 0.5 * hop, slack: RIDE_HOP * radius, ..exact }
-        } else if !link.touching {
+        } else if !link.is(Flag::Touching) {
             exact
         } else if brush.gap < -DEEP * radius {
             Touching { part_speed: self.scale.rest_speed(radius), slack: OVERLAP * radius, ..exact }

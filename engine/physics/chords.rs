@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::contacts::{Contacts, FLUSH, PUSH_OUT, SWERVE, Source};
 use super::impact::Touch;
-use super::neighbours::Link;
+use super::links::Flag;
 use super::thresholds::{SLACK, TOLERANCE};
 use super::{Impact, Mode, Physics};
 
@@ -17,8 +17,8 @@ impl Physics {
             (0.5 * self.scale.substep, self.contacts.engaged[body as usize]);
         let (path, state) = (&mut self.paths[ball], &mut self.balls[ball]);
         (state.supported, state.packed, path.acceleration) = (false, false, self.gravity);
-        (state.version, state.drifting, state.swerved) =
-            (state.version.wrapping_add(1), false, false);
+        (state.drifting, state.swerved) = (false, false);
+        self.versions[ball] = self.versions[ball].wrapping_add(1);
         if solved && engaged {
             let (velocity, rim, shift) = self.contacts.solver.motion(body);
             // Each substep moved at its final velocity; at steady acceleration this is the excess.
@@ -53,17 +53,18 @@ impl Physics {
                 && source.approach > self.scale.noise_speed(source.radius);
             let links = &self.links[ball];
             let link = if source.with_piece { links.pieces[index] } else { links.balls[index] };
-            let other = link.other as usize;
-            if !link.touching && (loaded || closed) {
+            let other = link.other();
+            if !link.is(Flag::Touching) && (loaded || closed) {
                 self.note_touch(source, other);
             }
             let force =
                 (impulse * (self.scale.rate * f64::from(self.scale.substeps))).as_vec2().to_array();
-            let link = Link { touching: link.touching || loaded || closed, loaded, force, ..link };
+            let mut link = link.with(Flag::Loaded, loaded);
+            link.raise(Flag::Touching, loaded | closed);
             if source.with_piece {
-                self.links[ball].pieces[index] = link;
+                self.links[ball].pieces.set_with_force(index, link, force);
             } else {
-                self.links[ball].balls[index] = link;
+                self.links[ball].balls.set_with_force(index, link, force);
                 if gap < source.gap.min(0.0) - SLACK * source.radius {
                     // The solver has failed to hold them apart.
                     let [a, b] = if self.modes[ball] == Mode::Stepped {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::brush::Brush;
-use super::neighbours::Link;
+use super::links::{Flag, Force, Link};
 use super::solver::{Contact, GROUND, Seat, Solver};
 use super::thresholds::OVERLAP;
 use super::{Mode, Physics};
@@ -133,7 +133,7 @@ impl Physics {
     fn pick_ball_contacts(&mut self, ball: usize) {
         let own = self.paths[ball];
         for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other as usize;
+            let other = self.links[ball].balls[index].other();
             let mode = self.modes[other];
             if other < ball && mode == Mode::Stepped {
                 continue;
@@ -150,7 +150,7 @@ impl Physics {
                 if offset.length_squared() - closing <= swerving * swerving {
                     self.contacts.doubtful.push([ball as u32, other as u32]);
                 }
-                if other > ball && !self.links[ball].balls[index].touching {
+                if other > ball && !self.links[ball].balls[index].is(Flag::Touching) {
                     self.links[ball].balls[index] = Link::to(other);
                     continue;
                 }
@@ -160,8 +160,8 @@ impl Physics {
             let Some((owner, index)) = kept_at else { continue };
             let link = self.links[owner].balls[index];
             if !near {
-                self.links[owner].balls[index] = Link::to(link.other as usize);
-                if link.touching && mode == Mode::Asleep {
+                self.links[owner].balls[index] = Link::to(link.other());
+                if link.is(Flag::Touching) && mode == Mode::Asleep {
                     self.involve(other);
                 }
                 continue;
@@ -170,14 +170,14 @@ impl Physics {
             let (normal, gap) = self.between(ball, other, offset);
             let approach = (theirs.velocity - own.velocity).dot(normal);
             let overlaps = gap < -OVERLAP * radius;
-            let rests = overlaps || self.balls_rest([ball, other], &link, gap, normal, approach);
+            let rests = overlaps || self.balls_rest([ball, other], link, gap, normal, approach);
             if !rests {
                 self.contacts.doubtful.push([ball as u32, other as u32]);
             }
-            if !(rests || link.touching) {
+            if !(rests || link.is(Flag::Touching)) {
                 continue;
             }
-            if mode == Mode::Flying || (mode == Mode::Asleep && overlaps && !link.touching) {
+            if mode == Mode::Flying || (mode == Mode::Asleep && overlaps && !link.is(Flag::Touching)) {
                 self.involve(other);
                 if other < ball {
                     // It keeps the pair's state, and has its turn later.
@@ -192,21 +192,21 @@ impl Physics {
             (self.contacts.engaged[a as usize], self.contacts.engaged[b as usize]) = (true, true);
             if !rests {
                 self.links[owner].balls[index] =
-                    Link { touching: true, ..Link::to(link.other as usize) };
+                    Link::to(link.other()).with(Flag::Touching, true);
                 continue;
             }
             let eased = overlaps
-                && !link.loaded
+                && !link.is(Flag::Loaded)
                 && (self.balls[ball].drifting || self.balls[other].drifting);
-            self.links[owner].balls[index].tangled |= eased;
+            self.links[owner].balls[index].raise(Flag::Tangled, eased);
             let tangled = self.links[owner].balls[index].note_overlap(overlaps);
             if tangled && self.contacts.heap(a, b, normal * -gap) {
                 continue;
             }
             let friction = self.balls[ball].friction.min(self.balls[other].friction);
             let felt = if tangled { 0.0 } else { gap };
-            let contact =
-                Contact { a, b, normal, gap: felt, friction, ..self.warm_contact(&link, radius) };
+            let warm = self.warm_contact(self.links[owner].balls.force(index), radius);
+            let contact = Contact { a, b, normal, gap: felt, friction, ..warm };
             let mass = (self.balls[ball].inverse_mass + self.balls[other].inverse_mass).recip();
             let seat = self.contacts.solver.add_contact(&contact, mass);
             if tangled {
@@ -230,13 +230,13 @@ impl Physics {
     fn balls_rest(
         &self,
         [a, b]: [usize; 2],
-        link: &Link,
+        link: Link,
         gap: f64,
         normal: DVec2,
         approach: f64,
     ) -> bool {
         let radius = self.paths[a].radius.min(self.paths[b].radius);
-        if link.loaded {
+        if link.is(Flag::Loaded) {
             return -approach < self.scale.crowd_speed(radius);
         }
         if (self.balls[a].drifting || self.balls[b].drifting) && self.modes[b] != Mode::Asleep {
@@ -244,15 +244,15 @@ impl Physics {
             return approach.abs() < self.scale.rest_speed(radius);
         }
         // The solver holds a sleeper fixed, so the first touch must be an event, which wakes it.
-        let meets_sleeper = self.modes[b] == Mode::Asleep && !link.touching;
+        let meets_sleeper = self.modes[b] == Mode::Asleep && !link.is(Flag::Touching);
         !meets_sleeper
             && approach.abs()
                 < self.scale.handover_speed(&self.ball_pair(a, b, gap, normal), self.gravity)
     }
 
     #[inline]
-    fn warm_contact(&self, link: &Link, radius: f64) -> Contact {
-        let force = DVec2::new(link.force[0].into(), link.force[1].into());
+    fn warm_contact(&self, force: Force, radius: f64) -> Contact {
+        let force = DVec2::new(force[0].into(), force[1].into());
         Contact {
             impulse: force * self.scale.substep,
             push_speed: PUSH_OUT * radius * self.scale.rate,
@@ -265,7 +265,7 @@ impl Physics {
         for index in 0..self.links[ball].pieces.len() {
             let link = self.links[ball].pieces[index];
             let (piece, solid) =
-                (link.other as usize, self.pieces[link.other as usize].solid as usize);
+                (link.other(), self.pieces[link.other()].solid as usize);
             if !self.pieces[piece].purpose.blocks()
                 || (self.pieces[piece].mobile && !self.meets(ball, solid))
             {
@@ -273,38 +273,40 @@ impl Physics {
             }
             let brush = self.brush(ball, piece);
             let mut kept = Link::to(piece);
-            if link.passing && brush.gap > 0.0 {
+            if link.is(Flag::Passing) && brush.gap > 0.0 {
                 self.suspect_buried(ball);
             } else if brush.gap <= self.scale.margin(radius) {
-                kept.passing = link.passing
+                let passing = link.is(Flag::Passing)
                     || self.is_pinched(ball, &brush)
                     || self.presses_on_host(ball, solid, &brush);
-                let slips = self.slips_by(ball, &link, &brush);
-                (kept.touching, kept.tangled) = (link.touching, link.tangled);
+                let slips = self.slips_by(ball, link, &brush);
+                kept.raise(Flag::Passing, passing);
+                kept.raise(Flag::Touching, link.is(Flag::Touching));
+                kept.raise(Flag::Tangled, link.is(Flag::Tangled));
                 let tangled = kept.note_overlap(!slips && brush.gap < -OVERLAP * radius);
-                let rests = !kept.passing && !slips && self.rests_on(ball, &link, &brush);
+                let rests = !passing && !slips && self.rests_on(ball, link, &brush);
                 if rests {
                     self.add_piece_contact(ball, index, &brush, tangled);
                 }
                 self.contacts.engaged[self.contacts.bodies[ball] as usize] |=
-                    rests || kept.touching || kept.passing;
+                    rests || kept.is(Flag::Touching) || passing;
             }
             self.links[ball].pieces[index] = kept;
         }
     }
 
-    fn rests_on(&self, ball: usize, link: &Link, brush: &Brush) -> bool {
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
+    fn rests_on(&self, ball: usize, link: Link, brush: &Brush) -> bool {
+        let (piece, radius) = (link.other(), self.paths[ball].radius);
         if brush.gap < -OVERLAP * radius {
             true
         } else if self.ride_speed(ball, piece, brush).is_some() {
             false
-        } else if link.loaded {
+        } else if link.is(Flag::Loaded) {
             -brush.approach() < self.scale.crowd_speed(radius)
         } else {
             let handover =
                 self.scale.handover_speed(&self.piece_pair(ball, piece, brush), self.gravity);
-            (link.touching || brush.gap < FLUSH * radius) && brush.approach().abs() < handover
+            (link.is(Flag::Touching) || brush.gap < FLUSH * radius) && brush.approach().abs() < handover
         }
     }
 
@@ -313,9 +315,9 @@ impl Physics {
         let normal = mover.nearest.normal;
         mover.gap < -PINCH * self.paths[ball].radius
             && mover.surface.dot(normal) > 0.0
-            && self.links[ball].pieces.iter().filter(|link| link.touching && !link.passing).any(
+            && self.links[ball].pieces.iter().filter(|link| link.is(Flag::Touching) && !link.is(Flag::Passing)).any(
                 |link| {
-                    let other = self.brush(ball, link.other as usize);
+                    let other = self.brush(ball, link.other());
                     let closing =
                         (mover.surface - other.surface).dot(normal - other.nearest.normal);
                     other.nearest.normal.dot(normal) < -0.2
@@ -328,7 +330,7 @@ impl Physics {
     fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush, tangled: bool) {
         let (link, radius) = (self.links[ball].pieces[index], self.paths[ball].radius);
         let (solid, normal) =
-            (self.pieces[link.other as usize].solid as usize, brush.nearest.normal);
+            (self.pieces[link.other()].solid as usize, brush.nearest.normal);
         let across = normal.perp_dot(brush.surface) - self.solids[solid].state.surface_speed;
         let mut contact = Contact {
             a: self.contacts.bodies[ball],
@@ -337,7 +339,7 @@ impl Physics {
             gap: if tangled { 0.0 } else { brush.gap },
             friction: self.material(ball, solid).1,
             surface: DVec2::new(normal.dot(brush.surface), across),
-            ..self.warm_contact(&link, radius)
+            ..self.warm_contact(self.links[ball].pieces.force(index), radius)
         };
         let give = self.give(solid, brush.point);
         let contacts = &mut self.contacts;
@@ -374,18 +376,18 @@ impl Physics {
         self.choose_step();
         let (margin, slow) = (self.scale.margin(radius), self.scale.crowd_speed(radius));
         for index in 0..self.links[ball].pieces.len() {
-            let brush = self.brush(ball, self.links[ball].pieces[index].other as usize);
+            let brush = self.brush(ball, self.links[ball].pieces[index].other());
             let resting =
                 brush.gap < margin && brush.approach().abs() < self.scale.rest_speed(radius);
-            self.links[ball].pieces[index].touching |= resting;
+            self.links[ball].pieces[index].raise(Flag::Touching, resting);
         }
         for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other as usize;
+            let other = self.links[ball].balls[index].other();
             let (own, theirs) = (self.paths[ball].at(self.now), self.paths[other].at(self.now));
             let (normal, gap) = self.between(ball, other, own.position - theirs.position);
             let resting = gap < margin && (own.velocity - theirs.velocity).dot(normal).abs() < slow;
             if let Some((owner, index)) = self.pair_link(ball, other).filter(|_| resting) {
-                self.links[owner].balls[index].touching = true;
+                self.links[owner].balls[index].raise(Flag::Touching, true);
             }
         }
     }

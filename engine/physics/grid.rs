@@ -4,6 +4,7 @@
 //! cells side by side are slots side by side.
 
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
@@ -22,18 +23,14 @@ impl Bound {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Node {
-    bound: Bound,
-    next: u32,
-    previous: u32,
-}
-
-/// Where a node is filed: its level, and its place among that level's members.
+/// Where a disc is filed.
 #[derive(Clone, Copy)]
 struct Filing {
     level: u32,
+    /// Its place among that level's members.
     member: u32,
+    /// The disc before it in its chain.
+    previous: u32,
 }
 
 struct Level {
@@ -58,43 +55,19 @@ impl Level {
         x.wrapping_add(y.wrapping_mul(self.stride)) as usize & (self.heads.len() - 1)
     }
 
-    fn attach(&mut self, nodes: &mut [Node], id: u32) {
-        let slot = self.slot(self.cell(nodes[id as usize].bound.center));
-        let next = std::mem::replace(&mut self.heads[slot], id);
-        nodes[id as usize].next = next;
-        nodes[id as usize].previous = NONE;
-        if next != NONE {
-            nodes[next as usize].previous = id;
-        }
-    }
-
-    fn detach(&mut self, nodes: &mut [Node], id: u32) {
-        let Node { bound, next, previous } = nodes[id as usize];
-        if previous == NONE {
-            let slot = self.slot(self.cell(bound.center));
-            self.heads[slot] = next;
-        } else {
-            nodes[previous as usize].next = next;
-        }
-        if next != NONE {
-            nodes[next as usize].previous = previous;
-        }
-    }
-
-    fn grow(&mut self, nodes: &mut [Node]) {
-        let slots = (self.members.len() * 4).next_power_of_two().max(64);
-        self.heads = vec![NONE; slots];
-        // Odd, so that a column of cells visits every slot before it meets itself.
-        self.stride = (0.9 * (slots as f64).sqrt()) as i64 | 1;
-        for index in 0..self.members.len() {
-            self.attach(nodes, self.members[index]);
-        }
+    /// The start of the chain of discs round a point.
+    #[inline]
+    fn head(&mut self, point: DVec2) -> &mut u32 {
+        let slot = self.slot(self.cell(point));
+        &mut self.heads[slot]
     }
 }
 
 #[derive(Default)]
 pub(super) struct Grid {
-    nodes: Vec<Node>,
+    // By disc. Searches read only the first two.
+    bounds: Vec<Bound>,
+    nexts: Vec<u32>,
     filings: Vec<Filing>,
     levels: Vec<Level>,
     /// Cells and discs that searches have looked at.
@@ -103,14 +76,15 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn bound(&self, id: usize) -> &Bound {
-        &self.nodes[id].bound
+        &self.bounds[id]
     }
 
     /// Files `id` among discs that reach up to `size`, moving it if it is already here.
     pub fn place(&mut self, id: usize, bound: Bound, size: f64) {
-        if id >= self.nodes.len() {
-            self.nodes.resize(id + 1, Node::default());
-            self.filings.resize(id + 1, Filing { level: NONE, member: 0 });
+        if id >= self.bounds.len() {
+            self.bounds.resize(id + 1, Bound::default());
+            self.nexts.resize(id + 1, NONE);
+            self.filings.resize(id + 1, Filing { level: NONE, member: 0, previous: NONE });
         }
         let size = size.max(bound.reach);
         let fits = |level: &Level| size <= level.size && size * 2.0 > level.size;
@@ -120,35 +94,70 @@ impl Grid {
         self.remove(id);
         let index = self.levels.iter().position(fits).unwrap_or_else(|| self.add_level(size));
         let level = &mut self.levels[index];
-        self.filings[id] = Filing { level: index as u32, member: level.members.len() as u32 };
-        self.nodes[id].bound = bound;
+        let member = level.members.len() as u32;
+        self.filings[id] = Filing { level: index as u32, member, previous: NONE };
+        self.bounds[id] = bound;
         level.longest_reach = level.longest_reach.max(bound.reach);
         level.members.push(id as u32);
         if level.members.len() * 2 > level.heads.len() {
-            level.grow(&mut self.nodes);
+            self.grow(index);
         } else {
-            level.attach(&mut self.nodes, id as u32);
+            self.attach(index, id);
         }
     }
 
     /// Moves a filed disc that still fits its size.
+    #[inline]
     pub fn shift(&mut self, id: usize, bound: Bound) {
-        let level = &mut self.levels[self.filings[id].level as usize];
-        level.longest_reach = level.longest_reach.max(bound.reach);
-        level.detach(&mut self.nodes, id as u32);
-        self.nodes[id].bound = bound;
-        level.attach(&mut self.nodes, id as u32);
+        let level = self.filings[id].level as usize;
+        self.levels[level].longest_reach = self.levels[level].longest_reach.max(bound.reach);
+        self.detach(level, id);
+        self.bounds[id] = bound;
+        self.attach(level, id);
     }
 
     pub fn remove(&mut self, id: usize) {
-        let Some(&Filing { level, member }) = self.filings.get(id) else { return };
-        let Some(level) = self.levels.get_mut(level as usize) else { return };
-        level.detach(&mut self.nodes, id as u32);
-        level.members.swap_remove(member as usize);
-        if let Some(&moved) = level.members.get(member as usize) {
+        let Some(&Filing { level, member, .. }) = self.filings.get(id) else { return };
+        if level == NONE {
+            return;
+        }
+        self.detach(level as usize, id);
+        let members = &mut self.levels[level as usize].members;
+        members.swap_remove(member as usize);
+        if let Some(&moved) = members.get(member as usize) {
             self.filings[moved as usize].member = member;
         }
         self.filings[id].level = NONE;
+    }
+
+    #[inline]
+    fn attach(&mut self, level: usize, id: usize) {
+        let next = std::mem::replace(self.levels[level].head(self.bounds[id].center), id as u32);
+        self.nexts[id] = next;
+        // With no next disc, the first write is the second's to undo.
+        self.filings[select_unpredictable(next == NONE, id, next as usize)].previous = id as u32;
+        self.filings[id].previous = NONE;
+    }
+
+    #[inline]
+    fn detach(&mut self, level: usize, id: usize) {
+        let (previous, next) = (self.filings[id].previous, self.nexts[id]);
+        let head = self.levels[level].head(self.bounds[id].center);
+        *head = select_unpredictable(previous == NONE, next, *head);
+        // What has no neighbour to go to is written to the disc itself, which has it already.
+        self.nexts[select_unpredictable(previous == NONE, id, previous as usize)] = next;
+        self.filings[select_unpredictable(next == NONE, id, next as usize)].previous = previous;
+    }
+
+    fn grow(&mut self, index: usize) {
+        let level = &mut self.levels[index];
+        let slots = (level.members.len() * 4).next_power_of_two().max(64);
+        level.heads = vec![NONE; slots];
+        // Odd, so that a column of cells visits every slot before it meets itself.
+        level.stride = (0.9 * (slots as f64).sqrt()) as i64 | 1;
+        for member in 0..level.members.len() {
+            self.attach(index, self.levels[index].members[member] as usize);
+        }
     }
 
     /// Sizes are the first one ever filed times a power of two, which suits equal balls exactly.
@@ -172,19 +181,46 @@ impl Grid {
     }
 
     /// Fills `found` with every disc that overlaps `query`, once each.
+    #[inline]
     pub fn find(&self, query: &Bound, found: &mut Vec<u32>) {
+        self.find_others(query, NONE, found);
+    }
+
+    /// The same, but for the disc `own`.
+    #[inline]
+    pub fn find_others(&self, query: &Bound, own: u32, found: &mut Vec<u32>) {
         found.clear();
         for level in &self.levels {
-            if level.members.len() <= 8 || !self.find_by_cells(level, query, found) {
-                let overlaps = |id: &&u32| self.nodes[**id as usize].bound.overlaps(query);
-                found.extend(level.members.iter().filter(overlaps));
+            let first = found.len();
+            if level.members.len() <= 8 || !self.list_by_cells(level, query, found) {
+                found.extend(&level.members);
                 self.visits.update(|visits| visits + level.members.len() as u64);
             }
+            let kept = self.keep_overlapping(query, own, &mut found[first..]);
+            found.truncate(first + kept);
         }
     }
 
-    /// Declines a query so wide that it would meet a slot twice, or cost more than a plain scan.
-    fn find_by_cells(&self, level: &Level, query: &Bound, found: &mut Vec<u32>) -> bool {
+    /// Moves the discs that overlap `query` to the front, in order, and counts them.
+    #[inline]
+    fn keep_overlapping(&self, query: &Bound, own: u32, ids: &mut [u32]) -> usize {
+        let mut kept = 0;
+        for start in (0..ids.len()).step_by(64) {
+            // With no branch and no store in it, this loop waits for all its discs at once.
+            let wanted = |&id: &u32| self.bounds[id as usize].overlaps(query) & (id != own);
+            let group = ids[start..].iter().take(64).rev();
+            let mut bits = group.fold(0, |bits, id| bits << 1 | u64::from(wanted(id)));
+            while bits != 0 {
+                ids[kept] = ids[start + bits.trailing_zeros() as usize];
+                (kept, bits) = (kept + 1, bits & (bits - 1));
+            }
+        }
+        kept
+    }
+
+    /// Lists the discs in the cells round a query. Declines one so wide that it would meet a slot
+    /// twice, or cost more than a plain scan.
+    fn list_by_cells(&self, level: &Level, query: &Bound, found: &mut Vec<u32>) -> bool {
         let range = query.reach + level.longest_reach;
         let (low, high) = (level.cell(query.center - range), level.cell(query.center + range));
         let (columns, rows) = (high.0.saturating_sub(low.0), high.1.saturating_sub(low.1));
@@ -196,29 +232,26 @@ impl Grid {
         }
         // Chains are short and of any length, so a branch for each would mostly be guessed wrong.
         // Instead, all are walked as one list, in which whatever should not count is overwritten.
-        let first = found.len();
-        found.resize(first + ((rows + 1) * (columns + 1)) as usize + 16, NONE);
-        let (mut listed, mut kept) = (first, first);
+        let (first, cells) = (found.len(), ((rows + 1) * (columns + 1)) as usize);
+        found.resize(first + cells + 32, NONE);
+        let (mut listed, mut walked) = (first, first);
         for row in 0..=rows {
             for column in 0..=columns {
-                found[listed] = level.heads[level.slot((low.0 + column, low.1 + row))];
-                listed += usize::from(found[listed] != NONE);
+                let head = level.heads[level.slot((low.0 + column, low.1 + row))];
+                found[listed] = head;
+                listed += usize::from(head != NONE);
             }
         }
-        let mut walked = first;
         while walked < listed {
             if listed == found.len() {
                 found.resize(2 * listed, NONE);
             }
-            let id = found[walked];
-            let node = &self.nodes[id as usize];
-            (found[listed], found[kept]) = (node.next, id);
-            listed += usize::from(node.next != NONE);
-            kept += usize::from(node.bound.overlaps(query));
-            walked += 1;
+            let next = self.nexts[found[walked] as usize];
+            found[listed] = next;
+            (listed, walked) = (listed + usize::from(next != NONE), walked + 1);
         }
-        self.visits.update(|visits| visits + (found.len() - first) as u64);
-        found.truncate(kept);
+        self.visits.update(|visits| visits + (cells + 16).max(listed - first) as u64);
+        found.truncate(listed);
         true
     }
 }

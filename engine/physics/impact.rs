@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::brush::Brush;
 use super::motion::Give;
-use super::neighbours::position;
+use super::links::Flag;
 use super::thresholds::{CRUSHED, DEEP, PUMPED, Pair};
 use super::{Event, Host, Impact, Mode, Physics, TICKS_PER_SECOND};
 
@@ -35,7 +35,7 @@ impl Physics {
     pub(super) fn hit(&mut self, ball: usize, piece: usize) -> Option<Event> {
         self.catch_up_fully(ball);
         let solid = self.pieces[piece].solid as usize;
-        let index = position(&self.links[ball].pieces, piece);
+        let index = self.links[ball].pieces.position(piece);
         let outcome = index.and_then(|index| self.bounce(ball, index));
         if let Some(body) = outcome.as_ref().and_then(|outcome| outcome.moved) {
             self.relay_solid(body);
@@ -47,17 +47,17 @@ impl Physics {
     /// Bounces a ball off the piece of one of its links, if it is coming at it fast enough.
     fn bounce(&mut self, ball: usize, index: usize) -> Option<Bounce> {
         let link = self.links[ball].pieces[index];
-        let (piece, radius) = (link.other as usize, self.paths[ball].radius);
+        let (piece, radius) = (link.other(), self.paths[ball].radius);
         let (solid, brush) = (self.pieces[piece].solid as usize, self.brush(ball, piece));
         let (speed, normal) = (brush.approach(), brush.nearest.normal);
-        if speed <= 0.0 || self.slips_by(ball, &link, &brush) {
+        if speed <= 0.0 || self.slips_by(ball, link, &brush) {
             return None;
         }
         let pair = self.piece_pair(ball, piece, &brush);
         let handover = self.scale.handover_speed(&pair, self.gravity);
         let (ride, deep) = (self.ride_speed(ball, piece, &brush), brush.gap < -DEEP * radius);
         let quiet = handover.max(2.0 * ride.unwrap_or(0.0));
-        if link.touching && speed <= handover && ride.is_none() && !deep {
+        if link.is(Flag::Touching) && speed <= handover && ride.is_none() && !deep {
             return None;
         }
         if self.is_crushed(ball, index, &brush) {
@@ -72,7 +72,7 @@ impl Physics {
         let bounciness = if pumped {
             0.0
         } else {
-            bounciness(restitution, &pair, speed > handover, link.touching)
+            bounciness(restitution, &pair, speed > handover, link.is(Flag::Touching))
         };
         let rebound = (speed * bounciness).max(ride.map_or(0.0, |hop| hop.min(speed)));
         let hopping = ride.is_some() && speed <= quiet;
@@ -86,7 +86,7 @@ impl Physics {
         let is_news = speed > quiet || !self.has_touched(ball, solid);
         let kick = if is_news { self.kick(ball, solid, normal) } else { 0.0 };
         let stays = rebound + kick <= quiet;
-        self.links[ball].pieces[index].touching |= stays;
+        self.links[ball].pieces[index].raise(Flag::Touching, stays);
         if stays || self.modes[ball] == Mode::Asleep {
             self.enlist(ball);
         }
@@ -124,11 +124,11 @@ impl Physics {
     fn is_crushed(&mut self, ball: usize, index: usize, brush: &Brush) -> bool {
         let tally = self.balls[ball].tally.during(self.clock.step);
         let hits = tally.instant.max(tally.inelastic / 8);
-        let solid = self.pieces[self.links[ball].pieces[index].other as usize].solid as usize;
+        let solid = self.pieces[self.links[ball].pieces[index].other()].solid as usize;
         if (brush.surface != DVec2::ZERO && hits >= CRUSHED)
             || self.presses_on_host(ball, solid, brush)
         {
-            self.links[ball].pieces[index].passing = true;
+            self.links[ball].pieces[index].raise(Flag::Passing, true);
         } else if hits >= 2 * CRUSHED {
             (self.paths[ball].velocity, self.paths[ball].acceleration) = (DVec2::ZERO, DVec2::ZERO);
         } else {
@@ -175,7 +175,7 @@ impl Physics {
             || self.links[ball]
                 .pieces
                 .iter()
-                .any(|link| link.touching && self.pieces[link.other as usize].solid == solid as u32)
+                .any(|link| link.is(Flag::Touching) && self.pieces[link.other()].solid == solid as u32)
     }
 
     /// Gives a ball this tick's kick from a solid, and returns the speed added.

@@ -17,6 +17,7 @@ mod grid;
 mod hull;
 mod impact;
 mod lanes;
+mod links;
 mod motion;
 mod neighbours;
 mod outline;
@@ -45,7 +46,7 @@ use ball::{Ball, Mode, Path};
 pub(crate) use car::Car;
 pub(crate) use cradle::Cradle;
 use grid::Grid;
-use neighbours::Links;
+use links::Links;
 pub(crate) use outline::Outline;
 use queue::Queue;
 pub(crate) use shape::unrotate;
@@ -164,7 +165,10 @@ pub(crate) struct Physics {
     // Balls, by slot. What prediction reads of a neighbour is in `paths` alone.
     paths: Vec<Path>,
     modes: Vec<Mode>,
+    /// Each changes with its path, to void the plans that others made against it.
+    versions: Vec<u32>,
     balls: Vec<Ball>,
+    rests: Vec<sleep::Rest>,
     links: Vec<Links>,
     ball_slots: Slots,
     ball_grid: Grid,

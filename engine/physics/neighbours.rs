@@ -6,6 +6,7 @@
 use glam::DVec2;
 
 use super::grid::{Bound, Grid};
+use super::links::{Flag, Link, Merger};
 use super::solid::Purpose;
 use super::{Limit, Mode, Physics, SPEED_LIMIT};
 
@@ -18,106 +19,10 @@ const CROWD_LEASH: f64 = 0.8;
 /// A ball's reach beyond its leash, in radii: itself and the widest contact margin.
 const BODY: f64 = 1.04;
 
-/// A neighbour, and the state of the contact with it. Of two balls, the lower slot's holds the state.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Link {
-    pub other: u32,
-    /// The touch has been reported, and the pair has not parted since. For a sensor: inside it.
-    pub touching: bool,
-    /// It carried a real load in the last step.
-    pub loaded: bool,
-    /// A mover that pinched the ball is passing through it.
-    pub passing: bool,
-    /// The two were placed overlapping, and are being eased apart.
-    pub tangled: bool,
-    /// Normal and tangential force in the last step, to start the solver from.
-    pub force: [f32; 2],
-}
-
-impl Link {
-    pub fn to(other: usize) -> Self {
-        Self { other: other as u32, ..Self::default() }
-    }
-
-    /// An overlap with no touch before it came from placing, so it is no hit. Returns `tangled`.
-    #[inline]
-    pub fn note_overlap(&mut self, overlaps: bool) -> bool {
-        self.tangled = overlaps && (self.tangled || !self.touching);
-        self.touching |= overlaps;
-        self.tangled
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Links {
-    pub balls: Vec<Link>,
-    pub pieces: Vec<Link>,
-    pub sensors: Vec<Link>,
-}
-
-pub(super) fn position(links: &[Link], other: usize) -> Option<usize> {
-    links.iter().position(|link| link.other as usize == other)
-}
-
-/// Lists are most of a ball's memory, so they grow by half rather than doubling.
-#[inline]
-fn push_sparingly(links: &mut Vec<Link>, link: Link) {
-    if links.len() == links.capacity() {
-        links.reserve_exact((links.len() / 2).max(2));
-    }
-    links.push(link);
-}
-
-fn unlink(links: &mut Vec<Link>, other: usize) {
-    if let Some(index) = position(links, other) {
-        links.swap_remove(index);
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Scratch {
     found: Vec<u32>,
-    /// `round` for each that was found, `round + 1` once it proves to be linked already.
-    marks: Vec<u64>,
-    round: u64,
-}
-
-impl Scratch {
-    /// Makes `links` the same set as `found`, keeping the state of those that stay. `changed` is
-    /// told of each link that is added (true) or dropped.
-    #[inline]
-    fn merge(
-        &mut self,
-        links: &mut Vec<Link>,
-        ids: usize,
-        mut changed: impl FnMut(&mut Link, bool),
-    ) {
-        if links.is_empty() && self.found.is_empty() {
-            return;
-        }
-        if self.marks.len() < ids {
-            self.marks.resize(ids, 0);
-        }
-        self.round += 2;
-        for &id in &self.found {
-            self.marks[id as usize] = self.round;
-        }
-        links.retain_mut(|link| {
-            let mark = &mut self.marks[link.other as usize];
-            let stays = *mark == self.round;
-            if stays {
-                *mark += 1;
-            } else {
-                changed(link, false);
-            }
-            stays
-        });
-        for &id in self.found.iter().filter(|&&id| self.marks[id as usize] == self.round) {
-            let mut link = Link::to(id as usize);
-            changed(&mut link, true);
-            push_sparingly(links, link);
-        }
-    }
+    merger: Merger,
 }
 
 impl Physics {
@@ -161,42 +66,54 @@ impl Physics {
     }
 
     fn relink(&mut self, ball: usize, bound: &Bound) {
-        let mut scratch = std::mem::take(&mut self.scratch);
-        let mut links = std::mem::take(&mut self.links[ball]);
+        let mut found = std::mem::take(&mut self.scratch.found);
+        self.ball_grid.find_others(bound, ball as u32, &mut found);
+        let (dropped, added) =
+            self.scratch.merger.merge(&mut self.links[ball].balls, &found, self.balls.len());
+        for &other in dropped {
+            self.links[other as usize].balls.unlink(ball);
+        }
+        for &other in added {
+            self.links[other as usize].balls.push(Link::to(ball));
+            self.links[ball].balls.push(Link::to(other as usize));
+        }
 
-        self.ball_grid.find(bound, &mut scratch.found);
-        scratch.found.retain(|&other| other as usize != ball);
-        scratch.merge(&mut links.balls, self.balls.len(), |link, added| {
-            let theirs = &mut self.links[link.other as usize].balls;
-            if added { push_sparingly(theirs, Link::to(ball)) } else { unlink(theirs, ball) }
-        });
+        self.piece_grid.find(bound, &mut found);
+        found.retain(|&piece| self.reaches(ball, bound, piece as usize));
+        let pieces = &mut self.links[ball].pieces;
+        for &piece in self.scratch.merger.merge(pieces, &found, self.pieces.len()).1 {
+            pieces.push(Link::to(piece as usize));
+        }
 
-        self.piece_grid.find(bound, &mut scratch.found);
-        scratch.found.retain(|&piece| self.reaches(ball, bound, piece as usize));
-        scratch.merge(&mut links.pieces, self.pieces.len(), |_, _| {});
+        self.region_grid.find(bound, &mut found);
+        if !(found.is_empty() && self.links[ball].sensors.is_empty()) {
+            self.relink_sensors(ball, bound, &mut found);
+        }
 
-        self.region_grid.find(bound, &mut scratch.found);
-        scratch.found.retain(|&piece| {
-            let is_sensor = self.pieces[piece as usize].purpose == Purpose::Sensor;
-            is_sensor && self.reaches(ball, bound, piece as usize)
-        });
-        scratch.merge(&mut links.sensors, self.pieces.len(), |link, added| {
-            link.touching = added && self.is_within(ball, link.other as usize);
-        });
-
+        let links = &self.links[ball];
         self.effort += (links.balls.len() + links.pieces.len() + links.sensors.len()) as u64;
-        (self.links[ball], self.scratch) = (links, scratch);
+        self.scratch.found = found;
         self.note_if_stray(ball);
     }
 
-    pub(super) fn unlink_ball(&mut self, ball: usize) {
-        let mut links = std::mem::take(&mut self.links[ball]);
-        for link in links.balls.drain(..) {
-            unlink(&mut self.links[link.other as usize].balls, ball);
+    fn relink_sensors(&mut self, ball: usize, bound: &Bound, regions: &mut Vec<u32>) {
+        regions.retain(|&piece| {
+            let is_sensor = self.pieces[piece as usize].purpose == Purpose::Sensor;
+            is_sensor && self.reaches(ball, bound, piece as usize)
+        });
+        let sensors = &mut self.links[ball].sensors;
+        let (_, added) = self.scratch.merger.merge(sensors, regions, self.pieces.len());
+        added.clone_into(regions);
+        for sensor in regions.iter().map(|&sensor| sensor as usize) {
+            let link = Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
+            self.links[ball].sensors.push(link);
         }
-        links.pieces.clear();
-        links.sensors.clear();
-        self.links[ball] = links;
+    }
+
+    pub(super) fn unlink_ball(&mut self, ball: usize) {
+        for other in std::mem::take(&mut self.links[ball]).balls.others() {
+            self.links[other].balls.unlink(ball);
+        }
         self.ball_grid.remove(ball);
     }
 
@@ -229,12 +146,12 @@ impl Physics {
         self.ball_grid.find(&bound, &mut near);
         self.effort += 4 + near.len() as u64;
         for ball in near.into_iter().map(|ball| ball as usize) {
-            if position(&self.links[ball].pieces, piece).is_some() {
+            if self.links[ball].pieces.position(piece).is_some() {
                 self.wake_pile(ball);
             }
             if !kept {
-                unlink(&mut self.links[ball].pieces, piece);
-                unlink(&mut self.links[ball].sensors, piece);
+                self.links[ball].pieces.unlink(piece);
+                self.links[ball].sensors.unlink(piece);
             }
         }
         self.pieces[piece].version = self.pieces[piece].version.wrapping_add(1);
@@ -302,9 +219,10 @@ impl Physics {
         let inside = purpose == Purpose::Sensor && self.is_within(ball, piece);
         let links = &mut self.links[ball];
         let links = if purpose == Purpose::Sensor { &mut links.sensors } else { &mut links.pieces };
-        match position(links, piece) {
-            None => links.push(Link { touching: inside, ..Link::to(piece) }),
-            Some(index) if placed && purpose == Purpose::Sensor => links[index].touching = inside,
+        let link = Link::to(piece).with(Flag::Touching, inside);
+        match links.position(piece) {
+            None => links.push(link),
+            Some(index) if placed && purpose == Purpose::Sensor => links[index] = link,
             Some(_) => {}
         }
         if purpose == Purpose::Sensor {

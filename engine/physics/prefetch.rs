@@ -30,21 +30,15 @@ impl Physics {
             fetch(&self.links[first]);
             fetch(self.ball_grid.bound(first));
 
-            fetch(self.links[second].balls.as_ptr());
-            fetch(self.links[second].balls.as_ptr().wrapping_add(4));
-            fetch(self.links[second].pieces.as_ptr());
             let partner = self.balls[second].plan.other as usize;
             fetch(self.balls.as_ptr().wrapping_add(partner));
             fetch(self.balls.as_ptr().wrapping_add(partner).wrapping_byte_add(64));
             fetch(self.links.as_ptr().wrapping_add(partner));
 
-            for other in self.links[third].balls.iter().take(12).map(|link| link.other as usize) {
+            for other in self.links[third].balls.iter().take(12).map(|link| link.other()) {
                 fetch(&self.paths[other]);
                 fetch(&self.links[other]);
                 fetch(self.ball_grid.bound(other));
-            }
-            if let Some(partner) = self.links.get(self.balls[third].plan.other as usize) {
-                fetch(partner.balls.as_ptr());
             }
         }
     }

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use glam::DVec2;
 
 use super::ball::Path;
-use super::neighbours::Link;
+use super::links::{Flag, Link};
 use super::shape::{Nearest, Shape};
 use super::sweep::{Meeting, Relative, Side, Sweep, Touching};
 use super::thresholds::{DEEP, TOLERANCE};
@@ -80,7 +80,7 @@ impl Physics {
 
     #[inline]
     pub(super) fn void_plans_against(&mut self, ball: usize) {
-        self.balls[ball].version = self.balls[ball].version.wrapping_add(1);
+        self.versions[ball] = self.versions[ball].wrapping_add(1);
         if self.balls[ball].has_riders {
             for rider in self.riders(super::Host::Ball(ball)).to_vec() {
                 self.relay_solid(rider as usize);
@@ -103,7 +103,7 @@ impl Physics {
             let horizon = self.balls[ball].plan.time.min(self.clock.step_end) - self.now;
             if let Some(meeting) = self.meet_ball(ball, other, horizon) {
                 let plan =
-                    Plan::of(self.now, meeting, Target::Ball, other, self.balls[other].version);
+                    Plan::of(self.now, meeting, Target::Ball, other, self.versions[other]);
                 self.balls[ball].plan = plan;
                 self.queue.set_ball(ball, plan.time.min(self.balls[ball].crossing.time));
             }
@@ -134,12 +134,12 @@ impl Physics {
         }
 
         if balls_too && let Some((meeting, other)) = self.first_ball(ball, &state, horizon) {
-            plan = Plan::of(now, meeting, Target::Ball, other, self.balls[other].version);
+            plan = Plan::of(now, meeting, Target::Ball, other, self.versions[other]);
             horizon = meeting.after;
         }
-        for link in &links.pieces {
+        for &link in links.pieces.iter() {
             if let Some(meeting) = self.meet_piece(ball, &state, link, horizon) {
-                let piece = link.other as usize;
+                let piece = link.other();
                 plan = Plan::of(now, meeting, Target::Piece, piece, self.pieces[piece].version);
                 horizon = meeting.after;
             }
@@ -162,7 +162,7 @@ impl Physics {
     ) -> Option<(Meeting, usize)> {
         let (radius, mut first, mut certain) = (self.paths[ball].radius, usize::MAX, true);
         let in_flight = self.modes[ball] == Mode::Flying;
-        for other in self.links[ball].balls.iter().map(|link| link.other as usize) {
+        for other in self.links[ball].balls.others() {
             let (motion, reach) =
                 (own.minus(&self.paths[other].at(self.now)), radius + self.paths[other].radius);
             let room = motion.position.length_squared() - reach * reach;
@@ -223,12 +223,12 @@ impl Physics {
         &self,
         ball: usize,
         own: &Relative,
-        link: &Link,
+        link: Link,
         horizon: f64,
     ) -> Option<Meeting> {
-        let (piece, path) = (&self.pieces[link.other as usize], &self.paths[ball]);
+        let (piece, path) = (&self.pieces[link.other()], &self.paths[ball]);
         if !piece.purpose.blocks()
-            || link.passing
+            || link.is(Flag::Passing)
             || (piece.mobile && !self.meets(ball, piece.solid as usize))
         {
             return None;
@@ -248,7 +248,7 @@ impl Physics {
         };
         let sweep = self.sweep_for(path.radius, horizon);
         let meeting = if piece.mobile {
-            self.sweep_piece(sweep, path, link.other as usize, rule)
+            self.sweep_piece(sweep, path, link.other(), rule)
         } else {
             sweep.run(&piece.shape, |after| own.after(after), rule)
         };

@@ -1,6 +1,6 @@
 //! Sensors: the instants at which a ball's centre crosses into and out of them.
 
-use super::neighbours::position;
+use super::links::{Flag, Link};
 use super::schedule::{Plan, Target};
 use super::solid::Purpose;
 use super::sweep::{Side, Sweep, Touching};
@@ -14,8 +14,8 @@ impl Physics {
     /// A ball that is placed has neither entered nor left.
     pub(super) fn reset_sensors_of(&mut self, ball: usize) {
         for index in 0..self.links[ball].sensors.len() {
-            let sensor = self.links[ball].sensors[index].other as usize;
-            self.links[ball].sensors[index].touching = self.is_within(ball, sensor);
+            let sensor = self.links[ball].sensors[index].other();
+            self.links[ball].sensors[index] = Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
         }
     }
 
@@ -23,12 +23,12 @@ impl Physics {
     pub(super) fn plan_crossing(&mut self, ball: usize) {
         let mut first = Plan::default();
         let horizon = self.balls[ball].plan.time.min(self.planning_end(ball)) - self.now;
-        for link in &self.links[ball].sensors {
-            let piece = link.other as usize;
+        for link in self.links[ball].sensors.iter() {
+            let piece = link.other();
             if self.pieces[piece].purpose != Purpose::Sensor {
                 continue;
             }
-            let side = if link.touching { Side::Inside } else { Side::Outside };
+            let side = if link.is(Flag::Touching) { Side::Inside } else { Side::Outside };
             let sweep =
                 Sweep { radius: 0.0, side, ..self.sweep_for(self.paths[ball].radius, horizon) };
             let exact = |_: &_| Touching::exact(sweep.noise_speed);
@@ -36,7 +36,7 @@ impl Physics {
                 let version = self.pieces[piece].version;
                 let plan = Plan::of(self.now, meeting, Target::Piece, piece, version);
                 // Of two at one instant, leaving comes first.
-                if plan.time < first.time || (plan.time == first.time && link.touching) {
+                if plan.time < first.time || (plan.time == first.time && link.is(Flag::Touching)) {
                     first = plan;
                 }
             }
@@ -49,10 +49,10 @@ impl Physics {
         let plan = self.balls[ball].crossing;
         let piece = plan.other as usize;
         let valid = plan.target == Target::Piece && self.pieces[piece].version == plan.version;
-        let event = position(&self.links[ball].sensors, piece).filter(|_| valid).map(|index| {
-            let inside = &mut self.links[ball].sensors[index].touching;
-            *inside = !*inside;
-            let (sensor, entered) = (self.pieces[piece].solid as usize, *inside);
+        let event = self.links[ball].sensors.position(piece).filter(|_| valid).map(|index| {
+            let link = &mut self.links[ball].sensors[index];
+            let (sensor, entered) = (self.pieces[piece].solid as usize, !link.is(Flag::Touching));
+            *link = link.with(Flag::Touching, entered);
             self.solids[sensor].hits += u64::from(entered);
             Event::Cross { sensor, ball, entered }
         });

@@ -35,7 +35,7 @@ impl Physics {
     /// The same, and keeps it awake for a while.
     pub(super) fn wake(&mut self, ball: usize) {
         self.enlist(ball);
-        self.balls[ball].rest.since = self.now;
+        self.rests[ball].since = self.now;
     }
 
     /// Wakes a ball whose motion a caller has changed, and lets gravity have it.
@@ -49,7 +49,7 @@ impl Physics {
 
     fn reset_rest(&mut self, ball: usize) {
         let place = self.paths[ball].position_at(self.now);
-        self.balls[ball].rest =
+        self.rests[ball] =
             Rest { place, spin: self.balls[ball].spin, since: self.now, speed: 0.0 };
     }
 
@@ -75,7 +75,7 @@ impl Physics {
 
     fn wake_touching(&mut self, ball: usize, places: &[DVec2], mut woken: impl FnMut(usize)) {
         for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other as usize;
+            let other = self.links[ball].balls[index].other();
             if self.modes[other] != Mode::Asleep {
                 continue;
             }
@@ -94,7 +94,7 @@ impl Physics {
     /// would stand in false arches.
     pub(super) fn judge_rest(&mut self, ball: usize) {
         let (path, body) = (&self.paths[ball], &self.balls[ball]);
-        let (gravity, rest) = (self.scale.fall * self.scale.rate, body.rest);
+        let (gravity, rest) = (self.scale.fall * self.scale.rate, self.rests[ball]);
         // Without gravity nothing supports a ball, but drag can leave it nowhere to go.
         let tolerance = if gravity > 0.0 {
             (0.02 * path.radius).min(0.0004 * gravity)
@@ -131,7 +131,7 @@ impl Physics {
                 self.fall_asleep(ball, spin);
             }
         }
-        self.balls[ball].rest.speed = speed;
+        self.rests[ball].speed = speed;
     }
 
     fn fall_asleep(&mut self, ball: usize, spin: f64) {

@@ -146,7 +146,7 @@ impl Physics {
             }
             let is_new = mode == Mode::Flying && self.balls[ball].plan.time == f64::INFINITY;
             if mode == Mode::Asleep || is_new {
-                self.balls[ball].version = self.balls[ball].version.wrapping_add(1);
+                self.versions[ball] = self.versions[ball].wrapping_add(1);
                 unplanned.push(ball);
             }
             mode == Mode::Stepped
@@ -205,7 +205,7 @@ impl Physics {
         }
         let other = plan.other as usize;
         match plan.target {
-            Target::Ball if self.balls[other].version == plan.version => {
+            Target::Ball if self.versions[other] == plan.version => {
                 return self.collide(ball, other);
             }
             Target::Piece if self.pieces[other].version == plan.version => {
