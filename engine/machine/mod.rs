@@ -51,6 +51,9 @@ pub(crate) struct Setup {
     /// Keep what frames and sounds need. It has no effect on the run.
     #[serde(skip)]
     pub shown: bool,
+    /// The run is from a recording of format 1, whose physics took no short cuts in a crowd.
+    #[serde(skip)]
+    pub ignores_crowds: bool,
 }
 
 /// A level that did not load, with every file that it tried, for a watcher.
@@ -186,6 +189,7 @@ impl Machine {
         let reject = |fault| Rejected { fault, sources: Box::new(sources.borrow().clone()) };
         let mut world = World::new(top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
         world.effects.shown = setup.shown;
+        world.physics.ignores_crowds = setup.ignores_crowds;
         if let Some(legacy) = &mut legacy {
             world.begin_carry(&mut legacy.world);
         }

@@ -8,7 +8,7 @@ use super::schedule::Plan;
 use super::sleep::Rest;
 use super::sweep::Relative;
 use super::thresholds::{self, Tally};
-use super::{Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT};
+use super::{Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT, memory};
 
 /// A ball as callers see it, at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,7 +27,7 @@ pub(crate) struct BallState {
 /// A parabola from time `since`, in one cache line. Reading it never changes it: going along a
 /// path in two parts rounds otherwise than in one, and would alter the run.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Path {
     pub position: DVec2,
     pub velocity: DVec2,
@@ -92,6 +92,8 @@ pub(super) struct Ball {
     pub tally: Tally,
     /// The solid that it last hit, and when.
     pub last_hit: Option<(u32, f64)>,
+    /// The step in or after which it, or a piece near it, was last placed.
+    pub placed_in: u32,
 }
 
 impl Physics {
@@ -101,12 +103,12 @@ impl Physics {
             return Err(Limit::Overlap);
         }
         let ball = self.ball_slots.take().unwrap_or_else(|| {
-            self.paths.push(Path::default());
+            memory::push(&mut self.paths, Path::default());
             self.modes.push(Mode::Gone);
             self.versions.push(0);
-            self.balls.push(Ball::default());
+            memory::push(&mut self.balls, Ball::default());
             self.rests.push(Rest::default());
-            self.links.push(Links::default());
+            memory::push(&mut self.links, Links::default());
             self.balls.len() - 1
         });
         let Ball { listed, stray, suspect, .. } = self.balls[ball];
@@ -253,7 +255,7 @@ impl Physics {
     /// Puts a ball somewhere else without a journey.
     pub(super) fn move_ball(&mut self, ball: usize, position: DVec2) {
         self.catch_up(ball);
-        self.paths[ball].position = position;
+        (self.paths[ball].position, self.balls[ball].placed_in) = (position, self.clock.step);
         self.file_ball(ball);
         self.reset_sensors_of(ball);
         self.suspect_buried(ball);

@@ -90,7 +90,9 @@ impl Physics {
         let center = brush.point + brush.nearest.normal * radius;
         let mut floors = self.links[ball].pieces.iter().filter(|floor| {
             let two_sided = self.pieces[floor.other()].purpose == Purpose::Barrier;
-            (floor.is(Flag::Touching) || two_sided) && !floor.is(Flag::Passing) && floor.other() != link.other()
+            (floor.is(Flag::Touching) || two_sided)
+                && !floor.is(Flag::Passing)
+                && floor.other() != link.other()
         });
         floors.any(|floor| {
             let (face, _) = self.probe(floor.other(), center);

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::impact::bounciness;
-use super::motion::rotation;
 use super::links::Flag;
+use super::motion::rotation;
 use super::sweep::{Relative, Touching};
 use super::thresholds::{OVERLAP, Pair, SLACK};
 use super::{Event, Impact, Mode, Physics};

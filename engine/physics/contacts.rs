@@ -2,10 +2,14 @@
 
 use glam::DVec2;
 
+use super::ball::Path;
 use super::brush::Brush;
+use super::lanes::set_bits;
 use super::links::{Flag, Force, Link};
+use super::screen::{GROUP, Screen};
 use super::solver::{Contact, GROUND, Seat, Solver};
-use super::thresholds::OVERLAP;
+use super::sweep::Relative;
+use super::thresholds::{DEEP, OVERLAP};
 use super::{Mode, Physics};
 
 /// A gap, in radii, small enough for a ball that was placed there to rest from the start.
@@ -132,97 +136,125 @@ impl Physics {
 
     fn pick_ball_contacts(&mut self, ball: usize) {
         let own = self.paths[ball];
-        for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other();
-            let mode = self.modes[other];
-            if other < ball && mode == Mode::Stepped {
-                continue;
+        let motion = Relative::parabola(own.position, own.velocity, own.acceleration);
+        for start in (0..self.links[ball].balls.len()).step_by(GROUP) {
+            let links = &self.links[ball].balls[start..];
+            let links = &links[..links.len().min(GROUP)];
+            let (mut its_turn, mut may_have_state) = (0, 0);
+            for link in links.iter().rev() {
+                let is_lower = link.other() < ball;
+                let is_done = is_lower & (self.modes[link.other()] == Mode::Stepped);
+                its_turn = its_turn << 1 | u64::from(!is_done);
+                may_have_state = may_have_state << 1 | u64::from(is_lower | link.has_state());
             }
-            let theirs = self.paths[other].at(self.now);
-            let (offset, radius) =
-                (own.position - theirs.position, own.radius.min(self.paths[other].radius));
-            let reach = own.radius + self.paths[other].radius + self.scale.margin(radius);
-            let near = offset.length_squared() <= reach * reach;
-            if !near {
-                let swerving = (1.0 + SWERVE) * (own.radius + self.paths[other].radius);
-                let closing =
-                    2.0 * self.scale.dt * offset.dot(theirs.velocity - own.velocity).max(0.0);
-                if offset.length_squared() - closing <= swerving * swerving {
-                    self.contacts.doubtful.push([ball as u32, other as u32]);
-                }
-                if other > ball && !self.links[ball].balls[index].is(Flag::Touching) {
-                    self.links[ball].balls[index] = Link::to(other);
-                    continue;
-                }
+            let screen = Screen {
+                paths: &self.paths,
+                links,
+                own: &motion,
+                radius: own.radius,
+                now: self.now,
+            };
+            let close = screen.may_touch(&self.scale);
+            for index in set_bits(its_turn & (close | may_have_state)) {
+                self.pick_pair(ball, &own, start + index);
             }
-            let kept_at =
-                if other > ball { Some((ball, index)) } else { self.pair_link(ball, other) };
-            let Some((owner, index)) = kept_at else { continue };
-            let link = self.links[owner].balls[index];
-            if !near {
-                self.links[owner].balls[index] = Link::to(link.other());
-                if link.is(Flag::Touching) && mode == Mode::Asleep {
-                    self.involve(other);
-                }
-                continue;
-            }
+        }
+    }
 
-            let (normal, gap) = self.between(ball, other, offset);
-            let approach = (theirs.velocity - own.velocity).dot(normal);
-            let overlaps = gap < -OVERLAP * radius;
-            let rests = overlaps || self.balls_rest([ball, other], link, gap, normal, approach);
-            if !rests {
+    #[inline(always)]
+    fn pick_pair(&mut self, ball: usize, own: &Path, index: usize) {
+        let other = self.links[ball].balls[index].other();
+        let mode = self.modes[other];
+        let theirs = self.paths[other].at(self.now);
+        let (offset, radius) =
+            (own.position - theirs.position, own.radius.min(self.paths[other].radius));
+        let reach = own.radius + self.paths[other].radius + self.scale.margin(radius);
+        let near = offset.length_squared() <= reach * reach;
+        if !near {
+            let swerving = (1.0 + SWERVE) * (own.radius + self.paths[other].radius);
+            let closing = 2.0 * self.scale.dt * offset.dot(theirs.velocity - own.velocity).max(0.0);
+            if offset.length_squared() - closing <= swerving * swerving {
                 self.contacts.doubtful.push([ball as u32, other as u32]);
             }
-            if !(rests || link.is(Flag::Touching)) {
-                continue;
+            if other > ball && !self.links[ball].balls[index].is(Flag::Touching) {
+                self.links[ball].balls[index] = Link::to(other);
+                return;
             }
-            if mode == Mode::Flying || (mode == Mode::Asleep && overlaps && !link.is(Flag::Touching)) {
-                self.involve(other);
-                if other < ball {
-                    // It keeps the pair's state, and has its turn later.
-                    continue;
-                }
-            }
-            let awake = self.modes[other] == Mode::Stepped;
-            let (a, b) = (
-                self.contacts.bodies[ball],
-                if awake { self.contacts.bodies[other] } else { GROUND },
-            );
-            (self.contacts.engaged[a as usize], self.contacts.engaged[b as usize]) = (true, true);
-            if !rests {
-                self.links[owner].balls[index] =
-                    Link::to(link.other()).with(Flag::Touching, true);
-                continue;
-            }
-            let eased = overlaps
-                && !link.is(Flag::Loaded)
-                && (self.balls[ball].drifting || self.balls[other].drifting);
-            self.links[owner].balls[index].raise(Flag::Tangled, eased);
-            let tangled = self.links[owner].balls[index].note_overlap(overlaps);
-            if tangled && self.contacts.heap(a, b, normal * -gap) {
-                continue;
-            }
-            let friction = self.balls[ball].friction.min(self.balls[other].friction);
-            let felt = if tangled { 0.0 } else { gap };
-            let warm = self.warm_contact(self.links[owner].balls.force(index), radius);
-            let contact = Contact { a, b, normal, gap: felt, friction, ..warm };
-            let mass = (self.balls[ball].inverse_mass + self.balls[other].inverse_mass).recip();
-            let seat = self.contacts.solver.add_contact(&contact, mass);
-            if tangled {
-                self.contacts.tangles.push((seat, gap));
-            }
-            let (ball, index) = (owner as u32, index as u32);
-            self.contacts.sources.push(Source {
-                ball,
-                index,
-                with_piece: false,
-                seat,
-                approach,
-                gap,
-                radius,
-            });
         }
+        let kept_at = if other > ball { Some((ball, index)) } else { self.pair_link(ball, other) };
+        let Some((owner, index)) = kept_at else { return };
+        let link = self.links[owner].balls[index];
+        if !near {
+            self.links[owner].balls[index] = Link::to(link.other());
+            if link.is(Flag::Touching) && mode == Mode::Asleep {
+                self.involve(other);
+            }
+            return;
+        }
+
+        let (normal, gap) = self.between(ball, other, offset);
+        let approach = (theirs.velocity - own.velocity).dot(normal);
+        let overlaps = gap < -OVERLAP * radius;
+        let rests = overlaps || self.balls_rest([ball, other], link, gap, normal, approach);
+        if !rests {
+            self.contacts.doubtful.push([ball as u32, other as u32]);
+        }
+        if !(rests || link.is(Flag::Touching)) {
+            return;
+        }
+        if mode == Mode::Flying || (mode == Mode::Asleep && overlaps && !link.is(Flag::Touching)) {
+            self.involve(other);
+            if other < ball {
+                // It keeps the pair's state, and has its turn later.
+                return;
+            }
+        }
+        let awake = self.modes[other] == Mode::Stepped;
+        let (a, b) =
+            (self.contacts.bodies[ball], if awake { self.contacts.bodies[other] } else { GROUND });
+        (self.contacts.engaged[a as usize], self.contacts.engaged[b as usize]) = (true, true);
+        if !rests {
+            self.links[owner].balls[index] = Link::to(link.other()).with(Flag::Touching, true);
+            return;
+        }
+        let eased = overlaps
+            && !link.is(Flag::Loaded)
+            && (self.balls[ball].drifting || self.balls[other].drifting);
+        self.links[owner].balls[index].raise(Flag::Tangled, eased);
+        if overlaps && !link.is(Flag::Touching) {
+            let sank = self.has_sunk(ball, gap, radius) && self.has_sunk(other, gap, radius);
+            self.links[owner].balls[index].raise(Flag::Touching, sank);
+        }
+        let tangled = self.links[owner].balls[index].note_overlap(overlaps);
+        if tangled && self.contacts.heap(a, b, normal * -gap) {
+            return;
+        }
+        let friction = self.balls[ball].friction.min(self.balls[other].friction);
+        let felt = if tangled { 0.0 } else { gap };
+        let warm = self.warm_contact(self.links[owner].balls.force(index), radius);
+        let contact = Contact { a, b, normal, gap: felt, friction, ..warm };
+        let mass = (self.balls[ball].inverse_mass + self.balls[other].inverse_mass).recip();
+        let seat = self.contacts.solver.add_contact(&contact, mass);
+        if tangled {
+            self.contacts.tangles.push((seat, gap));
+        }
+        let (ball, index) = (owner as u32, index as u32);
+        self.contacts.sources.push(Source {
+            ball,
+            index,
+            with_piece: false,
+            seat,
+            approach,
+            gap,
+            radius,
+        });
+    }
+
+    /// Whether an overlap with no touch before it came from a crowd's weight, and not from placing.
+    /// Taking it for a tangle would have the whole crowd solved twice for as long as it lasted.
+    fn has_sunk(&self, ball: usize, gap: f64, radius: f64) -> bool {
+        let was_placed = self.clock.step.wrapping_sub(self.balls[ball].placed_in) <= 1;
+        self.is_crowd() && !was_placed && !self.balls[ball].drifting && gap > -DEEP * radius
     }
 
     /// A loaded contact is released only by parting, never by a fast approach.
@@ -264,8 +296,7 @@ impl Physics {
         let radius = self.paths[ball].radius;
         for index in 0..self.links[ball].pieces.len() {
             let link = self.links[ball].pieces[index];
-            let (piece, solid) =
-                (link.other(), self.pieces[link.other()].solid as usize);
+            let (piece, solid) = (link.other(), self.pieces[link.other()].solid as usize);
             if !self.pieces[piece].purpose.blocks()
                 || (self.pieces[piece].mobile && !self.meets(ball, solid))
             {
@@ -283,7 +314,9 @@ impl Physics {
                 kept.raise(Flag::Passing, passing);
                 kept.raise(Flag::Touching, link.is(Flag::Touching));
                 kept.raise(Flag::Tangled, link.is(Flag::Tangled));
-                let tangled = kept.note_overlap(!slips && brush.gap < -OVERLAP * radius);
+                let overlaps = !slips && brush.gap < -OVERLAP * radius;
+                kept.raise(Flag::Touching, overlaps && self.has_sunk(ball, brush.gap, radius));
+                let tangled = kept.note_overlap(overlaps);
                 let rests = !passing && !slips && self.rests_on(ball, link, &brush);
                 if rests {
                     self.add_piece_contact(ball, index, &brush, tangled);
@@ -306,7 +339,8 @@ impl Physics {
         } else {
             let handover =
                 self.scale.handover_speed(&self.piece_pair(ball, piece, brush), self.gravity);
-            (link.is(Flag::Touching) || brush.gap < FLUSH * radius) && brush.approach().abs() < handover
+            (link.is(Flag::Touching) || brush.gap < FLUSH * radius)
+                && brush.approach().abs() < handover
         }
     }
 
@@ -315,22 +349,23 @@ impl Physics {
         let normal = mover.nearest.normal;
         mover.gap < -PINCH * self.paths[ball].radius
             && mover.surface.dot(normal) > 0.0
-            && self.links[ball].pieces.iter().filter(|link| link.is(Flag::Touching) && !link.is(Flag::Passing)).any(
-                |link| {
+            && self.links[ball]
+                .pieces
+                .iter()
+                .filter(|link| link.is(Flag::Touching) && !link.is(Flag::Passing))
+                .any(|link| {
                     let other = self.brush(ball, link.other());
                     let closing =
                         (mover.surface - other.surface).dot(normal - other.nearest.normal);
                     other.nearest.normal.dot(normal) < -0.2
                         && other.gap < 0.0
                         && closing > 0.5 * mover.surface.dot(normal)
-                },
-            )
+                })
     }
 
     fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush, tangled: bool) {
         let (link, radius) = (self.links[ball].pieces[index], self.paths[ball].radius);
-        let (solid, normal) =
-            (self.pieces[link.other()].solid as usize, brush.nearest.normal);
+        let (solid, normal) = (self.pieces[link.other()].solid as usize, brush.nearest.normal);
         let across = normal.perp_dot(brush.surface) - self.solids[solid].state.surface_speed;
         let mut contact = Contact {
             a: self.contacts.bodies[ball],

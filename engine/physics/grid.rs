@@ -8,6 +8,9 @@ use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
+use super::lanes::{Lanes, WIDTH, set_bits, widely};
+use super::memory::{self, fetch_item};
+
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +23,17 @@ impl Bound {
     pub fn overlaps(&self, other: &Self) -> bool {
         let reach = self.reach + other.reach;
         self.center.distance_squared(other.center) <= reach * reach
+    }
+}
+
+/// A bound as one load gets it: x, y, reach and a spare.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Disc([f64; 4]);
+
+impl From<Bound> for Disc {
+    fn from(Bound { center, reach }: Bound) -> Self {
+        Self([center.x, center.y, reach, 0.0])
     }
 }
 
@@ -66,7 +80,7 @@ impl Level {
 #[derive(Default)]
 pub(super) struct Grid {
     // By disc. Searches read only the first two.
-    bounds: Vec<Bound>,
+    discs: Vec<Disc>,
     nexts: Vec<u32>,
     filings: Vec<Filing>,
     levels: Vec<Level>,
@@ -75,16 +89,42 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn bound(&self, id: usize) -> &Bound {
-        &self.bounds[id]
+    #[inline]
+    pub fn bound(&self, id: usize) -> Bound {
+        let Disc([x, y, reach, _]) = self.discs[id];
+        Bound { center: DVec2::new(x, y), reach }
+    }
+
+    #[inline]
+    pub fn fetch_bound(&self, id: usize) {
+        fetch_item(&self.discs, id);
+    }
+
+    /// Asks for what moving a disc reads of it.
+    #[inline]
+    pub fn fetch_filing(&self, id: usize) {
+        self.fetch_bound(id);
+        fetch_item(&self.nexts, id);
+        fetch_item(&self.filings, id);
+    }
+
+    /// Asks for the cells round a disc.
+    #[inline]
+    pub fn fetch_cells(&self, id: usize) {
+        if let Some(level) = self.levels.get(self.filings[id].level as usize) {
+            let (x, y) = level.cell(self.bound(id).center);
+            for row in [y.wrapping_sub(1), y, y.wrapping_add(1)] {
+                fetch_item(&level.heads, level.slot((x, row)));
+            }
+        }
     }
 
     /// Files `id` among discs that reach up to `size`, moving it if it is already here.
     pub fn place(&mut self, id: usize, bound: Bound, size: f64) {
-        if id >= self.bounds.len() {
-            self.bounds.resize(id + 1, Bound::default());
-            self.nexts.resize(id + 1, NONE);
-            self.filings.resize(id + 1, Filing { level: NONE, member: 0, previous: NONE });
+        while id >= self.discs.len() {
+            memory::push(&mut self.discs, Disc::default());
+            self.nexts.push(NONE);
+            self.filings.push(Filing { level: NONE, member: 0, previous: NONE });
         }
         let size = size.max(bound.reach);
         let fits = |level: &Level| size <= level.size && size * 2.0 > level.size;
@@ -96,7 +136,7 @@ impl Grid {
         let level = &mut self.levels[index];
         let member = level.members.len() as u32;
         self.filings[id] = Filing { level: index as u32, member, previous: NONE };
-        self.bounds[id] = bound;
+        self.discs[id] = bound.into();
         level.longest_reach = level.longest_reach.max(bound.reach);
         level.members.push(id as u32);
         if level.members.len() * 2 > level.heads.len() {
@@ -112,7 +152,7 @@ impl Grid {
         let level = self.filings[id].level as usize;
         self.levels[level].longest_reach = self.levels[level].longest_reach.max(bound.reach);
         self.detach(level, id);
-        self.bounds[id] = bound;
+        self.discs[id] = bound.into();
         self.attach(level, id);
     }
 
@@ -132,7 +172,8 @@ impl Grid {
 
     #[inline]
     fn attach(&mut self, level: usize, id: usize) {
-        let next = std::mem::replace(self.levels[level].head(self.bounds[id].center), id as u32);
+        let center = self.bound(id).center;
+        let next = std::mem::replace(self.levels[level].head(center), id as u32);
         self.nexts[id] = next;
         // With no next disc, the first write is the second's to undo.
         self.filings[select_unpredictable(next == NONE, id, next as usize)].previous = id as u32;
@@ -142,7 +183,8 @@ impl Grid {
     #[inline]
     fn detach(&mut self, level: usize, id: usize) {
         let (previous, next) = (self.filings[id].previous, self.nexts[id]);
-        let head = self.levels[level].head(self.bounds[id].center);
+        let center = self.bound(id).center;
+        let head = self.levels[level].head(center);
         *head = select_unpredictable(previous == NONE, next, *head);
         // What has no neighbour to go to is written to the disc itself, which has it already.
         self.nexts[select_unpredictable(previous == NONE, id, previous as usize)] = next;
@@ -206,16 +248,32 @@ impl Grid {
     fn keep_overlapping(&self, query: &Bound, own: u32, ids: &mut [u32]) -> usize {
         let mut kept = 0;
         for start in (0..ids.len()).step_by(64) {
-            // With no branch and no store in it, this loop waits for all its discs at once.
-            let wanted = |&id: &u32| self.bounds[id as usize].overlaps(query) & (id != own);
-            let group = ids[start..].iter().take(64).rev();
-            let mut bits = group.fold(0, |bits, id| bits << 1 | u64::from(wanted(id)));
-            while bits != 0 {
-                ids[kept] = ids[start + bits.trailing_zeros() as usize];
-                (kept, bits) = (kept + 1, bits & (bits - 1));
+            let group = &ids[start..ids.len().min(start + 64)];
+            for index in set_bits(widely!(L => self.overlapping::<L>(query, group))) {
+                let id = ids[start + index];
+                ids[kept] = id;
+                kept += usize::from(id != own);
             }
         }
         kept
+    }
+
+    /// A bit for each of up to 64 discs that overlaps `query`, as [`Bound::overlaps`] has it.
+    #[inline(always)]
+    fn overlapping<L: Lanes>(&self, query: &Bound, ids: &[u32]) -> u64 {
+        let (mut apart, mut start) = (0, 0);
+        while start < ids.len() {
+            let mut discs = [[0.0; WIDTH]; WIDTH];
+            for (lane, disc) in discs.iter_mut().enumerate() {
+                *disc = self.discs[ids[(start + lane).min(ids.len() - 1)] as usize].0;
+            }
+            let [x, y, reach, _] = L::columns(discs);
+            let (x, y) = (x - L::splat(query.center.x), y - L::splat(query.center.y));
+            let reach = reach + L::splat(query.reach);
+            apart |= (x * x + y * y).over(reach * reach) << start;
+            start += WIDTH;
+        }
+        !apart & u64::MAX.unbounded_shr(64 - ids.len() as u32)
     }
 
     /// Lists the discs in the cells round a query. Declines one so wide that it would meet a slot
@@ -247,6 +305,7 @@ impl Grid {
                 found.resize(2 * listed, NONE);
             }
             let next = self.nexts[found[walked] as usize];
+            fetch_item(&self.discs, found[walked] as usize);
             found[listed] = next;
             (listed, walked) = (listed + usize::from(next != NONE), walked + 1);
         }

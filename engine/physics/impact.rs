@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::brush::Brush;
-use super::motion::Give;
 use super::links::Flag;
+use super::motion::Give;
 use super::thresholds::{CRUSHED, DEEP, PUMPED, Pair};
 use super::{Event, Host, Impact, Mode, Physics, TICKS_PER_SECOND};
 
@@ -172,10 +172,9 @@ impl Physics {
         let just_now =
             |(last, time)| last == solid as u32 && (self.now - time) * TICKS_PER_SECOND < 1.0;
         self.balls[ball].last_hit.is_some_and(just_now)
-            || self.links[ball]
-                .pieces
-                .iter()
-                .any(|link| link.is(Flag::Touching) && self.pieces[link.other()].solid == solid as u32)
+            || self.links[ball].pieces.iter().any(|link| {
+                link.is(Flag::Touching) && self.pieces[link.other()].solid == solid as u32
+            })
     }
 
     /// Gives a ball this tick's kick from a solid, and returns the speed added.

@@ -1,48 +1,119 @@
-//! Several numbers worked on at once. The compiler turns these loops into vector instructions,
-//! and each lane rounds as a lone number would, so every processor gets the same result.
+//! Several numbers worked on at once. Each lane rounds as a lone number would, so every processor
+//! gets the same result.
 
 use std::array::from_fn;
 use std::ops::{Add, Mul, Neg, Sub};
 
-#[derive(Clone, Copy)]
-pub(super) struct Lanes<const N: usize>(pub [f64; N]);
+/// How many numbers the widest instructions in use take.
+pub(super) const WIDTH: usize = 4;
 
-impl<const N: usize> Default for Lanes<N> {
-    fn default() -> Self {
-        Self::splat(0.0)
+pub(super) trait Lanes<const N: usize = WIDTH>:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+{
+    fn load(numbers: [f64; N]) -> Self;
+    fn store(self) -> [f64; N];
+    /// `self` in the lanes where it is the greater, and `other` in the rest.
+    fn max(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// `then` in the lanes where `self` is over 0, and `otherwise` in the rest.
+    fn if_positive(self, then: Self, otherwise: Self) -> Self;
+    /// A bit for each lane in which `self` is over `other`.
+    fn over(self, other: Self) -> u64;
+    fn transpose(rows: [Self; N]) -> [Self; N];
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self::load([value; N])
+    }
+
+    /// The first numbers of some records, their second numbers, and so on.
+    #[inline(always)]
+    fn columns(records: [[f64; N]; N]) -> [Self; N] {
+        let mut rows = [Self::splat(0.0); N];
+        for lane in 0..N {
+            rows[lane] = Self::load(records[lane]);
+        }
+        Self::transpose(rows)
     }
 }
 
-impl<const N: usize> Lanes<N> {
+/// Evaluates `$work` with `$lanes` as the quickest [`Lanes`] that the processor has. The wide
+/// instructions reach only what is inlined, so mark all that it calls `#[inline(always)]`.
+macro_rules! widely {
+    ($lanes:ident => $work:expr) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if is_x86_feature_detected!("avx2") {
+                type $lanes = $crate::physics::lanes::avx::Avx;
+                // SAFETY: the processor has just been found to have AVX2.
+                break 'done unsafe {
+                    $crate::physics::lanes::avx::run(
+                        #[inline(always)]
+                        || $work,
+                    )
+                };
+            }
+            type $lanes = $crate::physics::lanes::Plain<{ $crate::physics::lanes::WIDTH }>;
+            $work
+        }
+    };
+}
+pub(super) use widely;
+
+/// The places of the bits that are set, from the lowest.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+/// Works on any processor.
+#[derive(Clone, Copy)]
+pub(super) struct Plain<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> Lanes<N> for Plain<N> {
     #[inline(always)]
-    pub fn splat(value: f64) -> Self {
-        Self([value; N])
+    fn load(numbers: [f64; N]) -> Self {
+        Self(numbers)
     }
 
-    /// `then` in the lanes where `self` is over 0, and `otherwise` in the rest.
     #[inline(always)]
-    pub fn if_positive(self, then: Self, otherwise: Self) -> Self {
+    fn store(self) -> [f64; N] {
+        self.0
+    }
+
+    #[inline(always)]
+    fn max(self, Self(other): Self) -> Self {
+        Self(from_fn(|lane| if self.0[lane] > other[lane] { self.0[lane] } else { other[lane] }))
+    }
+
+    #[inline(always)]
+    fn min(self, Self(other): Self) -> Self {
+        Self(from_fn(|lane| if self.0[lane] < other[lane] { self.0[lane] } else { other[lane] }))
+    }
+
+    #[inline(always)]
+    fn if_positive(self, then: Self, otherwise: Self) -> Self {
         Self(from_fn(|lane| if self.0[lane] > 0.0 { then.0[lane] } else { otherwise.0[lane] }))
     }
 
     #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self(from_fn(
-            |lane| if self.0[lane] > other.0[lane] { self.0[lane] } else { other.0[lane] },
-        ))
+    fn over(self, other: Self) -> u64 {
+        (0..N).fold(0, |bits, lane| bits | u64::from(self.0[lane] > other.0[lane]) << lane)
     }
 
     #[inline(always)]
-    pub fn min(self, other: Self) -> Self {
-        Self(from_fn(
-            |lane| if self.0[lane] < other.0[lane] { self.0[lane] } else { other.0[lane] },
-        ))
+    fn transpose(rows: [Self; N]) -> [Self; N] {
+        from_fn(|column| Self(from_fn(|row| rows[row].0[column])))
     }
 }
 
 macro_rules! by_lane {
     ($operator:ident, $method:ident) => {
-        impl<const N: usize> $operator for Lanes<N> {
+        impl<const N: usize> $operator for Plain<N> {
             type Output = Self;
 
             #[inline(always)]
@@ -57,11 +128,137 @@ by_lane!(Add, add);
 by_lane!(Sub, sub);
 by_lane!(Mul, mul);
 
-impl<const N: usize> Neg for Lanes<N> {
+impl<const N: usize> Neg for Plain<N> {
     type Output = Self;
 
     #[inline(always)]
     fn neg(self) -> Self {
         Self(from_fn(|lane| -self.0[lane]))
+    }
+}
+
+/// # Safety
+///
+/// Only [`widely`] names `Avx`, once it has found AVX2, which is all that these instructions need.
+#[cfg(target_arch = "x86_64")]
+pub(super) mod avx {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+    use std::ops::{Add, Mul, Neg, Sub};
+
+    #[target_feature(enable = "avx2")]
+    pub fn run<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Avx(__m256d);
+
+    impl super::Lanes for Avx {
+        #[inline(always)]
+        fn load(numbers: [f64; 4]) -> Self {
+            Self(unsafe { transmute::<[f64; 4], __m256d>(numbers) })
+        }
+
+        #[inline(always)]
+        fn store(self) -> [f64; 4] {
+            unsafe { transmute::<__m256d, [f64; 4]>(self.0) }
+        }
+
+        #[inline(always)]
+        fn max(self, other: Self) -> Self {
+            Self(unsafe { _mm256_max_pd(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn min(self, other: Self) -> Self {
+            Self(unsafe { _mm256_min_pd(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn if_positive(self, then: Self, otherwise: Self) -> Self {
+            unsafe {
+                let is_positive = _mm256_cmp_pd::<_CMP_GT_OQ>(self.0, _mm256_setzero_pd());
+                Self(_mm256_blendv_pd(otherwise.0, then.0, is_positive))
+            }
+        }
+
+        #[inline(always)]
+        fn over(self, other: Self) -> u64 {
+            unsafe { _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_GT_OQ>(self.0, other.0)) as u64 }
+        }
+
+        #[inline(always)]
+        fn transpose([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+            unsafe {
+                let front =
+                    [_mm256_permute2f128_pd::<0x20>(a, c), _mm256_permute2f128_pd::<0x20>(b, d)];
+                let back =
+                    [_mm256_permute2f128_pd::<0x31>(a, c), _mm256_permute2f128_pd::<0x31>(b, d)];
+                [
+                    Self(_mm256_unpacklo_pd(front[0], front[1])),
+                    Self(_mm256_unpackhi_pd(front[0], front[1])),
+                    Self(_mm256_unpacklo_pd(back[0], back[1])),
+                    Self(_mm256_unpackhi_pd(back[0], back[1])),
+                ]
+            }
+        }
+    }
+
+    macro_rules! by_instruction {
+        ($operator:ident, $method:ident, $instruction:ident) => {
+            impl $operator for Avx {
+                type Output = Self;
+
+                #[inline(always)]
+                fn $method(self, other: Self) -> Self {
+                    Self(unsafe { $instruction(self.0, other.0) })
+                }
+            }
+        };
+    }
+
+    by_instruction!(Add, add, _mm256_add_pd);
+    by_instruction!(Sub, sub, _mm256_sub_pd);
+    by_instruction!(Mul, mul, _mm256_mul_pd);
+
+    impl Neg for Avx {
+        type Output = Self;
+
+        #[inline(always)]
+        fn neg(self) -> Self {
+            Self(unsafe { _mm256_xor_pd(self.0, _mm256_set1_pd(-0.0)) })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[inline(always)]
+    fn every_operation<L: Lanes>(records: [[f64; WIDTH]; WIDTH]) -> (Vec<Option<u64>>, u64) {
+        let [a, b, c, d] = L::columns(records);
+        let results = [a + b, a - b, c * d, -a, a.max(b), c.min(d), b.if_positive(c, d)];
+        let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
+        (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
+    }
+
+    fn numbers() -> impl Strategy<Value = f64> {
+        prop_oneof![-2.0..2.0, prop::sample::select(vec![0.0, -0.0, f64::INFINITY, f64::NAN])]
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn this_processor_gets_the_bits_that_any_would(
+            records in prop::array::uniform4(prop::array::uniform4(numbers())),
+        ) {
+            let wide = widely!(L => every_operation::<L>(records));
+            prop_assert_eq!(wide, every_operation::<Plain<WIDTH>>(records));
+        }
     }
 }

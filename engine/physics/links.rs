@@ -147,7 +147,7 @@ impl<const N: usize> List<N> {
         (self.inline.iter().zip(1..).map(place).sum::<u32>() as usize).checked_sub(1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, link: Link) {
         match self.inline.get_mut(self.len as usize) {
             Some(place) => *place = link,
@@ -156,6 +156,7 @@ impl<const N: usize> List<N> {
         self.len += 1;
     }
 
+    #[inline(never)]
     fn push_outside(&mut self, link: Link) {
         let (inline, is_first) = (self.inline, self.len() == N);
         let links = &mut self.outside().links;

@@ -18,13 +18,16 @@ mod hull;
 mod impact;
 mod lanes;
 mod links;
+mod memory;
 mod motion;
 mod neighbours;
 mod outline;
 mod polygon;
 mod prefetch;
 mod queue;
+mod renewal;
 mod schedule;
+mod screen;
 mod sensor;
 mod shape;
 mod sleep;
@@ -60,6 +63,8 @@ pub(crate) const SPEED_LIMIT: f64 = 1e7;
 const STEP_LIMIT: u32 = 64;
 const EVENT_LIMIT: u64 = 10_000_000;
 const OVERLAP_LIMIT: usize = 1000;
+/// More balls at once than this, at any time so far, are a crowd.
+const CROWD: usize = 1000;
 
 /// Something that happened at [`Physics::now`].
 #[derive(Clone, Copy, Debug)]
@@ -148,6 +153,8 @@ pub(crate) struct Physics {
     /// Report hits on solids that are not `watched`, too.
     pub reports_all_hits: bool,
     pub reports_collisions: bool,
+    /// Treat a crowd as any other balls, as recordings of format 1 did.
+    pub ignores_crowds: bool,
     /// Impacts and beginnings of slow touches, ever.
     pub impacts: u64,
     /// Neighbours gone through to carry out changes, for the caller to take and bill.
@@ -197,6 +204,7 @@ pub(crate) struct Physics {
     kicked: FxHashSet<(u32, u32)>,
     contacts: contacts::Contacts,
     scratch: neighbours::Scratch,
+    renewal: renewal::Renewal,
 }
 
 impl Physics {
@@ -244,6 +252,12 @@ impl Physics {
                 self.note_if_stray(ball);
             }
         }
+    }
+
+    /// Whether to take the short cuts that pay only among many balls. They change a run's last bits.
+    #[inline]
+    fn is_crowd(&self) -> bool {
+        self.balls.len() > CROWD && !self.ignores_crowds
     }
 
     fn smallest_radius(&self) -> f64 {

@@ -14,8 +14,10 @@ use super::{Limit, Mode, Physics, SPEED_LIMIT};
 const LEASH: f64 = 2.2;
 /// The same among other balls, whose lists would grow with its square.
 const GAS_LEASH: f64 = 1.3;
-/// The same in a crowd, where each step goes through every neighbour.
-const CROWD_LEASH: f64 = 0.8;
+/// The same in a crowd, where a new anchor costs more against a longer list.
+const CROWD_LEASH: f64 = 1.7;
+/// The same in a pile, where each step goes through every neighbour.
+const PILE_LEASH: f64 = 0.8;
 /// A ball's reach beyond its leash, in radii: itself and the widest contact margin.
 const BODY: f64 = 1.04;
 
@@ -37,13 +39,19 @@ impl Physics {
         let size = (BODY + LEASH) * self.paths[ball].radius * (1.0 + 1e-9);
         let bound = self.next_bound(ball);
         self.ball_grid.place(ball, bound, size);
-        self.relink(ball, &bound);
+        self.relink(ball);
     }
 
     pub(super) fn reanchor(&mut self, ball: usize) {
+        self.move_anchor(ball);
+        self.relink(ball);
+    }
+
+    /// Leaves the ball's lists out of date.
+    #[inline]
+    pub(super) fn move_anchor(&mut self, ball: usize) {
         let bound = self.next_bound(ball);
         self.ball_grid.shift(ball, bound);
-        self.relink(ball, &bound);
     }
 
     /// A slow ball gets a short leash, and so few neighbours.
@@ -54,8 +62,9 @@ impl Physics {
             self.broken = Some(Limit::Speed { ball });
         }
         let (steps, longest) = match self.links[ball].balls.len() {
-            _ if self.balls[ball].packed => (8.0, CROWD_LEASH),
+            _ if self.balls[ball].packed => (8.0, PILE_LEASH),
             0..3 => (14.0, LEASH),
+            _ if self.is_crowd() => (14.0, CROWD_LEASH),
             _ => (8.0, GAS_LEASH),
         };
         let stride = steps * self.scale.dt;
@@ -65,11 +74,18 @@ impl Physics {
         Bound { center: state.position + state.velocity * lead, reach: leash + BODY * radius }
     }
 
-    fn relink(&mut self, ball: usize, bound: &Bound) {
+    fn relink(&mut self, ball: usize) {
         let mut found = std::mem::take(&mut self.scratch.found);
-        self.ball_grid.find_others(bound, ball as u32, &mut found);
+        self.ball_grid.find_others(&self.ball_grid.bound(ball), ball as u32, &mut found);
+        self.relink_among(ball, &mut found);
+        self.scratch.found = found;
+    }
+
+    /// Makes a ball's lists again, given the balls that it can reach. `found` is then used up.
+    pub(super) fn relink_among(&mut self, ball: usize, found: &mut Vec<u32>) {
+        let bound = &self.ball_grid.bound(ball);
         let (dropped, added) =
-            self.scratch.merger.merge(&mut self.links[ball].balls, &found, self.balls.len());
+            self.scratch.merger.merge(&mut self.links[ball].balls, found, self.balls.len());
         for &other in dropped {
             self.links[other as usize].balls.unlink(ball);
         }
@@ -78,21 +94,20 @@ impl Physics {
             self.links[ball].balls.push(Link::to(other as usize));
         }
 
-        self.piece_grid.find(bound, &mut found);
+        self.piece_grid.find(bound, found);
         found.retain(|&piece| self.reaches(ball, bound, piece as usize));
         let pieces = &mut self.links[ball].pieces;
-        for &piece in self.scratch.merger.merge(pieces, &found, self.pieces.len()).1 {
+        for &piece in self.scratch.merger.merge(pieces, found, self.pieces.len()).1 {
             pieces.push(Link::to(piece as usize));
         }
 
-        self.region_grid.find(bound, &mut found);
+        self.region_grid.find(bound, found);
         if !(found.is_empty() && self.links[ball].sensors.is_empty()) {
-            self.relink_sensors(ball, bound, &mut found);
+            self.relink_sensors(ball, bound, found);
         }
 
         let links = &self.links[ball];
         self.effort += (links.balls.len() + links.pieces.len() + links.sensors.len()) as u64;
-        self.scratch.found = found;
         self.note_if_stray(ball);
     }
 
@@ -142,7 +157,7 @@ impl Physics {
 
     /// Wakes what leans on a piece that is about to change, and retires it unless it is `kept`.
     pub(super) fn lift_piece(&mut self, piece: usize, kept: bool) {
-        let (bound, mut near) = (*self.grid_for(piece).bound(piece), Vec::new());
+        let (bound, mut near) = (self.grid_for(piece).bound(piece), Vec::new());
         self.ball_grid.find(&bound, &mut near);
         self.effort += 4 + near.len() as u64;
         for ball in near.into_iter().map(|ball| ball as usize) {
@@ -213,7 +228,7 @@ impl Physics {
             }
             return;
         }
-        if !self.reaches(ball, self.ball_grid.bound(ball), piece) {
+        if !self.reaches(ball, &self.ball_grid.bound(ball), piece) {
             return;
         }
         let inside = purpose == Purpose::Sensor && self.is_within(ball, piece);
@@ -227,6 +242,9 @@ impl Physics {
         }
         if purpose == Purpose::Sensor {
             return self.plan_crossing(ball);
+        }
+        if placed {
+            self.balls[ball].placed_in = self.clock.step;
         }
         if placed || (self.modes[ball] != Mode::Flying && self.is_brushed(ball, piece, travel)) {
             self.wake(ball);

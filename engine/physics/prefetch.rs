@@ -3,43 +3,58 @@
 //! Events come in order of time, so each is at a random place in memory, at the end of a chain: the
 //! ball, its list, its neighbours, their lists. Each link is asked for a few events before the next.
 
+use std::hint::select_unpredictable;
+
 use super::Physics;
+use super::memory::{fetch, fetch_item};
+use super::schedule::Target;
 
 /// Fewer balls than this fit the nearest caches.
 pub(super) const WORTHWHILE: usize = 3000;
 
-#[inline(always)]
-fn fetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is only a hint, and never faults, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
 impl Physics {
     #[inline]
     pub(super) fn prefetch_events(&mut self) {
-        while let Some([third, second, first]) = self.queue.look_ahead(self.now) {
-            for line in 0..3 {
-                fetch(std::ptr::from_ref(&self.balls[first]).wrapping_byte_add(64 * line));
-            }
-            fetch(&self.paths[first]);
-            fetch(&self.links[first]);
-            fetch(self.ball_grid.bound(first));
-
-            let partner = self.balls[second].plan.other as usize;
-            fetch(self.balls.as_ptr().wrapping_add(partner));
-            fetch(self.balls.as_ptr().wrapping_add(partner).wrapping_byte_add(64));
-            fetch(self.links.as_ptr().wrapping_add(partner));
-
-            for other in self.links[third].balls.iter().take(12).map(|link| link.other()) {
-                fetch(&self.paths[other]);
-                fetch(&self.links[other]);
-                fetch(self.ball_grid.bound(other));
+        while let Some([soonest, next, latest]) = self.queue.look_ahead(self.now) {
+            self.fetch_ball(latest);
+            let partner = |ball: usize| {
+                let plan = &self.balls[ball].plan;
+                select_unpredictable(plan.target == Target::Ball, plan.other as usize, ball)
+            };
+            self.fetch_ball(partner(next));
+            for ball in [next, partner(soonest)] {
+                for other in self.links[ball].balls.others().take(12) {
+                    fetch_item(&self.paths, other);
+                }
             }
         }
+    }
+
+    #[inline]
+    fn fetch_ball(&self, ball: usize) {
+        self.fetch_planning(ball);
+        fetch(&self.balls[ball].angle);
+        fetch(&self.balls[ball].tally);
+    }
+
+    /// Asks for what looking ahead reads of the ball itself.
+    #[inline]
+    pub(super) fn fetch_planning(&self, ball: usize) {
+        fetch_item(&self.balls, ball);
+        fetch(&self.links[ball].balls);
+        fetch(&self.links[ball].pieces);
+        fetch_item(&self.paths, ball);
+        fetch_item(&self.versions, ball);
+        self.ball_grid.fetch_bound(ball);
+        self.queue.fetch(ball);
+    }
+
+    /// Asks for what moving a ball's anchor reads.
+    #[inline]
+    pub(super) fn fetch_anchoring(&self, ball: usize) {
+        fetch_item(&self.balls, ball);
+        fetch_item(&self.links, ball);
+        fetch_item(&self.paths, ball);
+        self.ball_grid.fetch_filing(ball);
     }
 }

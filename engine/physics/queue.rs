@@ -44,18 +44,18 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    /// Lists the balls that have an event before `end`, by rising slot.
+    pub fn list_due(&self, end: f64, due: &mut Vec<u32>) {
+        due.clear();
+        each_before(&self.due, end, |ball| due.push(ball as u32));
+    }
+
     /// Takes in the events before `end`.
     pub fn open(&mut self, start: f64, end: f64) {
         self.entries.clear();
-        for (chunk, times) in self.due.chunks(32).enumerate() {
-            let mut soon =
-                times.iter().rev().fold(0u32, |bits, &time| bits << 1 | u32::from(time < end));
-            while soon != 0 {
-                let ball = 32 * chunk + soon.trailing_zeros() as usize;
-                self.entries.push(Entry { time: self.due[ball], owner: ball as u32, next: NONE });
-                soon &= soon - 1;
-            }
-        }
+        each_before(&self.due, end, |ball| {
+            self.entries.push(Entry { time: self.due[ball], owner: ball as u32, next: NONE });
+        });
         self.slices.clear();
         self.slices.resize(self.entries.len() + 1, NONE);
         (self.start, self.end, self.next_slice) = (start, end, 0);
@@ -85,6 +85,11 @@ impl Queue {
             .filter(|ahead| ahead[0].0 <= now)?;
         self.looked_at += 1;
         Some([2, 4, 6].map(|later| ahead[later].1 as usize))
+    }
+
+    #[inline]
+    pub fn fetch(&self, ball: usize) {
+        super::memory::fetch_item(&self.due, ball);
     }
 
     pub fn close(&mut self) {
@@ -149,6 +154,15 @@ impl Queue {
                 index = next;
             }
         }
+    }
+}
+
+/// Visits the places of the times that come before `end`. Few do, so it looks at many at once.
+#[inline(always)]
+fn each_before(times: &[f64], end: f64, mut visit: impl FnMut(usize)) {
+    for (chunk, times) in times.chunks(64).enumerate() {
+        let soon = times.iter().rev().fold(0, |bits, &time| bits << 1 | u64::from(time < end));
+        super::lanes::set_bits(soon).for_each(|index| visit(64 * chunk + index));
     }
 }
 

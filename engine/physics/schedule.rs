@@ -3,12 +3,12 @@
 //! Of any pair, the one whose path changed last has looked ahead for both. A plan carries its
 //! partner's version; if that has changed when the time comes, the ball only looks ahead again.
 
-use std::hint::select_unpredictable;
-
 use glam::DVec2;
 
 use super::ball::Path;
+use super::lanes::set_bits;
 use super::links::{Flag, Link};
+use super::screen::{GROUP, Screen};
 use super::shape::{Nearest, Shape};
 use super::sweep::{Meeting, Relative, Side, Sweep, Touching};
 use super::thresholds::{DEEP, TOLERANCE};
@@ -102,8 +102,7 @@ impl Physics {
             let [ball, other] = self.contacts.doubtful[index].map(|ball| ball as usize);
             let horizon = self.balls[ball].plan.time.min(self.clock.step_end) - self.now;
             if let Some(meeting) = self.meet_ball(ball, other, horizon) {
-                let plan =
-                    Plan::of(self.now, meeting, Target::Ball, other, self.versions[other]);
+                let plan = Plan::of(self.now, meeting, Target::Ball, other, self.versions[other]);
                 self.balls[ball].plan = plan;
                 self.queue.set_ball(ball, plan.time.min(self.balls[ball].crossing.time));
             }
@@ -154,32 +153,29 @@ impl Physics {
 
     /// The first of its neighbours that a ball meets.
     #[inline(always)]
-    fn first_ball(
-        &self,
-        ball: usize,
-        own: &Relative,
-        mut horizon: f64,
-    ) -> Option<(Meeting, usize)> {
-        let (radius, mut first, mut certain) = (self.paths[ball].radius, usize::MAX, true);
-        let in_flight = self.modes[ball] == Mode::Flying;
-        for other in self.links[ball].balls.others() {
-            let (motion, reach) =
-                (own.minus(&self.paths[other].at(self.now)), radius + self.paths[other].radius);
-            let room = motion.position.length_squared() - reach * reach;
-            if in_flight && is_straight_and_apart(&motion, room, reach) {
-                // Selects rather than branches: which neighbour comes first is anyone's guess.
-                let after = straight_meeting(&motion, room);
-                let sooner = after < horizon;
-                first = select_unpredictable(sooner, other, first);
-                horizon = select_unpredictable(sooner, after, horizon);
-                certain |= sooner;
-            } else if (room <= motion.closing_within(horizon) || horizon == f64::INFINITY)
-                && let Some(meeting) = self.meet_ball(ball, other, horizon)
-            {
-                (first, horizon, certain) = (other, meeting.after, meeting.certain);
+    fn first_ball(&self, ball: usize, own: &Relative, horizon: f64) -> Option<(Meeting, usize)> {
+        let (radius, in_flight) = (self.paths[ball].radius, self.modes[ball] == Mode::Flying);
+        let (mut first, mut horizon) = (None, horizon);
+        for links in self.links[ball].balls.chunks(GROUP) {
+            let screen = Screen { paths: &self.paths, links, own, radius, now: self.now };
+            for other in set_bits(screen.may_meet(horizon)).map(|index| links[index].other()) {
+                let (motion, reach) =
+                    (own.minus(&self.paths[other].at(self.now)), radius + self.paths[other].radius);
+                let room = motion.position.length_squared() - reach * reach;
+                let meeting = if in_flight && is_straight_and_apart(&motion, room, reach) {
+                    let after = straight_meeting(&motion, room);
+                    (after < horizon).then_some(Meeting { after, certain: true })
+                } else if room <= motion.closing_within(horizon) || horizon == f64::INFINITY {
+                    self.meet_ball(ball, other, horizon)
+                } else {
+                    None
+                };
+                if let Some(meeting) = meeting {
+                    (first, horizon) = (Some((meeting, other)), meeting.after);
+                }
             }
         }
-        (first != usize::MAX).then_some((Meeting { after: horizon, certain }, first))
+        first
     }
 
     #[inline]
@@ -219,13 +215,7 @@ impl Physics {
     }
 
     #[inline]
-    fn meet_piece(
-        &self,
-        ball: usize,
-        own: &Relative,
-        link: Link,
-        horizon: f64,
-    ) -> Option<Meeting> {
+    fn meet_piece(&self, ball: usize, own: &Relative, link: Link, horizon: f64) -> Option<Meeting> {
         let (piece, path) = (&self.pieces[link.other()], &self.paths[ball]);
         if !piece.purpose.blocks()
             || link.is(Flag::Passing)

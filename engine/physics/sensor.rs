@@ -15,7 +15,8 @@ impl Physics {
     pub(super) fn reset_sensors_of(&mut self, ball: usize) {
         for index in 0..self.links[ball].sensors.len() {
             let sensor = self.links[ball].sensors[index].other();
-            self.links[ball].sensors[index] = Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
+            self.links[ball].sensors[index] =
+                Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
         }
     }
 

@@ -49,8 +49,7 @@ impl Physics {
 
     fn reset_rest(&mut self, ball: usize) {
         let place = self.paths[ball].position_at(self.now);
-        self.rests[ball] =
-            Rest { place, spin: self.balls[ball].spin, since: self.now, speed: 0.0 };
+        self.rests[ball] = Rest { place, spin: self.balls[ball].spin, since: self.now, speed: 0.0 };
     }
 
     /// Wakes a ball if it sleeps, and all that sleep against it.

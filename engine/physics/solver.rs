@@ -8,11 +8,10 @@ use std::array::from_fn;
 
 use glam::DVec2;
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, Plain, WIDTH, widely};
 use super::motion::Give;
 use super::thresholds::Scale;
 
-const WIDTH: usize = 4;
 /// The body that stands for everything that does not give way.
 pub(super) const GROUND: u32 = 0;
 
@@ -42,20 +41,41 @@ pub(super) enum Seat {
     Lever(u32),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
+#[repr(C)]
 struct Rows<const N: usize> {
-    normal_x: Lanes<N>,
-    normal_y: Lanes<N>,
-    first_gap: Lanes<N>,
-    gap: Lanes<N>,
-    normal_mass: Lanes<N>,
-    tangent_mass: Lanes<N>,
-    friction: Lanes<N>,
-    push_speed: Lanes<N>,
-    surface_along: Lanes<N>,
-    surface_across: Lanes<N>,
-    push: Lanes<N>,
-    rub: Lanes<N>,
+    normal_x: [f64; N],
+    normal_y: [f64; N],
+    first_gap: [f64; N],
+    normal_mass: [f64; N],
+    gap: [f64; N],
+    push: [f64; N],
+    rub: [f64; N],
+    tangent_mass: [f64; N],
+    friction: [f64; N],
+    push_speed: [f64; N],
+    surface_along: [f64; N],
+    surface_across: [f64; N],
+}
+
+impl<const N: usize> Default for Rows<N> {
+    fn default() -> Self {
+        let zero = [0.0; N];
+        Self {
+            normal_x: zero,
+            normal_y: zero,
+            first_gap: zero,
+            normal_mass: zero,
+            gap: zero,
+            push: zero,
+            rub: zero,
+            tangent_mass: zero,
+            friction: zero,
+            push_speed: zero,
+            surface_along: zero,
+            surface_across: zero,
+        }
+    }
 }
 
 /// The constants of one pass over the contacts.
@@ -71,22 +91,22 @@ struct Pass {
 impl<const N: usize> Rows<N> {
     #[inline(always)]
     fn seat(&mut self, lane: usize, contact: &Contact, normal_mass: f64, tangent_mass: f64) {
-        (self.normal_x.0[lane], self.normal_y.0[lane]) = contact.normal.into();
+        (self.normal_x[lane], self.normal_y[lane]) = contact.normal.into();
         self.set_gap(lane, contact.gap);
-        (self.normal_mass.0[lane], self.tangent_mass.0[lane]) = (normal_mass, tangent_mass);
-        (self.friction.0[lane], self.push_speed.0[lane]) = (contact.friction, contact.push_speed);
-        (self.surface_along.0[lane], self.surface_across.0[lane]) = contact.surface.into();
-        (self.push.0[lane], self.rub.0[lane]) = contact.impulse.into();
+        (self.normal_mass[lane], self.tangent_mass[lane]) = (normal_mass, tangent_mass);
+        (self.friction[lane], self.push_speed[lane]) = (contact.friction, contact.push_speed);
+        (self.surface_along[lane], self.surface_across[lane]) = contact.surface.into();
+        (self.push[lane], self.rub[lane]) = contact.impulse.into();
     }
 
     #[inline(always)]
     fn set_gap(&mut self, lane: usize, gap: f64) {
-        (self.first_gap.0[lane], self.gap.0[lane]) = (gap, gap);
+        (self.first_gap[lane], self.gap[lane]) = (gap, gap);
     }
 
     /// Leaves only the rule that no gap may close past 0.
     fn unload(&mut self) {
-        let gap = self.gap.max(Lanes::default());
+        let gap = Plain(self.gap).max(Plain::splat(0.0)).0;
         let Self { normal_x, normal_y, normal_mass, push_speed, .. } = *self;
         *self = Self {
             normal_x,
@@ -100,29 +120,32 @@ impl<const N: usize> Rows<N> {
     }
 
     #[inline(always)]
-    fn update_gap(&mut self, parted: Lanes<N>, elapsed: f64) {
-        self.gap = self.first_gap + parted - self.surface_along * Lanes::splat(elapsed);
+    fn update_gap<L: Lanes<N>>(&mut self, parted: L, elapsed: f64) {
+        let carried = L::load(self.surface_along) * L::splat(elapsed);
+        self.gap = (L::load(self.first_gap) + parted - carried).store();
     }
 
     /// The extra normal impulse, given the bodies' speed of parting. An open gap may just close.
     #[inline(always)]
-    fn solve_push(&mut self, parting: Lanes<N>, pass: &Pass) -> Lanes<N> {
-        let [zero, one] = [0.0, 1.0].map(Lanes::splat);
-        let spring = (self.gap * Lanes::splat(pass.bias_rate)).max(-self.push_speed);
-        let bias = self.gap.if_positive(self.gap * Lanes::splat(pass.substep_rate), spring);
-        let scale = self.gap.if_positive(one, Lanes::splat(pass.mass_scale));
-        let rigid = self.push - self.normal_mass * (parting - self.surface_along + bias);
-        let total = (rigid * scale).max(zero);
-        total - std::mem::replace(&mut self.push, total)
+    fn solve_push<L: Lanes<N>>(&mut self, parting: L, pass: &Pass) -> L {
+        let (gap, push) = (L::load(self.gap), L::load(self.push));
+        let spring = (gap * L::splat(pass.bias_rate)).max(-L::load(self.push_speed));
+        let bias = gap.if_positive(gap * L::splat(pass.substep_rate), spring);
+        let scale = gap.if_positive(L::splat(1.0), L::splat(pass.mass_scale));
+        let excess = parting - L::load(self.surface_along) + bias;
+        let total = ((push - L::load(self.normal_mass) * excess) * scale).max(L::splat(0.0));
+        self.push = total.store();
+        total - push
     }
 
     /// The extra tangential impulse, given the speed at which the bodies' surfaces slip.
     #[inline(always)]
-    fn solve_rub(&mut self, slip: Lanes<N>) -> Lanes<N> {
-        let grip = self.friction * self.push;
-        let total =
-            (self.rub - self.tangent_mass * (slip - self.surface_across)).max(-grip).min(grip);
-        total - std::mem::replace(&mut self.rub, total)
+    fn solve_rub<L: Lanes<N>>(&mut self, slip: L) -> L {
+        let (grip, rub) = (L::load(self.friction) * L::load(self.push), L::load(self.rub));
+        let excess = slip - L::load(self.surface_across);
+        let total = (rub - L::load(self.tangent_mass) * excess).max(-grip).min(grip);
+        self.rub = total.store();
+        total - rub
     }
 }
 
@@ -131,44 +154,45 @@ impl<const N: usize> Rows<N> {
 #[repr(align(32))]
 struct Batch {
     rows: Rows<WIDTH>,
-    inverse_mass_a: Lanes<WIDTH>,
-    inverse_mass_b: Lanes<WIDTH>,
+    inverse_mass_a: [f64; WIDTH],
+    inverse_mass_b: [f64; WIDTH],
     a: [u32; WIDTH],
     b: [u32; WIDTH],
 }
 
 #[inline(always)]
-fn gather(bodies: &[Motion], ids: &[u32; WIDTH]) -> [Lanes<WIDTH>; 3] {
-    let picked: [Motion; WIDTH] = from_fn(|lane| bodies[ids[lane] as usize]);
-    from_fn(|axis| Lanes(from_fn(|lane| picked[lane][axis])))
+fn gather<L: Lanes>(bodies: &[Motion], ids: [u32; WIDTH]) -> [L; 4] {
+    let [a, b, c, d] = ids;
+    L::columns([bodies[a as usize], bodies[b as usize], bodies[c as usize], bodies[d as usize]])
 }
 
 #[inline(always)]
-fn scatter(bodies: &mut [Motion], ids: &[u32; WIDTH], [x, y, turn]: [Lanes<WIDTH>; 3]) {
+fn scatter<L: Lanes>(bodies: &mut [Motion], ids: [u32; WIDTH], [x, y, turn]: [L; 3]) {
+    let motions = L::transpose([x, y, turn, L::splat(0.0)]);
     for lane in 0..WIDTH {
-        bodies[ids[lane] as usize] = [x.0[lane], y.0[lane], turn.0[lane], 0.0];
+        bodies[ids[lane] as usize] = motions[lane].store();
     }
 }
 
 impl Batch {
     #[inline(always)]
-    fn solve(&mut self, velocities: &mut [Motion], shifts: &[Motion], pass: &Pass) {
-        let rows = &mut self.rows;
-        let (nx, ny) = (rows.normal_x, rows.normal_y);
+    fn solve<L: Lanes>(&mut self, velocities: &mut [Motion], shifts: &[Motion], pass: &Pass) {
+        let (rows, a, b) = (&mut self.rows, self.a, self.b);
+        let (nx, ny) = (L::load(rows.normal_x), L::load(rows.normal_y));
         if let Some(elapsed) = pass.moved_for {
-            let ([ax, ay, _], [bx, by, _]) = (gather(shifts, &self.a), gather(shifts, &self.b));
+            let ([ax, ay, ..], [bx, by, ..]) = (gather::<L>(shifts, a), gather::<L>(shifts, b));
             rows.update_gap((ax - bx) * nx + (ay - by) * ny, elapsed);
         }
-        let ([ax, ay, a_rim], [bx, by, b_rim]) =
-            (gather(velocities, &self.a), gather(velocities, &self.b));
+        let ([ax, ay, a_rim, _], [bx, by, b_rim, _]) =
+            (gather::<L>(velocities, a), gather::<L>(velocities, b));
         let (x, y) = (ax - bx, ay - by);
         // Between discs, a push does not change the slip, so both come from the same velocities.
         let push = rows.solve_push(x * nx + y * ny, pass);
         let rub = rows.solve_rub(y * nx - x * ny - a_rim - b_rim);
         let (ix, iy, twist) = (nx * push - ny * rub, ny * push + nx * rub, rub + rub);
-        let (ma, mb) = (self.inverse_mass_a, self.inverse_mass_b);
-        scatter(velocities, &self.a, [ax + ix * ma, ay + iy * ma, a_rim - twist * ma]);
-        scatter(velocities, &self.b, [bx - ix * mb, by - iy * mb, b_rim - twist * mb]);
+        let (ma, mb) = (L::load(self.inverse_mass_a), L::load(self.inverse_mass_b));
+        scatter(velocities, a, [ax + ix * ma, ay + iy * ma, a_rim - twist * ma]);
+        scatter(velocities, b, [bx - ix * mb, by - iy * mb, b_rim - twist * mb]);
     }
 }
 
@@ -183,7 +207,7 @@ struct Lever {
 
 impl Lever {
     fn normal(&self) -> DVec2 {
-        DVec2::new(self.rows.normal_x.0[0], self.rows.normal_y.0[0])
+        DVec2::new(self.rows.normal_x[0], self.rows.normal_y[0])
     }
 
     fn relative(&self, bodies: &[Motion]) -> DVec2 {
@@ -201,12 +225,12 @@ impl Lever {
     fn solve(&mut self, velocities: &mut [Motion], shifts: &[Motion], pass: &Pass) {
         let normal = self.normal();
         if let Some(elapsed) = pass.moved_for {
-            self.rows.update_gap(Lanes([self.relative(shifts).dot(normal)]), elapsed);
+            self.rows.update_gap(Plain([self.relative(shifts).dot(normal)]), elapsed);
         }
-        let push = self.rows.solve_push(Lanes([self.relative(velocities).dot(normal)]), pass);
+        let push = self.rows.solve_push(Plain([self.relative(velocities).dot(normal)]), pass);
         self.apply(velocities, push.0[0], 0.0);
         let slip = normal.perp_dot(self.relative(velocities)) - velocities[self.a][2];
-        let rub = self.rows.solve_rub(Lanes([slip]));
+        let rub = self.rows.solve_rub(Plain([slip]));
         self.apply(velocities, 0.0, rub.0[0]);
     }
 }
@@ -288,7 +312,7 @@ impl Solver {
             (&mut color.batches[last], self.inverse_masses[a], self.inverse_masses[b]);
 
         batch.rows.seat(lane, contact, mass, mass * (1.0 / 3.0));
-        (batch.inverse_mass_a.0[lane], batch.inverse_mass_b.0[lane]) = (ma, mb);
+        (batch.inverse_mass_a[lane], batch.inverse_mass_b[lane]) = (ma, mb);
         (batch.a[lane], batch.b[lane]) = (contact.a, contact.b);
 
         let (impulse, twist) = (contact.normal.rotate(contact.impulse), -2.0 * contact.impulse.y);
@@ -310,22 +334,11 @@ impl Solver {
     }
 
     pub fn solve(&mut self, scale: &Scale) {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has just been found to have AVX2.
-            return unsafe { self.solve_with_avx2(scale) };
-        }
-        self.solve_anywhere(scale);
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn solve_with_avx2(&mut self, scale: &Scale) {
-        self.solve_anywhere(scale);
+        widely!(L => self.solve_substeps::<L>(scale));
     }
 
     #[inline(always)]
-    fn solve_anywhere(&mut self, scale: &Scale) {
+    fn solve_substeps<L: Lanes>(&mut self, scale: &Scale) {
         let substep = scale.substep;
         // A spring at a quarter of the substep rate, with a damping ratio of 10, taken implicitly.
         let phase = std::f64::consts::TAU / 4.0;
@@ -344,12 +357,12 @@ impl Solver {
             for (velocity, gain) in self.velocities.iter_mut().zip(&mut self.gains) {
                 (*velocity, *gain) = (from_fn(|axis| velocity[axis] + gain[axis]), *velocity);
             }
-            self.pass(&soft);
+            self.pass::<L>(&soft);
             for (shift, velocity) in self.shifts.iter_mut().zip(&self.velocities) {
                 *shift = from_fn(|axis| shift[axis] + velocity[axis] * substep);
             }
             let moved_for = Some(substep * f64::from(round));
-            self.pass(&Pass { moved_for, bias_rate: 0.0, mass_scale: 1.0, ..soft });
+            self.pass::<L>(&Pass { moved_for, bias_rate: 0.0, mass_scale: 1.0, ..soft });
             for (gain, velocity) in self.gains.iter_mut().zip(&self.velocities) {
                 *gain = from_fn(|axis| velocity[axis] - gain[axis]);
             }
@@ -357,13 +370,13 @@ impl Solver {
     }
 
     #[inline(always)]
-    fn pass(&mut self, pass: &Pass) {
+    fn pass<L: Lanes>(&mut self, pass: &Pass) {
         for lever in &mut self.levers {
             lever.solve(&mut self.velocities, &self.shifts, pass);
         }
         for color in &mut self.colors {
             for batch in &mut color.batches {
-                batch.solve(&mut self.velocities, &self.shifts, pass);
+                batch.solve::<L>(&mut self.velocities, &self.shifts, pass);
             }
         }
     }
@@ -401,11 +414,7 @@ impl Solver {
     #[inline]
     pub fn outcome(&self, seat: Seat) -> (DVec2, f64, f64) {
         fn read<const N: usize>(rows: &Rows<N>, lane: usize) -> (DVec2, f64, f64) {
-            (
-                DVec2::new(rows.push.0[lane], rows.rub.0[lane]),
-                rows.gap.0[lane],
-                rows.normal_mass.0[lane],
-            )
+            (DVec2::new(rows.push[lane], rows.rub[lane]), rows.gap[lane], rows.normal_mass[lane])
         }
         match seat {
             Seat::Batch { color, lane, batch } => {

@@ -120,6 +120,10 @@ impl Physics {
 
         let unplanned = self.drop_unstepped();
         self.contacts.doubtful.clear();
+        let crowd = self.is_crowd();
+        if crowd {
+            self.renew_stepped();
+        }
         if !self.stepped.is_empty() {
             self.solve_contacts();
         }
@@ -128,6 +132,9 @@ impl Physics {
         // New balls in flight have no plan yet, and a new sleeper must look out for balls in flight.
         for ball in unplanned {
             self.plan(ball);
+        }
+        if crowd {
+            self.renew_flying();
         }
         self.queue.open(self.now, self.clock.step_end);
         self.clock.planning = true;

@@ -172,6 +172,7 @@ impl World {
         // With no ball yet, no gravity is too strong.
         physics.set_gravity(self.board.gravity()).ok();
         physics.reports_collisions = self.physics.reports_collisions;
+        physics.ignores_crowds = self.physics.ignores_crowds;
         self.physics = physics;
         self.board.edge_solids.clear();
         self.build_edges();

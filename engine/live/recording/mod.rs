@@ -11,7 +11,7 @@ use crate::world::Command;
 pub(crate) use read::Recording;
 pub(super) use write::Recorder;
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 /// The first line begins with this, in every format.
 const MAGIC: &str = r#"{"kugi":"recording""#;
 

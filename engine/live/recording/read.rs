@@ -38,7 +38,8 @@ impl Recording {
             let read = input.by_ref().take(limit).read_until(b'\n', &mut bytes);
             read.map(|_| bytes).map_err(|error| unreadable(&origin, &error))
         };
-        let engine = header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?.engine;
+        let Header { format, engine } =
+            header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?;
         let mut recording =
             Self { origin: origin.clone(), engine, takes: Vec::new(), finished: false };
         for number in 2..u32::MAX {
@@ -58,6 +59,7 @@ impl Recording {
         if recording.takes.is_empty() {
             return Err(origin.fault("the recording is cut off before the end of its level"));
         }
+        recording.each_setup(|setup| setup.ignores_crowds = format == 1);
         Ok(recording)
     }
 
@@ -68,11 +70,15 @@ impl Recording {
 
     /// Has the replay keep what frames and sounds need.
     pub fn show(&mut self) {
+        self.each_setup(|setup| setup.shown = true);
+    }
+
+    fn each_setup(&mut self, change: impl Fn(&mut Setup)) {
         for take in &mut self.takes {
-            take.start.setup.shown = true;
+            change(&mut take.start.setup);
             for (_, event) in &mut take.events {
                 if let Event::Reload(load) = event {
-                    load.setup.shown = true;
+                    change(&mut load.setup);
                 }
             }
         }
@@ -150,10 +156,10 @@ fn header(line: &[u8]) -> Result<Header, String> {
     let header: Header = serde_json::from_slice(line)
         .map_err(|error| format!("the recording is damaged: {}", without_place(&error)))?;
     match header.format {
-        FORMAT => Ok(header),
+        1..=FORMAT => Ok(header),
         0 => Err("the recording is damaged: there is no format 0".into()),
         format => Err(format!(
-            "the recording has format {format}, from kugi {}, and this kugi reads format {FORMAT}. \
+            "the recording has format {format}, from kugi {}, and this kugi reads up to {FORMAT}. \
              It needs a newer kugi",
             header.engine
         )),

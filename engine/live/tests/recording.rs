@@ -76,17 +76,18 @@ fn a_replay_reaches_the_same_report_with_the_files_gone() {
 
 #[test]
 fn the_first_format_still_plays() {
-    let (bytes, report) = record(STILL);
-    if std::env::var_os("KUGI_UPDATE_FIXTURE").is_some() {
-        let folder = report.level.strip_suffix("level.lua").unwrap();
-        let text = String::from_utf8(bytes).unwrap().replace(folder, "");
-        let text =
-            text.replace(&format!("{}/scripts/", std::env::temp_dir().display()), "../scripts/");
-        return std::fs::write("tests/fixtures/format1.kugi", text).unwrap();
-    }
+    let (_, report) = record(STILL);
     let old = replay(FIXTURE).unwrap();
     assert_eq!((old.score, old.balls[0].x, old.parts[0].x), (107.0, 6.0, 5.5));
     assert_eq!(old, Report { level: old.level.clone(), ..report });
+}
+
+#[test]
+fn a_crowd_plays_by_the_rules_of_its_format() {
+    let recorded = include_str!("../../../tests/fixtures/format1-crowd.kugi");
+    assert_eq!(replay(recorded.as_bytes()).unwrap().counts.live, 1200);
+    let relabelled = recorded.replacen(r#""format":1"#, r#""format":2"#, 1);
+    assert!(replay(relabelled.as_bytes()).unwrap_err().message.contains("diverges"));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn each_kind_of_damage_has_its_message() {
     let text = std::str::from_utf8(FIXTURE).unwrap();
     let cases = [
         (r#"{"kugi""#, "-- lua", "run.kugi: this is not a recording"),
-        (r#""format":1"#, r#""format":2"#, "It needs a newer kugi"),
+        (r#""format":1"#, r#""format":3"#, "It needs a newer kugi"),
         (r#"{"check""#, r#"{"chock""#, "run.kugi:3: the recording is damaged: unknown variant"),
         (r#""tick":30"#, r#""tick":3000000000"#, "run.kugi:3: the recording is damaged: it jumps"),
         (r#""tick":60"#, r#""tick":6"#, "it goes back from tick 45 to 6"),

@@ -1,0 +1,99 @@
+//! In a crowd, renews the anchors and plans that will run out in a step all at once, as it begins.
+//!
+//! Most of a crowd's events change no path. They can therefore come early, and in the order of
+//! memory instead of time.
+
+use super::memory::fetch_item;
+use super::schedule::Target;
+use super::{Mode, Physics};
+
+/// How many balls before its turn a ball's neighbours are found, and so asked for.
+const LEAD: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Renewal {
+    due: Vec<u32>,
+    /// Those of `due` whose plans have lapsed, and whether they have new anchors.
+    lapsed: Vec<(u32, bool)>,
+    found: [Vec<u32>; LEAD + 1],
+}
+
+impl Physics {
+    /// Anchors each stepped ball anew that could leave its leash in this step.
+    pub(super) fn renew_stepped(&mut self) {
+        let dt = self.scale.dt;
+        for index in 0..self.stepped.len() {
+            let ball = self.stepped[index] as usize;
+            let (state, leash) = (self.paths[ball].at(self.now), self.leash(ball));
+            let stride = (state.velocity.abs() + self.gravity.abs() * dt) * dt;
+            let farthest = (state.position - leash.center).abs() + stride;
+            if farthest.length_squared() >= leash.reach * leash.reach {
+                self.reanchor(ball);
+            }
+        }
+    }
+
+    /// The same for balls in flight, which also look ahead again if their plans are void.
+    pub(super) fn renew_flying(&mut self) {
+        let mut renewal = std::mem::take(&mut self.renewal);
+        let Renewal { due, lapsed, found } = &mut renewal;
+        self.queue.list_due(self.clock.step_end, due);
+        self.move_anchors(due, lapsed);
+        // With every anchor in place, a search gives the same answer whenever it is made.
+        for index in 0..lapsed.len() + LEAD {
+            if let Some(&(later, _)) = lapsed.get(index + LEAD) {
+                self.fetch_planning(later as usize);
+                self.ball_grid.fetch_cells(later as usize);
+            }
+            if let Some(&(ball, moved)) = lapsed.get(index) {
+                self.look_round(ball as usize, moved, &mut found[index % (LEAD + 1)]);
+            }
+            if let Some(turn) = index.checked_sub(LEAD) {
+                let (ball, moved) = lapsed[turn];
+                if moved {
+                    self.relink_among(ball as usize, &mut found[turn % (LEAD + 1)]);
+                }
+                self.plan(ball as usize);
+            }
+        }
+        self.renewal = renewal;
+    }
+
+    fn move_anchors(&mut self, due: &[u32], lapsed: &mut Vec<(u32, bool)>) {
+        lapsed.clear();
+        for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
+            if let Some(&later) = due.get(index + 4 * LEAD) {
+                self.fetch_anchoring(later as usize);
+            }
+            let plan = self.balls[ball].plan;
+            if self.modes[ball] != Mode::Flying || plan.time >= self.clock.step_end {
+                continue;
+            }
+            if plan.target == Target::Leash {
+                self.move_anchor(ball);
+                lapsed.push((ball as u32, true));
+            } else if plan.target == Target::Ball
+                && self.versions[plan.other as usize] != plan.version
+            {
+                lapsed.push((ball as u32, false));
+            }
+        }
+    }
+
+    /// Finds the neighbours of a ball whose anchor has moved, and asks for what its turn reads.
+    #[inline]
+    fn look_round(&self, ball: usize, moved: bool, found: &mut Vec<u32>) {
+        if !moved {
+            return self.links[ball]
+                .balls
+                .others()
+                .for_each(|other| fetch_item(&self.paths, other));
+        }
+        self.links[ball].balls.others().for_each(|other| fetch_item(&self.links, other));
+        self.ball_grid.find_others(&self.ball_grid.bound(ball), ball as u32, found);
+        for &other in found.iter() {
+            fetch_item(&self.paths, other as usize);
+            fetch_item(&self.links, other as usize);
+        }
+    }
+}
