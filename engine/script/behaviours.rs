@@ -136,7 +136,7 @@ impl Bindings {
             ..Wiring::default()
         };
         for (hook, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
-            callbacks.hooks[hook].raw_set(slot + 1, &list[..])?;
+            callbacks.hooks[hook].table.raw_set(slot + 1, &list[..])?;
             wiring.counts[hook] = list.len() as u16;
         }
         let mut wirings = callbacks.wirings.borrow_mut();

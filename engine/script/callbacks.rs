@@ -6,6 +6,7 @@ use std::ops::Bound;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
+use super::quick::Shelf;
 use super::{Bindings, sandbox};
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
@@ -62,7 +63,7 @@ pub(super) struct Wiring {
 
 pub(super) struct Callbacks {
     /// For each hook, by slot: a list of functions.
-    pub hooks: Vec<Table>,
+    pub hooks: Vec<Shelf>,
     pub wirings: RefCell<Vec<Wiring>>,
     /// Slots, by id, of the parts with an `on_tick` and with a path.
     pub ticking: RefCell<BTreeMap<u64, usize>>,
@@ -79,13 +80,12 @@ pub(super) struct Callbacks {
 
 impl Callbacks {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let tables = |count| (0..count).map(|_| lua.create_table()).collect::<mlua::Result<_>>();
         Ok(Self {
-            hooks: tables(HOOKS.len())?,
+            hooks: HOOKS.iter().map(|_| Shelf::new(lua)).collect::<mlua::Result<_>>()?,
             wirings: RefCell::default(),
             ticking: RefCell::default(),
             pathing: RefCell::default(),
-            listeners: tables(SIGNALS.len())?,
+            listeners: SIGNALS.iter().map(|_| lua.create_table()).collect::<mlua::Result<_>>()?,
             listened_at: Default::default(),
             switched_off: lua.create_table()?,
             reported: RefCell::default(),
@@ -121,7 +121,7 @@ impl Callbacks {
         self.ticking.borrow_mut().remove(&id);
         self.pathing.borrow_mut().remove(&id);
         let mut wired = self.hooks.iter().zip(wiring.counts).filter(|&(_, count)| count > 0);
-        wired.try_for_each(|(lists, _)| lists.raw_set(slot + 1, LuaValue::Nil))
+        wired.try_for_each(|(lists, _)| lists.table.raw_set(slot + 1, LuaValue::Nil))
     }
 }
 
@@ -214,7 +214,7 @@ impl Bindings {
         if count == 0 {
             return Ok(());
         }
-        let list: Table = self.callbacks.hooks[hook as usize].raw_get(slot + 1)?;
+        let list: Table = self.callbacks.hooks[hook as usize].table.raw_get(slot + 1)?;
         let (this, args) = (self.handle(lua, Thing::Part(slot))?, args(wiring.reads_hit)?);
         for index in 1..count {
             self.guarded::<()>(
@@ -238,13 +238,13 @@ impl Bindings {
     ) -> mlua::Result<()> {
         let wiring = self.callbacks.wiring(slot);
         let is_held = || self.world.borrow().identity(other).is_some_and(|other| other.held);
-        if wiring.counts[Hook::Hit as usize] == 1 && is_held() {
-            // The usual case, in which nothing can let go of the handles before the call.
-            let list: Table = self.callbacks.hooks[Hook::Hit as usize].raw_get(slot + 1)?;
-            let hit =
-                wiring.reads_hit.then(|| self.hit_table(lua, impact, Some(slot))).transpose()?;
-            let args = (self.handles.entry(Thing::Part(slot)), self.handles.entry(other), hit);
-            self.guarded::<()>(lua, &list.raw_get(1)?, args, Culprit::Part(slot));
+        let is_usual = wiring.counts[Hook::Hit as usize] == 1 && !wiring.reads_hit;
+        if is_usual && !self.has_failed.get() && is_held() && sandbox::affords(lua, CALL_COST) {
+            match self.hit_quickly(lua, slot, other) {
+                Ok(()) => {}
+                Err((Some(failed), fault)) => self.switch_off(&failed, fault, Culprit::Part(slot)),
+                Err((None, fault)) => self.report(fault, Culprit::Part(slot)),
+            }
             return Ok(());
         }
         self.hook(lua, slot, Hook::Hit, |wanted| {

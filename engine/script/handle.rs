@@ -14,7 +14,7 @@ use super::convert::{short_text, shown};
 use super::define::{Kind, Member};
 use super::entries::unknown_field;
 use super::methods::Method;
-use super::quick::Entry;
+use super::quick::Shelf;
 use super::{Bindings, quick, sandbox};
 use crate::world::field::{Key, Type};
 use crate::world::kinds::Native;
@@ -35,26 +35,36 @@ pub(super) struct Handle {
 
 /// The handles of live things. They are kept in Lua, as mlua holds only about a million references.
 pub(super) struct Handles {
-    balls: Table,
+    balls: Shelf,
     /// The board is at 0.
-    parts: Table,
+    parts: Shelf,
     methods: OnceCell<Vec<Function>>,
     /// By the address of the userdata. It is only ever looked up, so addresses cannot show.
-    pub live: RefCell<FxHashMap<*const c_void, (Thing, Rc<Kind>)>>,
+    live: RefCell<FxHashMap<*const c_void, Live>>,
+    /// Those that have had a handle.
+    kinds: RefCell<Vec<Rc<Kind>>>,
+}
+
+/// A thing and its kind, in few bytes, as there can be millions.
+#[derive(Clone, Copy)]
+struct Live {
+    slot: u32,
+    kind: u32,
 }
 
 impl Handles {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         Ok(Self {
-            balls: lua.create_table()?,
-            parts: lua.create_table()?,
+            balls: Shelf::new(lua)?,
+            parts: Shelf::new(lua)?,
             methods: OnceCell::new(),
             live: RefCell::default(),
+            kinds: RefCell::default(),
         })
     }
 
     #[inline]
-    fn place(&self, thing: Thing) -> (&Table, usize) {
+    pub fn place(&self, thing: Thing) -> (&Shelf, usize) {
         match thing {
             Thing::Board => (&self.parts, 0),
             Thing::Ball(slot) => (&self.balls, slot + 1),
@@ -62,17 +72,40 @@ impl Handles {
         }
     }
 
-    /// The handle of a thing that has one.
-    #[inline]
-    pub fn entry(&self, thing: Thing) -> Entry<'_> {
-        let (table, index) = self.place(thing);
-        Entry(table, index)
+    /// What `serve` says of the thing whose userdata is at `address`, or false if none lives there.
+    #[inline(always)]
+    pub fn with_live(
+        &self,
+        address: *const c_void,
+        serve: impl FnOnce(Thing, &Kind) -> bool,
+    ) -> bool {
+        let (live, kinds) = (self.live.borrow(), self.kinds.borrow());
+        live.get(&address).is_some_and(|&Live { slot, kind }| {
+            let kind = &kinds[kind as usize];
+            let thing = match kind.native {
+                Native::Board => Thing::Board,
+                Native::Ball => Thing::Ball(slot as usize),
+                _ => Thing::Part(slot as usize),
+            };
+            serve(thing, kind)
+        })
+    }
+
+    fn note_live(&self, handle: &AnyUserData, thing: Thing, kind: &Rc<Kind>) {
+        let mut kinds = self.kinds.borrow_mut();
+        let known = kinds.iter().position(|known| Rc::ptr_eq(known, kind));
+        let kind = known.unwrap_or_else(|| {
+            kinds.push(Rc::clone(kind));
+            kinds.len() - 1
+        });
+        let slot = self.place(thing).1.saturating_sub(1) as u32;
+        self.live.borrow_mut().insert(handle.to_pointer(), Live { slot, kind: kind as u32 });
     }
 
     #[inline]
     pub fn existing(&self, thing: Thing) -> Option<AnyUserData> {
-        let (table, index) = self.place(thing);
-        table.raw_get(index).ok().flatten()
+        let (shelf, index) = self.place(thing);
+        shelf.table.raw_get(index).ok().flatten()
     }
 }
 
@@ -151,9 +184,9 @@ impl Bindings {
         let id = id.ok_or_else(|| sandbox::raise(lua, "that thing has been removed"))?;
         let handle =
             lua.create_any_userdata(Handle { thing, id, kind: Rc::clone(kind), remains: None })?;
-        let (table, index) = self.handles.place(thing);
-        table.raw_set(index, &handle)?;
-        self.handles.live.borrow_mut().insert(handle.to_pointer(), (thing, Rc::clone(kind)));
+        let (shelf, index) = self.handles.place(thing);
+        shelf.table.raw_set(index, &handle)?;
+        self.handles.note_live(&handle, thing, kind);
         Ok(handle)
     }
 
@@ -177,8 +210,8 @@ impl Bindings {
             .find_map(|(_, value)| if let Value::Thing(host) = value { Some(*host) } else { None });
         let bytes: usize = values.iter().map(|(_, value)| value.bytes()).sum();
         handle.borrow_mut::<Handle>()?.remains = Some(values.into());
-        let (table, index) = self.handles.place(thing);
-        table.raw_set(index, LuaValue::Nil)?;
+        let (shelf, index) = self.handles.place(thing);
+        shelf.table.raw_set(index, LuaValue::Nil)?;
         if let Thing::Part(slot) = thing {
             self.callbacks.unwire(slot, handle.borrow::<Handle>()?.id)?;
         }

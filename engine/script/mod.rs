@@ -76,6 +76,11 @@ struct Bindings {
     has_failed: Cell<bool>,
 }
 
+/// The instructions that a change is billed, which took the physics this much effort.
+fn effort_cost(effort: u64) -> u64 {
+    10 + 4 * effort
+}
+
 impl Bindings {
     /// Changes the world for a script: bills the work, and raises any error at the author's line.
     #[inline]
@@ -90,7 +95,7 @@ impl Bindings {
             (change(world), world.physics.take_effort())
         };
         self.see_off_departed(lua)?;
-        sandbox::charge(lua, 10 + 4 * effort)?;
+        sandbox::charge(lua, effort_cost(effort))?;
         result.map_err(|message| sandbox::raise(lua, message))
     }
 }
@@ -146,14 +151,15 @@ impl Script {
             }
             Ok((bindings, kugi))
         };
-        let (bindings, kugi) = install(&sandbox.lua).map_err(|error| sandbox.fault(error))?;
+        let (bindings, kugi) =
+            install(&sandbox.lua).map_err(|error| sandbox::fault(&sandbox.lua, &error))?;
         Ok(Self { bindings, kugi, sandbox })
     }
 
     /// Runs the level's file, with `state` as `kugi.state`.
     pub fn load(&self, state: &Plain) -> Result<(), Fault> {
         let set_state = |lua| self.kugi.raw_set("state", state.to_lua(lua)?);
-        set_state(&self.sandbox.lua).map_err(|error| self.sandbox.fault(error))?;
+        set_state(&self.sandbox.lua).map_err(|error| sandbox::fault(&self.sandbox.lua, &error))?;
         self.sandbox.run_level()
     }
 
@@ -161,7 +167,7 @@ impl Script {
     #[inline]
     fn run(&self, action: impl FnOnce(&Bindings, &Lua) -> mlua::Result<()>) {
         if let Err(error) = action(&self.bindings, &self.sandbox.lua) {
-            self.bindings.report(self.sandbox.fault(error), Culprit::Unknown);
+            self.bindings.report(sandbox::fault(&self.sandbox.lua, &error), Culprit::Unknown);
         }
     }
 
@@ -181,6 +187,7 @@ impl Script {
             bindings.see_off_departed(lua)?;
             bindings.follow_paths(lua, None)?;
             bindings.announce_balls(lua)?;
+            bindings.callbacks.unannounced.borrow_mut().shrink_to_fit();
             bindings.signal(lua, Signal::Start, || Ok(reloaded))
         });
     }

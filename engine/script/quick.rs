@@ -1,41 +1,67 @@
-//! The commonest reads and writes of a handle, straight on Lua's stack.
+//! The commonest callback, and the commonest reads and writes of a handle, straight on Lua's stack.
 //!
 //! Going through mlua costs several times the work itself. These functions serve numbers, switches
 //! and a script's own values on live handles, and leave the rest, every error too, to the full ones.
 
 use std::ffi::{c_int, c_void};
 
-use mlua::state::RawLua;
-use mlua::{Function, IntoLua, Lua, Table, Value as LuaValue, ffi};
+use mlua::{Function, Lua, RegistryKey, Table, ffi};
 
-use super::{Bindings, sandbox};
+use super::callbacks::Hook;
+use super::{Bindings, effort_cost, sandbox};
+use crate::fault::Fault;
 use crate::world::Thing;
 use crate::world::field::{Field, Initial, Key, Type};
 use crate::world::value::{Value, whole};
 
 type State = *mut ffi::lua_State;
 
-/// An entry of a table, as an argument that needs no reference of its own.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'a>(pub &'a Table, pub usize);
+/// A table that is also in Lua's registry, from where its entries are quickest to reach.
+pub(super) struct Shelf {
+    pub table: Table,
+    key: RegistryKey,
+}
 
-impl IntoLua for Entry<'_> {
-    fn into_lua(self, _: &Lua) -> mlua::Result<LuaValue> {
-        self.0.raw_get(self.1)
+impl Shelf {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let table = lua.create_table()?;
+        Ok(Self { key: lua.create_registry_value(&table)?, table })
     }
 
+    /// Pushes the table, and above it one of its entries.
+    ///
+    /// # Safety
+    ///
+    /// `l` is a thread of the shelf's state, with room for two values.
     #[inline]
-    unsafe fn push_into_stack(self, lua: &RawLua) -> mlua::Result<()> {
-        // SAFETY: a raw read cannot raise, and room is made for the one extra slot that it takes.
+    unsafe fn push(&self, l: State, index: usize) {
+        // SAFETY: raw reads cannot raise.
         unsafe {
-            if ffi::lua_checkstack(lua.state(), 2) == 0 {
-                return Err(mlua::Error::StackError);
-            }
-            lua.push(self.0)?;
-            ffi::lua_rawgeti(lua.state(), -1, self.1 as i64);
-            ffi::lua_replace(lua.state(), -2);
+            ffi::lua_rawgeti(l, ffi::LUA_REGISTRYINDEX, self.key.id().into());
+            ffi::lua_rawgeti(l, -1, index as i64);
         }
-        Ok(())
+    }
+}
+
+impl Bindings {
+    /// Calls a part's only `on_hit`, with the handles that it and `other` already have.
+    #[inline]
+    pub(super) fn hit_quickly(
+        &self,
+        lua: &Lua,
+        slot: usize,
+        other: Thing,
+    ) -> Result<(), (Option<Function>, Fault)> {
+        let handles = [Thing::Part(slot), other].map(|thing| self.handles.place(thing));
+        // SAFETY: this takes seven slots at most, only reads raw, and leaves a function on top.
+        unsafe {
+            sandbox::call_pushed(lua, |l| {
+                handles.iter().for_each(|(shelf, index)| shelf.push(l, *index));
+                self.callbacks.hooks[Hook::Hit as usize].push(l, slot + 1);
+                ffi::lua_rawgeti(l, -1, 1);
+                [-6, -4]
+            })
+        }
     }
 }
 
@@ -77,9 +103,8 @@ unsafe fn serve_or_pass_on(
         let served = ffi::lua_type(l, 2) == ffi::LUA_TSTRING && {
             let name = ffi::lua_tolstring(l, 2, &mut length);
             let name = std::slice::from_raw_parts(name.cast::<u8>(), length);
-            let live = bindings.handles.live.borrow();
-            live.get(&ffi::lua_topointer(l, 1)).is_some_and(|(thing, kind)| {
-                kind.field(name).is_some_and(|index| serve(bindings, *thing, &kind.fields[index]))
+            bindings.handles.with_live(ffi::lua_topointer(l, 1), |thing, kind| {
+                kind.field(name).is_some_and(|index| serve(bindings, thing, &kind.fields[index]))
             })
         };
         if !served {
@@ -134,7 +159,7 @@ unsafe extern "C-unwind" fn write(l: State) -> c_int {
             let world = &mut *bindings.world.borrow_mut();
             world.physics.take_effort();
             let written = world.set(thing, field.key, Value::Number(number)).is_ok();
-            sandbox::bill(l, 10 + 4 * world.physics.take_effort()) && written
+            sandbox::bill(l, effort_cost(world.physics.take_effort())) && written
         })
     }
 }

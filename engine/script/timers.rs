@@ -166,7 +166,7 @@ impl Bindings {
     pub(super) fn fire_timers(&self, sandbox: &Sandbox) -> mlua::Result<()> {
         let (timers, tick) = (&self.timers, self.world.borrow().physics.tick());
         timers.next_tick.set(tick + 1);
-        while !sandbox.exhausted() {
+        while !sandbox::is_exhausted(&sandbox.lua) {
             let due = timers
                 .waiting
                 .borrow_mut()

@@ -171,7 +171,8 @@ impl World {
             known.adjust.to = to;
         } else if let Some(adjust) = self.adjust_for(id, point, to) {
             let alone_on_line =
-                self.declared.list.iter().filter(|other| other.origin == origin).count() == 1;
+                self.declared.list.iter().filter(|other| other.source.origin == origin).count()
+                    == 1;
             self.adjustments.moves.push(Move { id, adjust, saved, origin, alone_on_line });
         }
         self.adjustments.moves.retain(|known| known.adjust.to != known.saved);

@@ -18,15 +18,21 @@ use crate::physics::{BallState, SolidState};
 pub(super) struct Declared {
     pub thing: Thing,
     pub id: u64,
-    pub origin: Origin,
-    kind: Arc<str>,
-    name: Option<Arc<str>>,
+    pub source: Arc<Source>,
     /// As given to its constructor.
     pub position: DVec2,
     /// Velocity, spin and angle, likewise.
     motion: [f64; 4],
     gone: Option<Gone>,
     predecessor: Option<Box<Predecessor>>,
+}
+
+/// What the things that one loop makes have in common, and share.
+#[derive(PartialEq)]
+pub(super) struct Source {
+    pub origin: Origin,
+    kind: Arc<str>,
+    name: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,11 +62,11 @@ enum Match {
 
 impl Declared {
     fn key(&self) -> Match {
-        match self.name.clone() {
+        match self.source.name.clone() {
             Some(name) => Match::Name { is_ball: matches!(self.thing, Thing::Ball(_)), name },
             // Adding 0 makes -0 the same as 0.
             None => Match::Place {
-                kind: self.kind.clone(),
+                kind: self.source.kind.clone(),
                 x: (self.position.x + 0.0).to_bits(),
                 y: (self.position.y + 0.0).to_bits(),
             },
@@ -117,17 +123,12 @@ impl World {
         if self.loading {
             let (kind, name, origin) =
                 (kind.clone(), identity.name.clone(), identity.origin.clone());
-            let mut declared = Declared {
-                thing,
-                id: 0,
-                origin,
-                kind,
-                name,
-                position,
-                motion,
-                gone: None,
-                predecessor: None,
-            };
+            let source = Source { origin, kind, name };
+            let last = self.declared.list.last().map(|last| &last.source);
+            let source =
+                last.filter(|last| ***last == source).cloned().unwrap_or_else(|| source.into());
+            let mut declared =
+                Declared { thing, id: 0, source, position, motion, gone: None, predecessor: None };
             let waiting = self.declared.waiting.get_mut(&declared.key());
             declared.predecessor = waiting.and_then(VecDeque::pop_front).map(Box::new);
             // A match keeps its id, as long as parts' ids still rise in the order of the source.

@@ -193,6 +193,39 @@ pub(super) fn protected_call<R: FromLuaMulti>(
     })
 }
 
+/// [`protected_call`] of a function that is already on the stack, for no results. `push` leaves the
+/// function on top, and returns where its arguments lie, from there. An error brings the function.
+///
+/// # Safety
+///
+/// `push` adds at most `ROOM` values, and cannot raise.
+#[inline]
+pub(crate) unsafe fn call_pushed<const N: usize>(
+    lua: &Lua,
+    push: impl FnOnce(State) -> [c_int; N],
+) -> Result<(), (Option<Function>, Fault)> {
+    const ROOM: c_int = 8;
+    let l = lua.state();
+    let (shared, base) = (Shared::of(l), ffi::lua_gettop(l));
+    if ffi::lua_checkstack(l, ROOM + N as c_int + 2) == 0 {
+        return Err((None, from_mlua(shared, &Error::StackError, None)));
+    }
+    shared.meter.watchdog.look_away();
+    ffi::lua_pushcfunction(l, record_here);
+    let arguments = push(l);
+    let top = ffi::lua_gettop(l);
+    ffi::lua_pushvalue(l, top);
+    arguments.into_iter().for_each(|place| ffi::lua_pushvalue(l, top + 1 + place));
+    let status = ffi::lua_pcall(l, N as c_int, 0, base + 1);
+    let mut result = Ok(());
+    if status != ffi::LUA_OK || shared.meter.stopped() {
+        ffi::lua_settop(l, top);
+        result = Err((lua.exec_raw_lua(|raw| raw.pop().ok()), failure(shared, status)));
+    }
+    ffi::lua_settop(l, base);
+    result
+}
+
 /// Follows every catch in Lua: a passed limit is not for a level to handle.
 pub(super) unsafe fn pass_on_limits(l: State, status: c_int) {
     if status == ffi::LUA_ERRMEM {

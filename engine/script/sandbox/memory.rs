@@ -13,6 +13,9 @@ use super::{budget, chunks, internals};
 use crate::fault::Origin;
 
 pub(super) const LIMIT: usize = 1 << 30;
+/// Of what was live after the last collection. At Lua's usual 200, the tables that a level passes to
+/// its constructors pile up until they take as much room as the handles that they made.
+const COLLECT_AT_PERCENT: c_int = 150;
 /// Lua's stack holds at most a million values of 16 bytes, and a few to spare.
 const LARGEST_STACK: usize = 17 << 20;
 /// The watchdog looks whenever a block of this size grows.
@@ -42,6 +45,7 @@ pub(super) fn install(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
     let l = lua.state();
     // SAFETY: `allocate` handles the blocks made so far, and releases this `Rc` with the last.
     unsafe {
+        ffi::lua_gc(l, ffi::LUA_GCSETPAUSE, COLLECT_AT_PERCENT);
         shared.heap.last_block.set(ffi::lua_getextraspace(l));
         ffi::lua_setallocf(l, allocate, Rc::into_raw(shared.clone()).cast_mut().cast());
     }

@@ -38,6 +38,7 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value};
 use crate::fault::{Fault, Origin};
 use crate::sources::Sources;
 pub(crate) use budget::Budget;
+pub(crate) use errors::call_pushed;
 use shared::Shared;
 
 /// What the standard library needs from the machine.
@@ -79,8 +80,8 @@ impl Sandbox {
     /// Runs the level's own file.
     pub fn run_level(&self) -> Result<(), Fault> {
         let file = self.shared.sources.borrow_mut().level()?;
-        let chunk = modules::compile(&self.lua, &file).map_err(|error| self.fault(error))?;
-        self.call(&chunk, ())
+        let chunk = modules::compile(&self.lua, &file).map_err(|error| fault(&self.lua, &error))?;
+        try_call(&self.lua, &chunk, ())
     }
 
     /// Requires a bundled script, whatever the user's folders hold.
@@ -92,21 +93,6 @@ impl Sandbox {
     #[inline]
     pub fn refill(&self, budget: Budget) {
         self.shared.meter.refill(budget);
-    }
-
-    /// Whether the budget or the memory limit has stopped Lua. Until a refill, every call fails.
-    pub fn exhausted(&self) -> bool {
-        self.shared.meter.stopped()
-    }
-
-    /// Any error from this state, at the innermost line outside the bundled scripts.
-    pub fn fault(&self, error: mlua::Error) -> Fault {
-        errors::from_mlua(&self.shared, &error, None)
-    }
-
-    #[inline]
-    pub fn call<R: FromLuaMulti>(&self, f: &Function, args: impl IntoLuaMulti) -> Result<R, Fault> {
-        errors::protected_call(&self.lua, &self.shared, f, args)
     }
 
     /// Resumes a coroutine, and returns what it yields or returns.
@@ -144,7 +130,7 @@ pub(crate) fn charge(lua: &Lua, instructions: u64) -> mlua::Result<()> {
     Err(mlua::Error::external(unsafe { budget::stop(lua.state(), shared) }))
 }
 
-/// [`Sandbox::call`] for use inside a binding: unlike [`Function::call`], it keeps an error's line.
+/// [`try_call`] for use inside a binding.
 pub(crate) fn call<R>(lua: &Lua, f: &Function, args: impl IntoLuaMulti) -> mlua::Result<R>
 where
     R: FromLuaMulti,
@@ -176,7 +162,7 @@ pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value,
     (0..count).map(|i| Ok((flat.raw_get(2 * i + 1)?, flat.raw_get(2 * i + 2)?))).collect()
 }
 
-/// [`Sandbox::call`] for those who have only the state.
+/// Calls a function. Unlike [`Function::call`], it keeps an error's line.
 #[inline]
 pub(crate) fn try_call<R>(lua: &Lua, f: &Function, args: impl IntoLuaMulti) -> Result<R, Fault>
 where
@@ -185,15 +171,22 @@ where
     errors::protected_call(lua, shared(lua), f, args)
 }
 
-/// [`Sandbox::exhausted`] for those who have only the state.
+/// Whether the budget or the memory limit has stopped Lua. Until a refill, every call fails.
 #[inline]
 pub(crate) fn is_exhausted(lua: &Lua) -> bool {
     shared(lua).meter.stopped()
 }
 
-/// [`Sandbox::fault`] for those who have only the state.
+/// Any error from this state, at the innermost line outside the bundled scripts.
 pub(crate) fn fault(lua: &Lua, error: &mlua::Error) -> Fault {
     errors::from_mlua(shared(lua), error, None)
+}
+
+/// Bills `instructions` only if the budget covers them, and tells whether it did.
+#[inline]
+pub(crate) fn affords(lua: &Lua, instructions: u64) -> bool {
+    let meter = &shared(lua).meter;
+    meter.left.get() >= instructions as i64 && meter.bill(instructions)
 }
 
 /// [`charge`] for a C function: returns whether the budget holds, and leaves it to the next

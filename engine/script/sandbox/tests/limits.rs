@@ -9,13 +9,13 @@ fn assert_stops(setup: &str, body: &str) {
     rig.output();
     rig.sandbox.refill(Budget::Tick);
     rig.sandbox.shared.meter.left.set(1_000_000);
-    let fault = rig.sandbox.call::<()>(&rig.global("run"), ()).expect_err(body);
+    let fault = rig.call::<()>("run").expect_err(body);
     assert!(fault.message().contains("instructions in one tick"), "{body}: {fault}");
     assert_eq!(fault.line(), Some(2), "{body}");
-    assert!(rig.sandbox.exhausted());
-    assert!(rig.sandbox.call::<i32>(&rig.global("fine"), ()).is_err());
+    assert!(is_exhausted(&rig.sandbox.lua));
+    assert!(rig.call::<i32>("fine").is_err());
     rig.sandbox.refill(Budget::Tick);
-    assert_eq!(rig.sandbox.call(&rig.global("fine"), ()), Ok(7));
+    assert_eq!(rig.call("fine"), Ok(7));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_coroutine_stopped_by_the_hook_never_closes() {
     rig.sandbox.shared.meter.left.set(100_000);
     assert_eq!(rig.sandbox.resume::<()>(&rig.global("co"), ()).unwrap_err().line(), Some(3));
     rig.sandbox.refill(Budget::Tick);
-    assert_eq!(rig.sandbox.call(&rig.global("close"), ()), Ok(false));
+    assert_eq!(rig.call("close"), Ok(false));
 }
 
 #[test]
@@ -184,9 +184,9 @@ fn the_watchdog_stops_what_the_budget_cannot_see() {
         rig.output();
         rig.sandbox.refill(Budget::Tick);
         rig.sandbox.shared.meter.watchdog.patience.set(std::time::Duration::from_millis(200));
-        let fault = rig.sandbox.call::<()>(&rig.global("run"), ()).expect_err(body);
+        let fault = rig.call::<()>("run").expect_err(body);
         assert!(fault.message().contains("inside Lua itself"), "{body}: {fault}");
         rig.sandbox.refill(Budget::Tick);
-        assert_eq!(rig.sandbox.call(&rig.global("fine"), ()), Ok(7));
+        assert_eq!(rig.call("fine"), Ok(7));
     }
 }

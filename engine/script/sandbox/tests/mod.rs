@@ -41,6 +41,10 @@ impl Rig {
         self.sandbox.lua.globals().get(name).unwrap()
     }
 
+    fn call<R: FromLuaMulti>(&self, name: &str) -> Result<R, Fault> {
+        try_call(&self.sandbox.lua, &self.global(name), ())
+    }
+
     fn output(&self) -> String {
         self.sandbox.run_level().unwrap_or_else(|fault| panic!("{fault}"));
         self.printed.borrow().join("\n")
