@@ -92,10 +92,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     }
     let mut text = String::with_capacity(bytes.len());
     walk(bytes, |c, _| text.push(c));
-    if text.trim_start_matches('\n').starts_with('\u{1b}') {
+    if text.trim_start_matches('\n').starts_with("\u{1b}L") {
         return Err("this is compiled Lua bytecode; only source text can be loaded");
     }
-    if text.starts_with('\0') || bytes.starts_with(&[0x89, b'P', b'N', b'G']) {
+    if text.starts_with(['\0', '\u{1b}']) || bytes.starts_with(&[0x89, b'P', b'N', b'G']) {
         return Err("this is not text in UTF-8, UTF-16 or Latin-1");
     }
     Ok(text)

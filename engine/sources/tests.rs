@@ -35,6 +35,7 @@ fn files_as_people_save_them_decode_alike() {
 #[test]
 fn what_is_not_source_is_refused() {
     assert!(decode(b"\x1bLuaT\0").unwrap_err().contains("bytecode"));
+    assert!(decode(b"\x1b[31mred").unwrap_err().contains("not text"));
     assert!(decode(b"#!lua\n\x1bLuaT\0").unwrap_err().contains("bytecode"));
     assert!(decode(b"\xff\xfe\0\0x\0\0\0").unwrap_err().contains("not text"));
     let (folder, mut sources) = folder_with(&[("levels/level.lua", b"")]);

@@ -79,7 +79,7 @@ impl Meter {
         self.left.set(budget.instructions());
         self.budget.set(budget);
         self.stop.take();
-        self.watchdog.reset();
+        self.watchdog.reset(self.left.get());
     }
 
     /// Takes instructions off the budget, and tells whether it still holds.
@@ -139,14 +139,27 @@ pub(super) unsafe fn arm(l: State, shared: &Shared) {
 unsafe extern "C-unwind" fn hook(l: State, frame: *mut ffi::lua_Debug) {
     let shared = Shared::of(l);
     let count = ffi::lua_gethookcount(l) as u64;
-    if shared.meter.watchdog.bites(shared.meter.left.get()) {
-        shared.meter.stop_with(|| chunks::origin(l, shared).fault(watchdog::COMPLAINT));
-    }
+    look(l, shared, 0);
     if !shared.meter.bill(4 + count * weight(l, frame, &shared.meter)) {
         coroutines::mark_unhooked(l);
         raise_stop(l);
     }
     arm(l, shared);
+}
+
+/// Lets the watchdog look, and stop Lua.
+pub(super) unsafe fn look(l: State, shared: &Shared, prepaid: u64) {
+    if shared.meter.watchdog.bites(shared.meter.left.get(), prepaid) {
+        shared.meter.stop_with(|| chunks::origin(l, shared).fault(watchdog::COMPLAINT));
+    }
+}
+
+/// Ends a call from Rust. Without this look, many short calls would never be timed.
+#[inline]
+pub(super) unsafe fn end_call(l: State, shared: &Shared) {
+    if shared.meter.watchdog.is_timing() {
+        look(l, shared, 0);
+    }
 }
 
 /// What the instruction that the hook has met costs. It stands for all since the last, so on
@@ -201,7 +214,7 @@ pub(super) unsafe fn allocated(shared: &Shared, bytes: usize, is_string: bool) {
 #[cold]
 pub(super) fn is_overdue(shared: &Shared) -> bool {
     let is_first = !shared.meter.stopped();
-    let overdue = shared.meter.watchdog.bites(shared.meter.left.get());
+    let overdue = shared.meter.watchdog.bites(shared.meter.left.get(), 0);
     if overdue && is_first {
         // Frames cannot be read while their stack moves.
         shared.meter.stop_with(|| shared.nowhere().fault(watchdog::COMPLAINT));
@@ -209,11 +222,39 @@ pub(super) fn is_overdue(shared: &Shared) -> bool {
     overdue
 }
 
+/// Bills native work, and tells whether Lua may go on.
+#[inline]
+pub(super) unsafe fn pay(l: State, instructions: u64) -> bool {
+    #[cold]
+    unsafe fn look_if_in_lua(l: State, shared: &Shared) {
+        shared.meter.watchdog.put_off(shared.meter.left.get());
+        // Between calls, the time is the physics'.
+        if ffi::lua_getstack(l, 0, &mut std::mem::zeroed()) != 0 {
+            look(l, shared, 0);
+        }
+    }
+    let shared = Shared::of(l);
+    if shared.meter.bill(instructions) && shared.meter.watchdog.is_due(shared.meter.left.get()) {
+        look_if_in_lua(l, shared);
+    }
+    shared.meter.left.get() >= 0
+}
+
 /// Bills native work, and raises if the budget does not cover it.
 #[inline]
 pub(super) unsafe fn spend(l: State, instructions: u64) {
-    if !Shared::of(l).meter.bill(instructions) {
+    if !pay(l, instructions) {
         raise_stop(l);
+    }
+}
+
+/// For each turn of a loop that has been paid for, but whose reads and writes can each pass through
+/// 2,000 metatables.
+#[inline]
+pub(super) unsafe fn keep_watch(l: State, turn: i64) {
+    if turn & 1023 == 1023 {
+        look(l, Shared::of(l), 3 * 1024);
+        spend(l, 0);
     }
 }
 

@@ -188,7 +188,9 @@ pub(super) fn resume_from_rust<R: FromLuaMulti>(
             return Err(convert(Error::StackError));
         }
         let pushed = args.push_into_stack_multi(raw).map_err(convert);
-        let result = pushed.and_then(|count| match switch(l, thread, count) {
+        let switched = pushed.map(|count| switch(l, thread, count));
+        budget::end_call(l, shared);
+        let result = switched.and_then(|switched| match switched {
             Ok(_) if shared.meter.stopped() => Err(errors::failure(shared, ffi::LUA_OK)),
             Ok(results) => R::from_stack_multi(results, raw).map_err(convert),
             Err(Trouble::Refused(reason)) => Err(shared.nowhere().fault(reason)),

@@ -182,6 +182,7 @@ pub(super) fn protected_call<R: FromLuaMulti>(
         let pushed = raw.push(f).and_then(|()| args.push_into_stack_multi(raw));
         let result = pushed.map_err(convert).and_then(|count| {
             let status = ffi::lua_pcall(l, count, ffi::LUA_MULTRET, base + 1);
+            budget::end_call(l, shared);
             if status != ffi::LUA_OK || shared.meter.stopped() {
                 return Err(failure(shared, status));
             }
@@ -217,6 +218,7 @@ pub(crate) unsafe fn call_pushed<const N: usize>(
     ffi::lua_pushvalue(l, top);
     arguments.into_iter().for_each(|place| ffi::lua_pushvalue(l, top + 1 + place));
     let status = ffi::lua_pcall(l, N as c_int, 0, base + 1);
+    budget::end_call(l, shared);
     let mut result = Ok(());
     if status != ffi::LUA_OK || shared.meter.stopped() {
         ffi::lua_settop(l, top);

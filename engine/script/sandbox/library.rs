@@ -134,7 +134,7 @@ const TABLE: &[Entry] = &[
     (c"pack", PASSES, None),
     (c"remove", READS, Some(tables::remove)),
     (c"sort", PASSES, Some(tables::sort)),
-    (c"unpack", READS, None),
+    (c"unpack", READS, Some(tables::unpack)),
 ];
 
 const UTF8: &[Entry] = &[

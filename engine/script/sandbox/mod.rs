@@ -21,6 +21,7 @@ mod names;
 mod numbers;
 mod order;
 mod pattern;
+mod reader;
 mod search;
 mod shared;
 mod snapshot;
@@ -122,12 +123,14 @@ pub(crate) fn raise(lua: &Lua, message: impl Into<String>) -> mlua::Error {
 
 /// Bills native work to the budget. An instruction stands for about 10 ns.
 pub(crate) fn charge(lua: &Lua, instructions: u64) -> mlua::Result<()> {
-    let shared = shared(lua);
-    if shared.meter.bill(instructions) {
-        return Ok(());
+    let l = lua.state();
+    // SAFETY: the current thread is live, and neither billing nor stopping it raises by itself.
+    unsafe {
+        if budget::pay(l, instructions) {
+            return Ok(());
+        }
+        Err(mlua::Error::external(budget::stop(l, Shared::of(l))))
     }
-    // SAFETY: the current thread is live, and stopping it does not raise by itself.
-    Err(mlua::Error::external(unsafe { budget::stop(lua.state(), shared) }))
 }
 
 /// [`try_call`] for use inside a binding.

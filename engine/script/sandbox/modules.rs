@@ -1,14 +1,15 @@
 //! Turning text into functions: the level itself, `require` and `load`.
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
 use std::mem::MaybeUninit;
 
 use mlua::{Error, Function, Lua, Table, Value, ffi};
 
-use super::budget::spend;
+use super::budget::{self, spend};
 use super::library::library_names;
+use super::reader::Reader;
 use super::shared::{Shared, State, bytes_at, fail, push_bytes};
-use super::{charge, chunks, errors, raise};
+use super::{charge, chunks, errors, raise, watchdog};
 use crate::fault::Origin;
 use crate::sources::{File, LARGEST_FILE, decode};
 
@@ -71,19 +72,34 @@ pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
     let shared = super::shared(lua);
     charge(lua, shared.meter.compiling(file.text.len()))?;
     let name = shared.chunks.borrow_mut().add(file);
-    let chunk = lua.load(&*file.text).set_name(name).set_mode(mlua::chunk::ChunkMode::Text);
-    chunk.into_function().map_err(|error| {
-        let (Error::SyntaxError { message, .. } | Error::RuntimeError(message)) = &error else {
-            return error;
-        };
+    let name = CString::new(name).map_err(Error::external)?;
+    let mut reader = Reader::new(shared, file.text.as_bytes());
+    // SAFETY: `exec_raw` protects the call, and `load` leaves a function or a message.
+    let compiled: Value = unsafe {
+        lua.exec_raw((), |l| {
+            if reader.load(l, name.as_ptr(), c"t") == ffi::LUA_ERRMEM {
+                errors::out_of_memory(shared);
+            }
+        })?
+    };
+    let at = |line| Origin::new(file.name.clone(), line);
+    if reader.was_cut_short {
+        shared.meter.stop_with(|| at(reader.line()).fault(watchdog::COMPLAINT));
+    }
+    if let Some(fault) = shared.meter.reason() {
+        return Err(Error::external(fault));
+    }
+    let Value::Function(chunk) = compiled else {
+        let message = compiled.as_string().map(|text| text.to_string_lossy()).unwrap_or_default();
         let message = message.lines().next().unwrap_or_default();
         let chunks = shared.chunks.borrow();
         let (line, message) =
             chunks.split(message, &file.name).map_or((0, message), |(_, line, rest)| (line, rest));
         let message = decode::explain_syntax(&file.text, line, message)
             .unwrap_or_else(|| errors::abridged(message).replace("C stack overflow", TOO_DEEP));
-        Error::external(Origin::new(file.name.clone(), line).fault(message))
-    })
+        return Err(Error::external(at(line).fault(message)));
+    };
+    Ok(chunk)
 }
 
 /// A bundled script requires only bundled scripts, so that no file of the user's can break it by
@@ -211,7 +227,12 @@ pub(super) unsafe extern "C-unwind" fn load(l: State) -> c_int {
     }
     let allows_text = ffi::lua_isnil(l, 3) != 0 || bytes_at(l, 3).contains(&b't');
     let mode = if allows_text { c"t" } else { c"" };
-    let status = ffi::luaL_loadbufferx(l, text.as_ptr().cast(), text.len(), name, mode.as_ptr());
+    let mut reader = Reader::new(Shared::of(l), text);
+    let status = reader.load(l, name, mode);
+    if reader.was_cut_short {
+        budget::look(l, Shared::of(l), 0);
+        spend(l, 0);
+    }
     if status != ffi::LUA_OK {
         return not_loaded(l, status);
     }

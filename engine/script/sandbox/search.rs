@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use mlua::ffi;
 
-use super::budget::{raise_stop, spend};
+use super::budget::{keep_watch, raise_stop, spend};
 use super::pattern::{Capture, Halt, Matcher};
 use super::shared::{Shared, State, bytes_at, fail, push_bytes};
 
@@ -146,6 +146,7 @@ pub(super) unsafe extern "C-unwind" fn gsub(l: State) -> c_int {
         let taken = (count > 0).then_some(copied);
         let Some(span) = run(l, &mut matcher, |m| m.search(copied, anchored, taken)) else { break };
         add(buffer, &text[copied..span.0]);
+        keep_watch(l, count);
         match kind {
             ffi::LUA_TTABLE | ffi::LUA_TFUNCTION => add_looked_up(l, buffer, &matcher, span),
             _ => add_template(l, buffer, &matcher, span),

@@ -1,14 +1,15 @@
 //! Table functions that pay for their loops, and a collector that a level cannot observe.
 
 use std::ffi::c_int;
+use std::mem::MaybeUninit;
 use std::slice;
 
 use mlua::ffi;
 
-use super::budget::{BYTES_PER_INSTRUCTION, spend};
+use super::budget::{BYTES_PER_INSTRUCTION, keep_watch, spend};
 use super::internals;
 use super::library::original;
-use super::shared::{State, fail, push_scratch, string_length};
+use super::shared::{State, bytes_at, fail, push_scratch, string_length};
 
 /// What moving one element costs.
 const PER_ELEMENT: u64 = 3;
@@ -25,11 +26,22 @@ unsafe fn spend_on_argument(l: State, index: c_int) {
     spend(l, string_length(l, index) / (BYTES_PER_INSTRUCTION / 2));
 }
 
+/// Pushes an element of the table at 1.
+#[inline]
+unsafe fn element(l: State, index: i64) {
+    keep_watch(l, index);
+    ffi::lua_geti(l, 1, index);
+}
+
 /// The length of the first argument. It is asked for once, since `__len` may change its answer.
 unsafe fn length(l: State) -> i64 {
     if ffi::lua_type(l, 1) != ffi::LUA_TUSERDATA {
         ffi::luaL_checktype(l, 1, ffi::LUA_TTABLE);
     }
+    any_length(l)
+}
+
+unsafe fn any_length(l: State) -> i64 {
     ffi::lua_len(l, 1);
     spend_on_argument(l, -1);
     let mut is_whole = 0;
@@ -55,7 +67,7 @@ pub(super) unsafe extern "C-unwind" fn insert(l: State) -> c_int {
             check_position(l, (1..=end).contains(&position));
             spend_on_range(l, position, end, PER_ELEMENT);
             for index in (position..end).rev() {
-                ffi::lua_geti(l, 1, index);
+                element(l, index);
                 ffi::lua_seti(l, 1, index + 1);
             }
             position
@@ -73,7 +85,7 @@ pub(super) unsafe extern "C-unwind" fn remove(l: State) -> c_int {
     spend_on_range(l, position, last, PER_ELEMENT);
     ffi::lua_geti(l, 1, position);
     for index in position..last {
-        ffi::lua_geti(l, 1, index + 1);
+        element(l, index + 1);
         ffi::lua_seti(l, 1, index);
     }
     ffi::lua_pushnil(l);
@@ -81,19 +93,75 @@ pub(super) unsafe extern "C-unwind" fn remove(l: State) -> c_int {
     1
 }
 
+/// Whether a range is so long, and a value at `tables` so indirect, that the loop must be watched.
+unsafe fn needs_watch(l: State, first: i64, last: i64, tables: &[c_int]) -> bool {
+    let has_metatable = |&index: &c_int| {
+        let found = ffi::lua_getmetatable(l, index);
+        ffi::lua_pop(l, found);
+        found != 0
+    };
+    last.saturating_sub(first) > 1024 && tables.iter().any(has_metatable)
+}
+
 pub(super) unsafe extern "C-unwind" fn move_range(l: State) -> c_int {
-    spend_on_range(l, ffi::luaL_checkinteger(l, 2), ffi::luaL_checkinteger(l, 3), PER_ELEMENT);
-    original(l)
+    let [first, last, to] = [2, 3, 4].map(|index| ffi::luaL_checkinteger(l, index));
+    spend_on_range(l, first, last, PER_ELEMENT);
+    let target = if ffi::lua_isnoneornil(l, 5) != 0 { 1 } else { 5 };
+    // What wraps round is for Lua's own to refuse.
+    if !needs_watch(l, first, last, &[1, target]) || to.checked_add(last - first).is_none() {
+        return original(l);
+    }
+    let overtakes = (first + 1..=last).contains(&to)
+        && (target == 1 || ffi::lua_compare(l, 1, target, ffi::LUA_OPEQ) != 0);
+    for turn in 0..=last - first {
+        let offset = if overtakes { last - first - turn } else { turn };
+        element(l, first + offset);
+        ffi::lua_seti(l, target, to + offset);
+    }
+    ffi::lua_pushvalue(l, target);
+    1
 }
 
 pub(super) unsafe extern "C-unwind" fn concat(l: State) -> c_int {
     ffi::lua_settop(l, 4);
     let last = ffi::luaL_optinteger(l, 4, length(l));
+    let first = ffi::luaL_optinteger(l, 3, 1);
     // An element may be a number, which is slow to spell.
-    spend_on_range(l, ffi::luaL_optinteger(l, 3, 1), last, 5 * PER_ELEMENT);
-    ffi::lua_pushinteger(l, last);
-    ffi::lua_replace(l, 4);
-    original(l)
+    spend_on_range(l, first, last, 5 * PER_ELEMENT);
+    let separator = if ffi::lua_isnil(l, 2) != 0 { &[] } else { bytes_at(l, 2) };
+    let mut buffer = MaybeUninit::uninit();
+    let buffer = buffer.as_mut_ptr();
+    ffi::luaL_buffinit(l, buffer);
+    for index in first..=last {
+        element(l, index);
+        if ffi::lua_isstring(l, -1) == 0 {
+            let message = c"invalid value (%s) at index %I in table for 'concat'";
+            ffi::luaL_error(l, message.as_ptr(), ffi::luaL_typename(l, -1), index);
+        }
+        ffi::luaL_addvalue(buffer);
+        if index < last {
+            ffi::luaL_addlstring(buffer, separator.as_ptr().cast(), separator.len());
+        }
+    }
+    ffi::luaL_pushresult(buffer);
+    1
+}
+
+pub(super) unsafe extern "C-unwind" fn unpack(l: State) -> c_int {
+    ffi::lua_settop(l, 3);
+    let first = ffi::luaL_optinteger(l, 2, 1);
+    let last = if ffi::lua_isnil(l, 3) != 0 { any_length(l) } else { ffi::luaL_checkinteger(l, 3) };
+    if first > last {
+        return 0;
+    }
+    let count = c_int::try_from(last.abs_diff(first)).ok().and_then(|span| span.checked_add(1));
+    let Some(count) = count.filter(|&count| ffi::lua_checkstack(l, count) != 0) else {
+        fail(l, c"too many results to unpack");
+    };
+    for index in first..=last {
+        element(l, index);
+    }
+    count
 }
 
 pub(super) unsafe extern "C-unwind" fn select(l: State) -> c_int {
@@ -116,7 +184,7 @@ pub(super) unsafe extern "C-unwind" fn sort(l: State) -> c_int {
     ffi::lua_settop(l, 2);
     ffi::lua_createtable(l, count as c_int, 0);
     for index in 1..=count {
-        ffi::lua_geti(l, 1, index);
+        element(l, index);
         ffi::lua_rawseti(l, VALUES, index);
     }
     let count = count as usize;
@@ -141,6 +209,7 @@ pub(super) unsafe extern "C-unwind" fn sort(l: State) -> c_int {
         is_less
     });
     for (&from, to) in order.iter().zip(1..) {
+        keep_watch(l, to);
         ffi::lua_rawgeti(l, VALUES, from.into());
         ffi::lua_seti(l, 1, to);
     }

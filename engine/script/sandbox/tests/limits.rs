@@ -172,18 +172,52 @@ fn closing_frees_everything() {
     assert!(shared.upgrade().is_none());
 }
 
+/// A level that has loaded, with `deep` at the end of a long chain of metatables.
+fn impatient(level: &str) -> Rig {
+    let rig = Rig::new(&format!(
+        "deep = setmetatable({{}}, {{ __newindex = type }})
+         local function long() return 1e7 end
+         for _ = 1, 1900 do
+           deep = setmetatable({{}}, {{ __index = deep, __newindex = deep, __len = long }})
+         end
+         {level}"
+    ));
+    rig.output();
+    rig.sandbox.refill(Budget::Tick);
+    rig.sandbox.shared.meter.watchdog.patience.set(std::time::Duration::from_millis(200));
+    rig
+}
+
+#[test]
+fn the_watchdog_adds_up_short_calls() {
+    let rig = impatient("function run() for _ = 1, 100 do local _ = deep.x end end");
+    let fault = std::iter::repeat_with(|| rig.call::<()>("run")).find_map(Result::err).unwrap();
+    assert!(fault.message().contains("inside Lua itself"), "{fault}");
+}
+
+#[test]
+fn the_watchdog_names_the_line_that_the_compiler_is_stuck_on() {
+    let rig = Rig::new(&format!("\n\nreturn {}x", "x or ".repeat(1_000_000)));
+    rig.sandbox.shared.meter.watchdog.patience.set(std::time::Duration::from_millis(200));
+    assert!(rig.failure().starts_with("level.lua:3: over the limit of 4 s"));
+}
+
 #[test]
 fn the_watchdog_stops_what_the_budget_cannot_see() {
     for body in [
-        "local t = {} for _ = 1, 1900 do t = setmetatable({}, { __index = t }) end while true do local _ = t.x end",
+        "while true do local _ = deep.x end",
+        "table.move(deep, 1, 3e7, 2)",
+        "table.insert(deep, 1, nil)",
+        "table.remove(deep, 1)",
+        "table.sort(deep)",
+        "while true do table.unpack(deep, 1, 9e5) end",
+        "string.gsub(('a'):rep(1e7), '.', deep)",
         "local t = {} setmetatable(t, { __call = t }) t()",
         "local t = {} for i = 1, 1e9 do t[1 + i * 2 ^ -52] = true end",
-        "while true do load('return ' .. ('x or '):rep(1e6) .. 'x') end",
+        // The first part leaves the compiler's arrays room enough never to grow again.
+        "load(('a=1 '):rep(2 ^ 21 + 1) .. 'return ' .. ('x or '):rep(6e5) .. 'x')",
     ] {
-        let rig = Rig::new(&format!("function run() {body} end\nfunction fine() return 7 end"));
-        rig.output();
-        rig.sandbox.refill(Budget::Tick);
-        rig.sandbox.shared.meter.watchdog.patience.set(std::time::Duration::from_millis(200));
+        let rig = impatient(&format!("function run() {body} end\nfunction fine() return 7 end"));
         let fault = rig.call::<()>("run").expect_err(body);
         assert!(fault.message().contains("inside Lua itself"), "{body}: {fault}");
         rig.sandbox.refill(Budget::Tick);
