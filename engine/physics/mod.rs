@@ -141,8 +141,11 @@ impl Slots {
         self.resting.push(slot as u32);
     }
 
+    #[inline]
     fn recycle(&mut self) {
-        self.free.append(&mut self.resting);
+        if !self.resting.is_empty() {
+            self.free.append(&mut self.resting);
+        }
     }
 }
 

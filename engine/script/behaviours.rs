@@ -105,7 +105,12 @@ impl Bindings {
             .borrow::<Handle>()
             .map(|handle| (handle.thing, handle.id, handle.remains.is_none()))?;
         let (Thing::Part(slot), id, true) = live else { return Ok(()) };
-        self.connect(slot, id, &lists, values.raw_get::<Option<Function>>("path")?.is_some())?;
+        self.connect(
+            userdata,
+            (slot, id),
+            &lists,
+            values.raw_get::<Option<Function>>("path")?.is_some(),
+        )?;
 
         let of_kind = if new_list.is_none() { of_kind } else { &[] };
         let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();
@@ -120,8 +125,8 @@ impl Bindings {
 
     fn connect(
         &self,
-        slot: usize,
-        id: u64,
+        part: &AnyUserData,
+        (slot, id): (usize, u64),
         lists: &[Vec<Function>],
         has_path: bool,
     ) -> mlua::Result<()> {
@@ -136,7 +141,9 @@ impl Bindings {
             ..Wiring::default()
         };
         for (hook, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
-            callbacks.hooks[hook].table.raw_set(slot + 1, &list[..])?;
+            let functions = list.iter().cloned().map(LuaValue::Function);
+            let entries: Vec<_> = functions.chain([LuaValue::UserData(part.clone())]).collect();
+            callbacks.hooks[hook].table.raw_set(slot + 1, entries)?;
             wiring.counts[hook] = list.len() as u16;
         }
         let mut wirings = callbacks.wirings.borrow_mut();

@@ -62,7 +62,7 @@ pub(super) struct Wiring {
 }
 
 pub(super) struct Callbacks {
-    /// For each hook, by slot: a list of functions.
+    /// For each hook, by slot: a list of functions, and after them the part's handle.
     pub hooks: Vec<Shelf>,
     pub wirings: RefCell<Vec<Wiring>>,
     /// Slots, by id, of the parts with an `on_tick` and with a path.

@@ -16,7 +16,7 @@ use super::entries::unknown_field;
 use super::methods::Method;
 use super::quick::Shelf;
 use super::{Bindings, quick, sandbox};
-use crate::world::field::{Key, Type};
+use crate::world::field::{Field, Key, Type};
 use crate::world::kinds::Native;
 use crate::world::value::Value;
 use crate::world::{Departed, Thing};
@@ -42,8 +42,13 @@ pub(super) struct Handles {
     /// By the address of the userdata. It is only ever looked up, so addresses cannot show.
     live: RefCell<FxHashMap<*const c_void, Live>>,
     /// Those that have had a handle.
-    kinds: RefCell<Vec<Rc<Kind>>>,
+    kinds: RefCell<Vec<(Rc<Kind>, FieldsByName)>>,
+    /// Keeps the strings of `FieldsByName` where they are.
+    field_names: Table,
 }
+
+/// By the address of the name: Lua has only one copy of any short string.
+type FieldsByName = FxHashMap<*const c_void, usize>;
 
 /// A thing and its kind, in few bytes, as there can be millions.
 #[derive(Clone, Copy)]
@@ -60,6 +65,7 @@ impl Handles {
             methods: OnceCell::new(),
             live: RefCell::default(),
             kinds: RefCell::default(),
+            field_names: lua.create_table()?,
         })
     }
 
@@ -72,34 +78,42 @@ impl Handles {
         }
     }
 
-    /// What `serve` says of the thing whose userdata is at `address`, or false if none lives there.
+    /// What `serve` says of a live thing and its field, given the addresses of a userdata and a
+    /// string, or false if they are not such.
     #[inline(always)]
-    pub fn with_live(
+    pub fn with_field(
         &self,
-        address: *const c_void,
-        serve: impl FnOnce(Thing, &Kind) -> bool,
+        [userdata, name]: [*const c_void; 2],
+        serve: impl FnOnce(Thing, &Field) -> bool,
     ) -> bool {
         let (live, kinds) = (self.live.borrow(), self.kinds.borrow());
-        live.get(&address).is_some_and(|&Live { slot, kind }| {
-            let kind = &kinds[kind as usize];
+        live.get(&userdata).is_some_and(|&Live { slot, kind }| {
+            let (kind, fields) = &kinds[kind as usize];
             let thing = match kind.native {
                 Native::Board => Thing::Board,
                 Native::Ball => Thing::Ball(slot as usize),
                 _ => Thing::Part(slot as usize),
             };
-            serve(thing, kind)
+            fields.get(&name).is_some_and(|&index| serve(thing, &kind.fields[index]))
         })
     }
 
-    fn note_live(&self, handle: &AnyUserData, thing: Thing, kind: &Rc<Kind>) {
+    /// A kind's place in `kinds`.
+    fn place_of_kind(&self, lua: &Lua, kind: &Rc<Kind>) -> mlua::Result<usize> {
+        if let Some(place) =
+            self.kinds.borrow().iter().position(|(known, _)| Rc::ptr_eq(known, kind))
+        {
+            return Ok(place);
+        }
+        let mut fields = FxHashMap::default();
+        for (index, field) in kind.fields.iter().enumerate() {
+            let name = lua.create_string(&*field.name)?;
+            self.field_names.raw_push(&name)?;
+            fields.insert(quick::address_of(lua, &name)?, index);
+        }
         let mut kinds = self.kinds.borrow_mut();
-        let known = kinds.iter().position(|known| Rc::ptr_eq(known, kind));
-        let kind = known.unwrap_or_else(|| {
-            kinds.push(Rc::clone(kind));
-            kinds.len() - 1
-        });
-        let slot = self.place(thing).1.saturating_sub(1) as u32;
-        self.live.borrow_mut().insert(handle.to_pointer(), Live { slot, kind: kind as u32 });
+        kinds.push((Rc::clone(kind), fields));
+        Ok(kinds.len() - 1)
     }
 
     #[inline]
@@ -177,6 +191,7 @@ impl Bindings {
         thing: Thing,
         kind: &Rc<Kind>,
     ) -> mlua::Result<AnyUserData> {
+        let kind_at = self.handles.place_of_kind(lua, kind)? as u32;
         let id = self.world.borrow_mut().identity_mut(thing).map(|identity| {
             identity.held = true;
             identity.id
@@ -186,7 +201,8 @@ impl Bindings {
             lua.create_any_userdata(Handle { thing, id, kind: Rc::clone(kind), remains: None })?;
         let (shelf, index) = self.handles.place(thing);
         shelf.table.raw_set(index, &handle)?;
-        self.handles.note_live(&handle, thing, kind);
+        let live = Live { slot: index.saturating_sub(1) as u32, kind: kind_at };
+        self.handles.live.borrow_mut().insert(handle.to_pointer(), live);
         Ok(handle)
     }
 

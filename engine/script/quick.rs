@@ -5,7 +5,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use mlua::{Function, Lua, RegistryKey, Table, ffi};
+use mlua::{Function, Lua, LuaString, RegistryKey, Table, ffi};
 
 use super::callbacks::Hook;
 use super::{Bindings, effort_cost, sandbox};
@@ -52,17 +52,26 @@ impl Bindings {
         slot: usize,
         other: Thing,
     ) -> Result<(), (Option<Function>, Fault)> {
-        let handles = [Thing::Part(slot), other].map(|thing| self.handles.place(thing));
-        // SAFETY: this takes seven slots at most, only reads raw, and leaves a function on top.
+        let (handles, index) = self.handles.place(other);
+        // SAFETY: this takes six slots, only reads raw, and leaves a function on top.
         unsafe {
             sandbox::call_pushed(lua, |l| {
-                handles.iter().for_each(|(shelf, index)| shelf.push(l, *index));
+                handles.push(l, index);
                 self.callbacks.hooks[Hook::Hit as usize].push(l, slot + 1);
-                ffi::lua_rawgeti(l, -1, 1);
-                [-6, -4]
+                ffi::lua_rawgeti(l, -1, 2);
+                ffi::lua_rawgeti(l, -2, 1);
+                [-2, -5]
             })
         }
     }
+}
+
+/// The address by which the accessors know a string, which is not the one that mlua tells.
+pub(super) fn address_of(lua: &Lua, name: &LuaString) -> mlua::Result<*const c_void> {
+    let mut address = std::ptr::null();
+    // SAFETY: `exec_raw` leaves only the string on the stack.
+    unsafe { lua.exec_raw::<()>(name, |l| address = ffi::lua_topointer(l, 1))? };
+    Ok(address)
 }
 
 /// Makes `__index` and `__newindex` out of the full functions, which must keep `bindings` alive.
@@ -99,14 +108,10 @@ unsafe fn serve_or_pass_on(
     // nothing is left to drop.
     unsafe {
         let bindings = &*ffi::lua_touserdata(l, ffi::lua_upvalueindex(2)).cast::<Bindings>();
-        let (arguments, mut length) = (3 - results, 0);
-        let served = ffi::lua_type(l, 2) == ffi::LUA_TSTRING && {
-            let name = ffi::lua_tolstring(l, 2, &mut length);
-            let name = std::slice::from_raw_parts(name.cast::<u8>(), length);
-            bindings.handles.with_live(ffi::lua_topointer(l, 1), |thing, kind| {
-                kind.field(name).is_some_and(|index| serve(bindings, thing, &kind.fields[index]))
-            })
-        };
+        let arguments = 3 - results;
+        let addresses = [1, 2].map(|index| ffi::lua_topointer(l, index));
+        let served =
+            bindings.handles.with_field(addresses, |thing, field| serve(bindings, thing, field));
         if !served {
             ffi::lua_settop(l, arguments);
             ffi::lua_pushvalue(l, ffi::lua_upvalueindex(1));

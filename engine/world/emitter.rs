@@ -36,9 +36,10 @@ impl World {
     }
 
     /// Counts one tick off each emitter's wait, and returns those with a ball due within it.
+    #[inline]
     pub fn wind_emitters(&mut self) -> Vec<usize> {
         let mut due = Vec::new();
-        if self.holds_emitters() {
+        if self.emitters.is_empty() || self.holds_emitters() {
             return due;
         }
         let emitters = std::mem::take(&mut self.emitters);

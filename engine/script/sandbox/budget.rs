@@ -21,6 +21,7 @@ pub(super) const PERIOD: c_int = 499;
 pub(super) const SHORT_STRING: usize = 128;
 /// Bytes that a library function reads, or the allocator hands out, for one instruction.
 pub(super) const BYTES_PER_INSTRUCTION: u64 = 8;
+pub(super) const PER_COMPILED_BYTE: u64 = 6;
 
 /// How much Lua may do before the next refill.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,7 +93,7 @@ impl Meter {
     /// What compiling a text of this size costs.
     pub fn compiling(&self, bytes: usize) -> u64 {
         self.longest_chunk.set(self.longest_chunk.get().max(bytes));
-        200 + 6 * bytes as u64
+        200 + PER_COMPILED_BYTE * bytes as u64
     }
 
     /// Gives back part of an estimate that was billed in advance.

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 
 use mlua::ffi;
 
+use super::budget::PER_COMPILED_BYTE;
 use super::shared::{Shared, State};
 
 const PIECE: usize = 1024;
@@ -43,7 +44,8 @@ unsafe extern "C-unwind" fn next_piece(
 ) -> *const c_char {
     let reader = &mut *reader.cast::<Reader>();
     let (meter, rest) = (&reader.shared.meter, &reader.text[reader.read..]);
-    reader.was_cut_short |= meter.watchdog.bites(meter.left.get(), PIECE as u64);
+    reader.was_cut_short |=
+        meter.watchdog.bites(meter.left.get(), PER_COMPILED_BYTE * PIECE as u64);
     *size = if reader.was_cut_short { 0 } else { rest.len().min(PIECE) };
     reader.read += *size;
     rest.as_ptr().cast()
