@@ -100,10 +100,9 @@ impl Grid {
         fetch_item(&self.discs, id);
     }
 
-    /// Asks for what moving a disc reads of it.
+    /// Asks for what moving a disc reads of it, besides its bound.
     #[inline]
     pub fn fetch_filing(&self, id: usize) {
-        self.fetch_bound(id);
         fetch_item(&self.nexts, id);
         fetch_item(&self.filings, id);
     }

@@ -39,7 +39,7 @@ impl Physics {
 
     /// Asks for what looking ahead reads of the ball itself.
     #[inline]
-    pub(super) fn fetch_planning(&self, ball: usize) {
+    fn fetch_planning(&self, ball: usize) {
         fetch_item(&self.balls, ball);
         fetch(&self.links[ball].balls);
         fetch(&self.links[ball].pieces);
@@ -49,12 +49,10 @@ impl Physics {
         self.queue.fetch(ball);
     }
 
-    /// Asks for what moving a ball's anchor reads.
+    /// Asks for the same, and what moving its anchor reads.
     #[inline]
     pub(super) fn fetch_anchoring(&self, ball: usize) {
-        fetch_item(&self.balls, ball);
-        fetch_item(&self.links, ball);
-        fetch_item(&self.paths, ball);
+        self.fetch_planning(ball);
         self.ball_grid.fetch_filing(ball);
     }
 }

@@ -56,6 +56,18 @@ impl Queue {
         each_before(&self.due, end, |ball| {
             self.entries.push(Entry { time: self.due[ball], owner: ball as u32, next: NONE });
         });
+        self.slice(start, end);
+    }
+
+    /// The same, where no ball but these has an event before `end`.
+    pub fn open_among(&mut self, start: f64, end: f64, balls: &[u32]) {
+        let entry = |&owner: &u32| Entry { time: self.due[owner as usize], owner, next: NONE };
+        self.entries.clear();
+        self.entries.extend(balls.iter().map(entry).filter(|entry| entry.time < end));
+        self.slice(start, end);
+    }
+
+    fn slice(&mut self, start: f64, end: f64) {
         self.slices.clear();
         self.slices.resize(self.entries.len() + 1, NONE);
         (self.start, self.end, self.next_slice) = (start, end, 0);

@@ -9,6 +9,8 @@ use super::{Mode, Physics};
 
 /// How many balls before its turn a ball's neighbours are found, and so asked for.
 const LEAD: usize = 3;
+/// So many balls stay in the cache from one pass over them to the next.
+const BATCH: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Renewal {
@@ -33,18 +35,36 @@ impl Physics {
         }
     }
 
-    /// The same for balls in flight, which also look ahead again if their plans are void.
+    /// The same for balls in flight, which also look ahead again if their plans are void. It then
+    /// opens the queue.
     pub(super) fn renew_flying(&mut self) {
         let mut renewal = std::mem::take(&mut self.renewal);
         let Renewal { due, lapsed, found } = &mut renewal;
         self.queue.list_due(self.clock.step_end, due);
-        self.move_anchors(due, lapsed);
+        let mut batches = due.chunks(BATCH).peekable();
+        while let Some(batch) = batches.next() {
+            self.move_anchors(batch, lapsed);
+            self.look_ahead_again(lapsed, found, batches.peek().copied().unwrap_or_default());
+        }
+        // No other ball's plan has changed.
+        self.queue.open_among(self.now, self.clock.step_end, due);
+        self.renewal = renewal;
+    }
+
+    /// Meanwhile it asks for the balls that are `coming`, as moving anchors would only wait for them.
+    fn look_ahead_again(
+        &mut self,
+        lapsed: &[(u32, bool)],
+        found: &mut [Vec<u32>; LEAD + 1],
+        coming: &[u32],
+    ) {
+        let mut coming = coming.iter().map(|&ball| ball as usize);
         // With every anchor in place, a search gives the same answer whenever it is made.
         for index in 0..lapsed.len() + LEAD {
             if let Some(&(later, _)) = lapsed.get(index + LEAD) {
-                self.fetch_planning(later as usize);
                 self.ball_grid.fetch_cells(later as usize);
             }
+            coming.by_ref().take(1 + index % 2).for_each(|ball| self.fetch_anchoring(ball));
             if let Some(&(ball, moved)) = lapsed.get(index) {
                 self.look_round(ball as usize, moved, &mut found[index % (LEAD + 1)]);
             }
@@ -56,15 +76,12 @@ impl Physics {
                 self.plan(ball as usize);
             }
         }
-        self.renewal = renewal;
+        coming.for_each(|ball| self.fetch_anchoring(ball));
     }
 
     fn move_anchors(&mut self, due: &[u32], lapsed: &mut Vec<(u32, bool)>) {
         lapsed.clear();
-        for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
-            if let Some(&later) = due.get(index + 4 * LEAD) {
-                self.fetch_anchoring(later as usize);
-            }
+        for ball in due.iter().map(|&ball| ball as usize) {
             let plan = self.balls[ball].plan;
             if self.modes[ball] != Mode::Flying || plan.time >= self.clock.step_end {
                 continue;

@@ -135,8 +135,9 @@ impl Physics {
         }
         if crowd {
             self.renew_flying();
+        } else {
+            self.queue.open(self.now, self.clock.step_end);
         }
-        self.queue.open(self.now, self.clock.step_end);
         self.clock.planning = true;
         for index in 0..self.cars.len() {
             self.plan_car(self.cars[index] as usize);
