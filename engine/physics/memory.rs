@@ -38,10 +38,11 @@ fn ask_for_huge_pages<T>(unused: &mut Vec<T>) {
     let (start, size) = (room.as_mut_ptr().cast::<u8>(), size_of_val(room));
     let skipped = start.align_offset(HUGE_PAGE);
     if let Some(left) = size.checked_sub(skipped).filter(|&left| left >= HUGE_PAGE) {
-        // SAFETY: the range is within the vector's own block, and this advice keeps its contents.
-        unsafe {
-            libc::madvise(start.add(skipped).cast(), left - left % HUGE_PAGE, libc::MADV_HUGEPAGE)
-        };
+        // Small pages that the allocator has used before would stay small, so they are given back.
+        for advice in [libc::MADV_HUGEPAGE, libc::MADV_DONTNEED] {
+            // SAFETY: the range is within the vector's own block, and holds no item yet.
+            unsafe { libc::madvise(start.add(skipped).cast(), left - left % HUGE_PAGE, advice) };
+        }
     }
 }
 

@@ -13,9 +13,6 @@ use super::{budget, chunks, internals};
 use crate::fault::Origin;
 
 pub(super) const LIMIT: usize = 1 << 30;
-/// Of what was live after the last collection. At Lua's usual 200, the tables that a level passes to
-/// its constructors pile up until they take as much room as the handles that they made.
-const COLLECT_AT_PERCENT: c_int = 150;
 /// Lua's stack holds at most a million values of 16 bytes, and a few to spare.
 const LARGEST_STACK: usize = 17 << 20;
 /// The watchdog looks whenever a block of this size grows.
@@ -45,11 +42,21 @@ pub(super) fn install(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
     let l = lua.state();
     // SAFETY: `allocate` handles the blocks made so far, and releases this `Rc` with the last.
     unsafe {
-        ffi::lua_gc(l, ffi::LUA_GCSETPAUSE, COLLECT_AT_PERCENT);
         shared.heap.last_block.set(ffi::lua_getextraspace(l));
         ffi::lua_setallocf(l, allocate, Rc::into_raw(shared.clone()).cast_mut().cast());
     }
     Ok(())
+}
+
+/// Runs `load` with an eager collector. Otherwise the tables that a level passes to constructors pile
+/// up until they take as much room as all the handles that they made.
+pub(super) fn thriftily<R>(lua: &Lua, load: impl FnOnce() -> R) -> R {
+    // SAFETY: this only stores the growth, in percent, at which a collection starts.
+    let set_pause = |pause: c_int| unsafe { ffi::lua_gc(lua.state(), ffi::LUA_GCSETPAUSE, pause) };
+    let usual = set_pause(120);
+    let loaded = load();
+    set_pause(usual);
+    loaded
 }
 
 fn is_ours(block: *const c_void) -> bool {

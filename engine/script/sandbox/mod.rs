@@ -82,7 +82,7 @@ impl Sandbox {
     pub fn run_level(&self) -> Result<(), Fault> {
         let file = self.shared.sources.borrow_mut().level()?;
         let chunk = modules::compile(&self.lua, &file).map_err(|error| fault(&self.lua, &error))?;
-        try_call(&self.lua, &chunk, ())
+        memory::thriftily(&self.lua, || try_call(&self.lua, &chunk, ()))
     }
 
     /// Requires a bundled script, whatever the user's folders hold.
