@@ -16,9 +16,12 @@ fn by_turns(rounds: usize, job: impl Fn(usize) -> f64) -> [f64; 2] {
 /// Seconds per tick of the gas with 10,000 balls and with ten times as many.
 pub fn scaling(rounds: usize) -> [f64; 2] {
     let scenes = [100, 316].map(|side| Scene { seconds: 2.0, ..gas(side) });
-    // 316² is a little short of 100,000.
     by_turns(rounds, |which| {
-        kugi_level::run(&scenes[which]).cpu_seconds / 240.0 * [1.0, 1e5 / 99_856.0][which]
+        // The small one runs ten times, or its least time would be that of a far briefer lull.
+        let repeats = [10, 1][which];
+        let seconds: f64 = (0..repeats).map(|_| kugi_level::run(&scenes[which]).cpu_seconds).sum();
+        // 316² is a little short of 100,000.
+        seconds / f64::from(240 * repeats) * [1.0, 1e5 / 99_856.0][which]
     })
 }
 
