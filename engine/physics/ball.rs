@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::grid::Bound;
-use super::links::Links;
+use super::links::{Links, Surroundings};
 use super::schedule::Plan;
 use super::sleep::Rest;
 use super::sweep::Relative;
@@ -58,13 +58,12 @@ pub(super) enum Mode {
     Asleep,
 }
 
-/// In three cache lines. Looking ahead needs only the first.
+/// In three cache lines. Looking ahead needs the first, and meeting another ball the second too.
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(super) struct Ball {
     pub plan: Plan,
-    /// The next crossing of a sensor. It is planned apart, so that sensors cannot alter the run.
-    pub crossing: Plan,
+    pub tally: Tally,
     /// Contacts bent its last path.
     pub supported: bool,
     /// Another ball pressed on it in the last step.
@@ -74,11 +73,11 @@ pub(super) struct Ball {
     /// The solver bent its path further than the search for doubtful pairs allowed for.
     pub swerved: bool,
     pub has_riders: bool,
-    // Whether it is in `Physics::stepped`, `strays` and `buried`.
+    /// If not, its `Surroundings` are empty and it has no `crossing`.
+    pub near_solids: bool,
+    // Whether it is in `Physics::stepped` and `strays`.
     pub listed: bool,
     pub stray: bool,
-    pub suspect: bool,
-    pub drag: f64,
 
     pub angle: f64,
     pub spin: f64,
@@ -89,12 +88,18 @@ pub(super) struct Ball {
     /// A supported ball goes along a chord, and gains this velocity at the end of the step.
     pub owed: DVec2,
 
-    pub tally: Tally,
+    /// The next crossing of a sensor. It is planned apart, so that sensors cannot alter the run.
+    pub crossing: Plan,
     /// The solid that it last hit, and when.
     pub last_hit: Option<(u32, f64)>,
+    pub drag: f64,
     /// The step in or after which it, or a piece near it, was last placed.
     pub placed_in: u32,
+    /// Whether it is in `Physics::buried`.
+    pub suspect: bool,
 }
+
+const _: () = assert!(size_of::<Ball>() == 3 * 64);
 
 impl Physics {
     pub fn add_ball(&mut self, state: &BallState) -> Result<usize, Limit> {
@@ -109,6 +114,7 @@ impl Physics {
             memory::push(&mut self.balls, Ball::default());
             self.rests.push(Rest::default());
             memory::push(&mut self.links, Links::default());
+            memory::push(&mut self.surroundings, Surroundings::default());
             self.balls.len() - 1
         });
         let Ball { listed, stray, suspect, .. } = self.balls[ball];
@@ -211,12 +217,12 @@ impl Physics {
 
     /// Whether a ball is well apart from all its neighbours.
     fn is_alone(&self, ball: usize) -> bool {
-        let (Path { position, radius, .. }, links) = (self.paths[ball], &self.links[ball]);
+        let Path { position, radius, .. } = self.paths[ball];
         let apart = |other: &Path| {
             other.position_at(self.now).distance(position) > 1.05 * (radius + other.radius)
         };
-        links.balls.iter().all(|link| apart(&self.paths[link.other()]))
-            && links
+        self.links[ball].iter().all(|link| apart(&self.paths[link.other()]))
+            && self.surroundings[ball]
                 .pieces
                 .iter()
                 .all(|link| self.probe(link.other(), position).0.distance > 1.05 * radius)

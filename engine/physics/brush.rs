@@ -88,7 +88,7 @@ impl Physics {
             return false;
         }
         let center = brush.point + brush.nearest.normal * radius;
-        let mut floors = self.links[ball].pieces.iter().filter(|floor| {
+        let mut floors = self.surroundings[ball].pieces.iter().filter(|floor| {
             let two_sided = self.pieces[floor.other()].purpose == Purpose::Barrier;
             (floor.is(Flag::Touching) || two_sided)
                 && !floor.is(Flag::Passing)
@@ -127,10 +127,8 @@ impl Physics {
             other.position_at(self.now).distance(brush.point + brush.nearest.normal * radius)
                 < reach
         };
-        (turns_visibly
-            && brush.gap > -OVERLAP * radius
-            && !self.links[ball].balls.iter().any(jostles))
-        .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
+        (turns_visibly && brush.gap > -OVERLAP * radius && !self.links[ball].iter().any(jostles))
+            .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
     }
 
     pub(super) fn piece_rule(&self, ball: usize, link: Link) -> Touching {

@@ -51,8 +51,11 @@ impl Physics {
                 > 0.01 * self.scale.rest_speed(source.radius) * mass;
             let closed = gap < FLUSH * source.radius
                 && source.approach > self.scale.noise_speed(source.radius);
-            let links = &self.links[ball];
-            let link = if source.with_piece { links.pieces[index] } else { links.balls[index] };
+            let link = if source.with_piece {
+                self.surroundings[ball].pieces[index]
+            } else {
+                self.links[ball][index]
+            };
             let other = link.other();
             if !link.is(Flag::Touching) && (loaded || closed) {
                 self.note_touch(source, other);
@@ -62,9 +65,9 @@ impl Physics {
             let mut link = link.with(Flag::Loaded, loaded);
             link.raise(Flag::Touching, loaded | closed);
             if source.with_piece {
-                self.links[ball].pieces.set_with_force(index, link, force);
+                self.surroundings[ball].pieces.set_with_force(index, link, force);
             } else {
-                self.links[ball].balls.set_with_force(index, link, force);
+                self.links[ball].set_with_force(index, link, force);
                 if gap < source.gap.min(0.0) - SLACK * source.radius {
                     // The solver has failed to hold them apart.
                     let [a, b] = if self.modes[ball] == Mode::Stepped {

@@ -44,7 +44,7 @@ impl Physics {
     #[inline]
     pub(super) fn pair_link(&self, a: usize, b: usize) -> Option<(usize, usize)> {
         let owner = a.min(b);
-        self.links[owner].balls.position(a.max(b)).map(|index| (owner, index))
+        self.links[owner].position(a.max(b)).map(|index| (owner, index))
     }
 
     /// Only stepped and sleeping balls keep touching.
@@ -54,7 +54,7 @@ impl Physics {
             && self.modes[b] != Mode::Flying
             && self
                 .pair_link(a, b)
-                .is_some_and(|(owner, index)| self.links[owner].balls[index].is(Flag::Touching))
+                .is_some_and(|(owner, index)| self.links[owner][index].is(Flag::Touching))
     }
 
     pub(super) fn ball_rule(&self, a: usize, b: usize, gap: f64, normal: DVec2) -> Touching {
@@ -108,7 +108,7 @@ impl Physics {
             if rebound <= handover
                 && let Some((owner, index)) = self.pair_link(a, b)
             {
-                self.links[owner].balls[index].raise(Flag::Touching, true);
+                self.links[owner][index].raise(Flag::Touching, true);
             }
         }
         self.void_plans_against(a);

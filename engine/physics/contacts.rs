@@ -94,7 +94,7 @@ impl Physics {
         let mut index = 0;
         while let Some(&ball) = self.stepped.get(index) {
             self.pick_ball_contacts(ball as usize);
-            if !self.links[ball as usize].pieces.is_empty() {
+            if !self.surroundings[ball as usize].pieces.is_empty() {
                 self.pick_piece_contacts(ball as usize);
             }
             index += 1;
@@ -137,8 +137,8 @@ impl Physics {
     fn pick_ball_contacts(&mut self, ball: usize) {
         let own = self.paths[ball];
         let motion = Relative::parabola(own.position, own.velocity, own.acceleration);
-        for start in (0..self.links[ball].balls.len()).step_by(GROUP) {
-            let links = &self.links[ball].balls[start..];
+        for start in (0..self.links[ball].len()).step_by(GROUP) {
+            let links = &self.links[ball][start..];
             let links = &links[..links.len().min(GROUP)];
             let (mut its_turn, mut may_have_state) = (0, 0);
             for link in links.iter().rev() {
@@ -163,7 +163,7 @@ impl Physics {
 
     #[inline(always)]
     fn pick_pair(&mut self, ball: usize, own: &Path, index: usize) {
-        let other = self.links[ball].balls[index].other();
+        let other = self.links[ball][index].other();
         let mode = self.modes[other];
         let theirs = self.paths[other].at(self.now);
         let (offset, radius) =
@@ -176,16 +176,16 @@ impl Physics {
             if offset.length_squared() - closing <= swerving * swerving {
                 self.contacts.doubtful.push([ball as u32, other as u32]);
             }
-            if other > ball && !self.links[ball].balls[index].is(Flag::Touching) {
-                self.links[ball].balls[index] = Link::to(other);
+            if other > ball && !self.links[ball][index].is(Flag::Touching) {
+                self.links[ball][index] = Link::to(other);
                 return;
             }
         }
         let kept_at = if other > ball { Some((ball, index)) } else { self.pair_link(ball, other) };
         let Some((owner, index)) = kept_at else { return };
-        let link = self.links[owner].balls[index];
+        let link = self.links[owner][index];
         if !near {
-            self.links[owner].balls[index] = Link::to(link.other());
+            self.links[owner][index] = Link::to(link.other());
             if link.is(Flag::Touching) && mode == Mode::Asleep {
                 self.involve(other);
             }
@@ -214,24 +214,24 @@ impl Physics {
             (self.contacts.bodies[ball], if awake { self.contacts.bodies[other] } else { GROUND });
         (self.contacts.engaged[a as usize], self.contacts.engaged[b as usize]) = (true, true);
         if !rests {
-            self.links[owner].balls[index] = Link::to(link.other()).with(Flag::Touching, true);
+            self.links[owner][index] = Link::to(link.other()).with(Flag::Touching, true);
             return;
         }
         let eased = overlaps
             && !link.is(Flag::Loaded)
             && (self.balls[ball].drifting || self.balls[other].drifting);
-        self.links[owner].balls[index].raise(Flag::Tangled, eased);
+        self.links[owner][index].raise(Flag::Tangled, eased);
         if overlaps && !link.is(Flag::Touching) {
             let sank = self.has_sunk(ball, gap, radius) && self.has_sunk(other, gap, radius);
-            self.links[owner].balls[index].raise(Flag::Touching, sank);
+            self.links[owner][index].raise(Flag::Touching, sank);
         }
-        let tangled = self.links[owner].balls[index].note_overlap(overlaps);
+        let tangled = self.links[owner][index].note_overlap(overlaps);
         if tangled && self.contacts.heap(a, b, normal * -gap) {
             return;
         }
         let friction = self.balls[ball].friction.min(self.balls[other].friction);
         let felt = if tangled { 0.0 } else { gap };
-        let warm = self.warm_contact(self.links[owner].balls.force(index), radius);
+        let warm = self.warm_contact(self.links[owner].force(index), radius);
         let contact = Contact { a, b, normal, gap: felt, friction, ..warm };
         let mass = (self.balls[ball].inverse_mass + self.balls[other].inverse_mass).recip();
         let seat = self.contacts.solver.add_contact(&contact, mass);
@@ -294,8 +294,8 @@ impl Physics {
 
     fn pick_piece_contacts(&mut self, ball: usize) {
         let radius = self.paths[ball].radius;
-        for index in 0..self.links[ball].pieces.len() {
-            let link = self.links[ball].pieces[index];
+        for index in 0..self.surroundings[ball].pieces.len() {
+            let link = self.surroundings[ball].pieces[index];
             let (piece, solid) = (link.other(), self.pieces[link.other()].solid as usize);
             if !self.pieces[piece].purpose.blocks()
                 || (self.pieces[piece].mobile && !self.meets(ball, solid))
@@ -324,7 +324,7 @@ impl Physics {
                 self.contacts.engaged[self.contacts.bodies[ball] as usize] |=
                     rests || kept.is(Flag::Touching) || passing;
             }
-            self.links[ball].pieces[index] = kept;
+            self.surroundings[ball].pieces[index] = kept;
         }
     }
 
@@ -349,7 +349,7 @@ impl Physics {
         let normal = mover.nearest.normal;
         mover.gap < -PINCH * self.paths[ball].radius
             && mover.surface.dot(normal) > 0.0
-            && self.links[ball]
+            && self.surroundings[ball]
                 .pieces
                 .iter()
                 .filter(|link| link.is(Flag::Touching) && !link.is(Flag::Passing))
@@ -364,7 +364,7 @@ impl Physics {
     }
 
     fn add_piece_contact(&mut self, ball: usize, index: usize, brush: &Brush, tangled: bool) {
-        let (link, radius) = (self.links[ball].pieces[index], self.paths[ball].radius);
+        let (link, radius) = (self.surroundings[ball].pieces[index], self.paths[ball].radius);
         let (solid, normal) = (self.pieces[link.other()].solid as usize, brush.nearest.normal);
         let across = normal.perp_dot(brush.surface) - self.solids[solid].state.surface_speed;
         let mut contact = Contact {
@@ -374,7 +374,7 @@ impl Physics {
             gap: if tangled { 0.0 } else { brush.gap },
             friction: self.material(ball, solid).1,
             surface: DVec2::new(normal.dot(brush.surface), across),
-            ..self.warm_contact(self.links[ball].pieces.force(index), radius)
+            ..self.warm_contact(self.surroundings[ball].pieces.force(index), radius)
         };
         let give = self.give(solid, brush.point);
         let contacts = &mut self.contacts;
@@ -410,19 +410,19 @@ impl Physics {
         let radius = self.paths[ball].radius;
         self.choose_step();
         let (margin, slow) = (self.scale.margin(radius), self.scale.crowd_speed(radius));
-        for index in 0..self.links[ball].pieces.len() {
-            let brush = self.brush(ball, self.links[ball].pieces[index].other());
+        for index in 0..self.surroundings[ball].pieces.len() {
+            let brush = self.brush(ball, self.surroundings[ball].pieces[index].other());
             let resting =
                 brush.gap < margin && brush.approach().abs() < self.scale.rest_speed(radius);
-            self.links[ball].pieces[index].raise(Flag::Touching, resting);
+            self.surroundings[ball].pieces[index].raise(Flag::Touching, resting);
         }
-        for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other();
+        for index in 0..self.links[ball].len() {
+            let other = self.links[ball][index].other();
             let (own, theirs) = (self.paths[ball].at(self.now), self.paths[other].at(self.now));
             let (normal, gap) = self.between(ball, other, own.position - theirs.position);
             let resting = gap < margin && (own.velocity - theirs.velocity).dot(normal).abs() < slow;
             if let Some((owner, index)) = self.pair_link(ball, other).filter(|_| resting) {
-                self.links[owner].balls[index].raise(Flag::Touching, true);
+                self.links[owner][index].raise(Flag::Touching, true);
             }
         }
     }

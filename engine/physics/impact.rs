@@ -35,7 +35,7 @@ impl Physics {
     pub(super) fn hit(&mut self, ball: usize, piece: usize) -> Option<Event> {
         self.catch_up_fully(ball);
         let solid = self.pieces[piece].solid as usize;
-        let index = self.links[ball].pieces.position(piece);
+        let index = self.surroundings[ball].pieces.position(piece);
         let outcome = index.and_then(|index| self.bounce(ball, index));
         if let Some(body) = outcome.as_ref().and_then(|outcome| outcome.moved) {
             self.relay_solid(body);
@@ -46,7 +46,7 @@ impl Physics {
 
     /// Bounces a ball off the piece of one of its links, if it is coming at it fast enough.
     fn bounce(&mut self, ball: usize, index: usize) -> Option<Bounce> {
-        let link = self.links[ball].pieces[index];
+        let link = self.surroundings[ball].pieces[index];
         let (piece, radius) = (link.other(), self.paths[ball].radius);
         let (solid, brush) = (self.pieces[piece].solid as usize, self.brush(ball, piece));
         let (speed, normal) = (brush.approach(), brush.nearest.normal);
@@ -86,7 +86,7 @@ impl Physics {
         let is_news = speed > quiet || !self.has_touched(ball, solid);
         let kick = if is_news { self.kick(ball, solid, normal) } else { 0.0 };
         let stays = rebound + kick <= quiet;
-        self.links[ball].pieces[index].raise(Flag::Touching, stays);
+        self.surroundings[ball].pieces[index].raise(Flag::Touching, stays);
         if stays || self.modes[ball] == Mode::Asleep {
             self.enlist(ball);
         }
@@ -124,11 +124,11 @@ impl Physics {
     fn is_crushed(&mut self, ball: usize, index: usize, brush: &Brush) -> bool {
         let tally = self.balls[ball].tally.during(self.clock.step);
         let hits = tally.instant.max(tally.inelastic / 8);
-        let solid = self.pieces[self.links[ball].pieces[index].other()].solid as usize;
+        let solid = self.pieces[self.surroundings[ball].pieces[index].other()].solid as usize;
         if (brush.surface != DVec2::ZERO && hits >= CRUSHED)
             || self.presses_on_host(ball, solid, brush)
         {
-            self.links[ball].pieces[index].raise(Flag::Passing, true);
+            self.surroundings[ball].pieces[index].raise(Flag::Passing, true);
         } else if hits >= 2 * CRUSHED {
             (self.paths[ball].velocity, self.paths[ball].acceleration) = (DVec2::ZERO, DVec2::ZERO);
         } else {
@@ -172,7 +172,7 @@ impl Physics {
         let just_now =
             |(last, time)| last == solid as u32 && (self.now - time) * TICKS_PER_SECOND < 1.0;
         self.balls[ball].last_hit.is_some_and(just_now)
-            || self.links[ball].pieces.iter().any(|link| {
+            || self.surroundings[ball].pieces.iter().any(|link| {
                 link.is(Flag::Touching) && self.pieces[link.other()].solid == solid as u32
             })
     }

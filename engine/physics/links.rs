@@ -251,11 +251,31 @@ impl<const N: usize> List<N> {
     }
 }
 
-/// In two cache lines, of which a neighbour needs only the first.
+/// A ball's links to other balls, in one cache line.
 #[derive(Default)]
-#[repr(C, align(64))]
-pub(super) struct Links {
-    pub balls: List<13>,
+#[repr(align(64))]
+pub(super) struct Links(List<13>);
+
+impl Deref for Links {
+    type Target = List<13>;
+
+    #[inline]
+    fn deref(&self) -> &List<13> {
+        &self.0
+    }
+}
+
+impl DerefMut for Links {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut List<13> {
+        &mut self.0
+    }
+}
+
+/// Its links to solids, in another, which a ball in the open never reads.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Surroundings {
     pub pieces: List<5>,
     pub sensors: List<5>,
 }

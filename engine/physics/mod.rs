@@ -49,7 +49,7 @@ use ball::{Ball, Mode, Path};
 pub(crate) use car::Car;
 pub(crate) use cradle::Cradle;
 use grid::Grid;
-use links::Links;
+use links::{Links, Surroundings};
 pub(crate) use outline::Outline;
 use queue::Queue;
 pub(crate) use shape::unrotate;
@@ -180,6 +180,7 @@ pub(crate) struct Physics {
     balls: Vec<Ball>,
     rests: Vec<sleep::Rest>,
     links: Vec<Links>,
+    surroundings: Vec<Surroundings>,
     ball_slots: Slots,
     ball_grid: Grid,
     /// Live balls by the bits of their radius, which sort as the radii do.

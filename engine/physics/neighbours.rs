@@ -6,7 +6,7 @@
 use glam::DVec2;
 
 use super::grid::{Bound, Grid};
-use super::links::{Flag, Link, Merger};
+use super::links::{Flag, Link, Merger, Surroundings};
 use super::solid::Purpose;
 use super::{Limit, Mode, Physics, SPEED_LIMIT};
 
@@ -61,7 +61,7 @@ impl Physics {
         if speed > SPEED_LIMIT * radius || !speed.is_finite() {
             self.broken = Some(Limit::Speed { ball });
         }
-        let (steps, longest) = match self.links[ball].balls.len() {
+        let (steps, longest) = match self.links[ball].len() {
             _ if self.balls[ball].packed => (8.0, PILE_LEASH),
             0..3 => (14.0, LEASH),
             _ if self.is_crowd() => (14.0, CROWD_LEASH),
@@ -85,30 +85,45 @@ impl Physics {
     pub(super) fn relink_among(&mut self, ball: usize, found: &mut Vec<u32>) {
         let bound = &self.ball_grid.bound(ball);
         let (dropped, added) =
-            self.scratch.merger.merge(&mut self.links[ball].balls, found, self.balls.len());
+            self.scratch.merger.merge(&mut self.links[ball], found, self.balls.len());
         for &other in dropped {
-            self.links[other as usize].balls.unlink(ball);
+            self.links[other as usize].unlink(ball);
         }
         for &other in added {
-            self.links[other as usize].balls.push(Link::to(ball));
-            self.links[ball].balls.push(Link::to(other as usize));
+            self.links[other as usize].push(Link::to(ball));
+            self.links[ball].push(Link::to(other as usize));
         }
 
+        self.effort += self.links[ball].len() as u64;
+        self.relink_solids(ball, bound, found);
+        self.note_if_stray(ball);
+    }
+
+    #[inline]
+    fn relink_solids(&mut self, ball: usize, bound: &Bound, found: &mut Vec<u32>) {
+        let mut is_near = self.balls[ball].near_solids;
         self.piece_grid.find(bound, found);
         found.retain(|&piece| self.reaches(ball, bound, piece as usize));
-        let pieces = &mut self.links[ball].pieces;
-        for &piece in self.scratch.merger.merge(pieces, found, self.pieces.len()).1 {
-            pieces.push(Link::to(piece as usize));
+        is_near |= !found.is_empty();
+        if is_near {
+            let pieces = &mut self.surroundings[ball].pieces;
+            for &piece in self.scratch.merger.merge(pieces, found, self.pieces.len()).1 {
+                pieces.push(Link::to(piece as usize));
+            }
         }
-
         self.region_grid.find(bound, found);
-        if !(found.is_empty() && self.links[ball].sensors.is_empty()) {
-            self.relink_sensors(ball, bound, found);
+        if is_near || !found.is_empty() {
+            if !(found.is_empty() && self.surroundings[ball].sensors.is_empty()) {
+                self.relink_sensors(ball, bound, found);
+            }
+            let Surroundings { pieces, sensors } = &self.surroundings[ball];
+            self.effort += (pieces.len() + sensors.len()) as u64;
+            let body = &mut self.balls[ball];
+            body.near_solids = pieces.len() + sensors.len() > 0;
+            if !body.near_solids {
+                body.crossing.time = f64::INFINITY;
+            }
         }
-
-        let links = &self.links[ball];
-        self.effort += (links.balls.len() + links.pieces.len() + links.sensors.len()) as u64;
-        self.note_if_stray(ball);
     }
 
     fn relink_sensors(&mut self, ball: usize, bound: &Bound, regions: &mut Vec<u32>) {
@@ -116,18 +131,19 @@ impl Physics {
             let is_sensor = self.pieces[piece as usize].purpose == Purpose::Sensor;
             is_sensor && self.reaches(ball, bound, piece as usize)
         });
-        let sensors = &mut self.links[ball].sensors;
+        let sensors = &mut self.surroundings[ball].sensors;
         let (_, added) = self.scratch.merger.merge(sensors, regions, self.pieces.len());
         added.clone_into(regions);
         for sensor in regions.iter().map(|&sensor| sensor as usize) {
             let link = Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
-            self.links[ball].sensors.push(link);
+            self.surroundings[ball].sensors.push(link);
         }
     }
 
     pub(super) fn unlink_ball(&mut self, ball: usize) {
-        for other in std::mem::take(&mut self.links[ball]).balls.others() {
-            self.links[other].balls.unlink(ball);
+        self.surroundings[ball] = Surroundings::default();
+        for other in std::mem::take(&mut self.links[ball]).others() {
+            self.links[other].unlink(ball);
         }
         self.ball_grid.remove(ball);
     }
@@ -161,12 +177,12 @@ impl Physics {
         self.ball_grid.find(&bound, &mut near);
         self.effort += 4 + near.len() as u64;
         for ball in near.into_iter().map(|ball| ball as usize) {
-            if self.links[ball].pieces.position(piece).is_some() {
+            if self.surroundings[ball].pieces.position(piece).is_some() {
                 self.wake_pile(ball);
             }
             if !kept {
-                self.links[ball].pieces.unlink(piece);
-                self.links[ball].sensors.unlink(piece);
+                self.surroundings[ball].pieces.unlink(piece);
+                self.surroundings[ball].sensors.unlink(piece);
             }
         }
         self.pieces[piece].version = self.pieces[piece].version.wrapping_add(1);
@@ -232,7 +248,8 @@ impl Physics {
             return;
         }
         let inside = purpose == Purpose::Sensor && self.is_within(ball, piece);
-        let links = &mut self.links[ball];
+        self.balls[ball].near_solids = true;
+        let links = &mut self.surroundings[ball];
         let links = if purpose == Purpose::Sensor { &mut links.sensors } else { &mut links.pieces };
         let link = Link::to(piece).with(Flag::Touching, inside);
         match links.position(piece) {

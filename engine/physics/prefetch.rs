@@ -11,6 +11,8 @@ use super::schedule::Target;
 
 /// Fewer balls than this fit the nearest caches.
 pub(super) const WORTHWHILE: usize = 3000;
+/// With fewer pieces than this, few of that many balls are near one.
+const MANY_PIECES: usize = 64;
 
 impl Physics {
     #[inline]
@@ -23,7 +25,7 @@ impl Physics {
             };
             self.fetch_ball(partner(next));
             for ball in [next, partner(soonest)] {
-                for other in self.links[ball].balls.others().take(12) {
+                for other in self.links[ball].others().take(12) {
                     fetch_item(&self.paths, other);
                 }
             }
@@ -34,15 +36,17 @@ impl Physics {
     fn fetch_ball(&self, ball: usize) {
         self.fetch_planning(ball);
         fetch(&self.balls[ball].angle);
-        fetch(&self.balls[ball].tally);
     }
 
     /// Asks for what looking ahead reads of the ball itself.
     #[inline]
     fn fetch_planning(&self, ball: usize) {
         fetch_item(&self.balls, ball);
-        fetch(&self.links[ball].balls);
-        fetch(&self.links[ball].pieces);
+        fetch_item(&self.links, ball);
+        if self.pieces.len() >= MANY_PIECES {
+            fetch_item(&self.surroundings, ball);
+            fetch(&self.balls[ball].crossing);
+        }
         fetch_item(&self.paths, ball);
         fetch_item(&self.versions, ball);
         self.ball_grid.fetch_bound(ball);

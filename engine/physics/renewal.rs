@@ -101,12 +101,9 @@ impl Physics {
     #[inline]
     fn look_round(&self, ball: usize, moved: bool, found: &mut Vec<u32>) {
         if !moved {
-            return self.links[ball]
-                .balls
-                .others()
-                .for_each(|other| fetch_item(&self.paths, other));
+            return self.links[ball].others().for_each(|other| fetch_item(&self.paths, other));
         }
-        self.links[ball].balls.others().for_each(|other| fetch_item(&self.links, other));
+        self.links[ball].others().for_each(|other| fetch_item(&self.links, other));
         self.ball_grid.find_others(&self.ball_grid.bound(ball), ball as u32, found);
         for &other in found.iter() {
             fetch_item(&self.paths, other as usize);

@@ -116,7 +116,7 @@ impl Physics {
 
     #[inline(always)]
     fn plan_against(&mut self, ball: usize, balls_too: bool) {
-        let (now, path, links) = (self.now, &self.paths[ball], &self.links[ball]);
+        let (now, path) = (self.now, &self.paths[ball]);
         let (state, leash) = (path.at(now), self.leash(ball));
         let mut horizon = self.planning_end(ball) - now;
         let mut plan = Plan::default();
@@ -136,7 +136,9 @@ impl Physics {
             plan = Plan::of(now, meeting, Target::Ball, other, self.versions[other]);
             horizon = meeting.after;
         }
-        for &link in links.pieces.iter() {
+        let around = self.balls[ball].near_solids.then(|| &self.surroundings[ball]);
+        let pieces = around.map_or(&[][..], |around| &around.pieces);
+        for &link in pieces {
             if let Some(meeting) = self.meet_piece(ball, &state, link, horizon) {
                 let piece = link.other();
                 plan = Plan::of(now, meeting, Target::Piece, piece, self.pieces[piece].version);
@@ -145,9 +147,13 @@ impl Physics {
         }
 
         // A giant among thousands costs as much as many ordinary events.
-        self.clock.work += (links.balls.len() + links.pieces.len()) as u64 / 8;
-        let sees_sensors = !links.sensors.is_empty();
-        (self.balls[ball].plan, self.balls[ball].crossing.time) = (plan, f64::INFINITY);
+        self.clock.work += (self.links[ball].len() + pieces.len()) as u64 / 8;
+        let sees_sensors = around.is_some_and(|around| !around.sensors.is_empty());
+        let body = &mut self.balls[ball];
+        body.plan = plan;
+        if body.near_solids {
+            body.crossing.time = f64::INFINITY;
+        }
         if sees_sensors { self.plan_crossing(ball) } else { self.queue.set_ball(ball, plan.time) }
     }
 
@@ -156,7 +162,7 @@ impl Physics {
     fn first_ball(&self, ball: usize, own: &Relative, horizon: f64) -> Option<(Meeting, usize)> {
         let (radius, in_flight) = (self.paths[ball].radius, self.modes[ball] == Mode::Flying);
         let (mut first, mut horizon) = (None, horizon);
-        for links in self.links[ball].balls.chunks(GROUP) {
+        for links in self.links[ball].chunks(GROUP) {
             let screen = Screen { paths: &self.paths, links, own, radius, now: self.now };
             for other in set_bits(screen.may_meet(horizon)).map(|index| links[index].other()) {
                 let (motion, reach) =

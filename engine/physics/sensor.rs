@@ -13,9 +13,9 @@ impl Physics {
 
     /// A ball that is placed has neither entered nor left.
     pub(super) fn reset_sensors_of(&mut self, ball: usize) {
-        for index in 0..self.links[ball].sensors.len() {
-            let sensor = self.links[ball].sensors[index].other();
-            self.links[ball].sensors[index] =
+        for index in 0..self.surroundings[ball].sensors.len() {
+            let sensor = self.surroundings[ball].sensors[index].other();
+            self.surroundings[ball].sensors[index] =
                 Link::to(sensor).with(Flag::Touching, self.is_within(ball, sensor));
         }
     }
@@ -24,7 +24,7 @@ impl Physics {
     pub(super) fn plan_crossing(&mut self, ball: usize) {
         let mut first = Plan::default();
         let horizon = self.balls[ball].plan.time.min(self.planning_end(ball)) - self.now;
-        for link in self.links[ball].sensors.iter() {
+        for link in self.surroundings[ball].sensors.iter() {
             let piece = link.other();
             if self.pieces[piece].purpose != Purpose::Sensor {
                 continue;
@@ -50,13 +50,15 @@ impl Physics {
         let plan = self.balls[ball].crossing;
         let piece = plan.other as usize;
         let valid = plan.target == Target::Piece && self.pieces[piece].version == plan.version;
-        let event = self.links[ball].sensors.position(piece).filter(|_| valid).map(|index| {
-            let link = &mut self.links[ball].sensors[index];
-            let (sensor, entered) = (self.pieces[piece].solid as usize, !link.is(Flag::Touching));
-            *link = link.with(Flag::Touching, entered);
-            self.solids[sensor].hits += u64::from(entered);
-            Event::Cross { sensor, ball, entered }
-        });
+        let event =
+            self.surroundings[ball].sensors.position(piece).filter(|_| valid).map(|index| {
+                let link = &mut self.surroundings[ball].sensors[index];
+                let (sensor, entered) =
+                    (self.pieces[piece].solid as usize, !link.is(Flag::Touching));
+                *link = link.with(Flag::Touching, entered);
+                self.solids[sensor].hits += u64::from(entered);
+                Event::Cross { sensor, ball, entered }
+            });
         self.plan_crossing(ball);
         event
     }

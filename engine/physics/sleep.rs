@@ -43,7 +43,7 @@ impl Physics {
         self.catch_up_fully(ball);
         self.paths[ball].acceleration = self.gravity;
         self.wake(ball);
-        self.effort += (self.links[ball].balls.len() + self.links[ball].pieces.len()) as u64 / 4;
+        self.effort += (self.links[ball].len() + self.surroundings[ball].pieces.len()) as u64 / 4;
         self.replan(ball);
     }
 
@@ -73,8 +73,8 @@ impl Physics {
     }
 
     fn wake_touching(&mut self, ball: usize, places: &[DVec2], mut woken: impl FnMut(usize)) {
-        for index in 0..self.links[ball].balls.len() {
-            let other = self.links[ball].balls[index].other();
+        for index in 0..self.links[ball].len() {
+            let other = self.links[ball][index].other();
             if self.modes[other] != Mode::Asleep {
                 continue;
             }
@@ -105,7 +105,7 @@ impl Physics {
             !body.packed
                 && body.restitution < 1.0
                 && body.friction > 0.0
-                && self.links[ball].balls.len() > 1
+                && self.links[ball].len() > 1
         };
         let tolerance = if gravity > 0.0 && is_loose() { 10.0 * tolerance } else { tolerance };
         let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;

@@ -207,8 +207,8 @@ impl Physics {
 
     #[inline]
     fn play_ball_event(&mut self, ball: usize) -> Option<Event> {
-        let plan = self.balls[ball].plan;
-        if self.balls[ball].crossing.time <= plan.time {
+        let (body, plan) = (&self.balls[ball], self.balls[ball].plan);
+        if body.near_solids && body.crossing.time <= plan.time {
             return self.cross(ball);
         }
         let other = plan.other as usize;
