@@ -149,6 +149,7 @@ impl Physics {
     }
 
     /// A ball's position, angle and radius: all that drawing needs.
+    #[inline]
     pub fn ball_pose(&self, ball: usize) -> (DVec2, f64, f64) {
         let (path, body) = (&self.paths[ball], &self.balls[ball]);
         (path.position_at(self.now), body.angle + body.spin * (self.now - path.since), path.radius)

@@ -2,7 +2,7 @@
 
 /// Starts to bring a value's first cache line in.
 #[inline(always)]
-pub(super) fn fetch<T>(address: *const T) {
+pub(crate) fn fetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is only a hint, and never faults, whatever the address.
     unsafe {

@@ -50,6 +50,7 @@ pub(crate) use car::Car;
 pub(crate) use cradle::Cradle;
 use grid::Grid;
 use links::{Links, Surroundings};
+pub(crate) use memory::fetch;
 pub(crate) use outline::Outline;
 use queue::Queue;
 pub(crate) use shape::unrotate;

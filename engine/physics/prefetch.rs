@@ -32,6 +32,13 @@ impl Physics {
         }
     }
 
+    /// Asks for what [`Self::ball_pose`] reads, of a ball that need not exist.
+    #[inline]
+    pub fn fetch_pose(&self, ball: usize) {
+        fetch_item(&self.paths, ball);
+        self.balls.get(ball).inspect(|body| fetch(&body.angle));
+    }
+
     #[inline]
     fn fetch_ball(&self, ball: usize) {
         self.fetch_planning(ball);

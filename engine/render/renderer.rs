@@ -145,11 +145,14 @@ impl Renderer {
         frame.bursts.iter().for_each(|burst| effects::burst(&mut self.bursts.items, burst));
 
         let mut shadows = false;
-        self.balls.items.extend(frame.balls.iter().map(|ball| {
-            shadows |= ball.radius * view.scale > SHADOW_RADIUS;
-            let (pose, previous) = (pose_array(ball.pose), pose_array(ball.previous));
-            BallInstance { pose, previous, radius: ball.radius, color: ball.color }
-        }));
+        self.balls.upload_all(
+            gpu,
+            frame.balls.iter().map(|ball| {
+                shadows |= ball.radius * view.scale > SHADOW_RADIUS;
+                let (pose, previous) = (pose_array(ball.pose), pose_array(ball.previous));
+                BallInstance { pose, previous, radius: ball.radius, color: ball.color }
+            }),
+        );
         self.ball_shadows = shadows;
 
         for screen in [false, true] {
@@ -168,7 +171,6 @@ impl Renderer {
         for pieces in [&mut self.under_balls, &mut self.bursts, &mut self.marks] {
             pieces.upload(gpu);
         }
-        self.balls.upload(gpu);
         self.text.upload(gpu);
     }
 

@@ -24,23 +24,31 @@ impl<T> Default for Stream<T> {
 impl<T: Pod> Stream<T> {
     /// Moves `items` to the device, leaving the list empty. Any that no buffer could hold are dropped.
     pub fn upload(&mut self, gpu: &Gpu) {
-        self.items.truncate(MAX_BYTES / size_of::<T>());
-        self.uploaded = self.items.len() as u32;
-        let bytes: &[u8] = bytemuck::cast_slice(&self.items);
-        if bytes.is_empty() {
-            return;
-        }
-        self.buffer.take_if(|buffer| buffer.size() < bytes.len() as u64);
+        let mut items = std::mem::take(&mut self.items);
+        self.upload_all(gpu, items.drain(..));
+        self.items = items;
+    }
+
+    /// The same for items that are made on the way, and so are never copied.
+    pub fn upload_all(&mut self, gpu: &Gpu, items: impl ExactSizeIterator<Item = T>) {
+        let count = items.len().min(MAX_BYTES / size_of::<T>());
+        self.uploaded = count as u32;
+        let Some(size) = wgpu::BufferSize::new((count * size_of::<T>()) as u64) else { return };
+        self.buffer.take_if(|buffer| buffer.size() < size.get());
         let buffer = self.buffer.get_or_insert_with(|| {
             gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some(std::any::type_name::<T>()),
-                size: bytes.len().next_power_of_two() as u64,
+                size: size.get().next_power_of_two(),
                 usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             })
         });
-        gpu.queue.write_buffer(buffer, 0, bytes);
-        self.items.clear();
+        let Some(mut staged) = gpu.queue.write_buffer_with(buffer, 0, size) else { return };
+        let mut bytes = staged.slice(..);
+        for (index, item) in items.take(count).enumerate() {
+            let start = index * size_of::<T>();
+            bytes.slice(start..start + size_of::<T>()).copy_from_slice(bytemuck::bytes_of(&item));
+        }
     }
 
     /// Draws a quad for each uploaded instance in `range`.

@@ -13,13 +13,15 @@ use crate::physics::{BallState, Limit};
 
 const BALL_LIMIT: u64 = 2_000_000;
 
+/// In an order that puts all that a frame reads in one cache line.
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
 pub(crate) struct Ball {
-    pub identity: Identity,
-    pub paint: Paint,
     pub trail: Trail,
+    pub paint: Paint,
     /// A pocket has counted it, and takes it once its callbacks have run.
     pub pocketed: bool,
+    pub identity: Identity,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -52,6 +52,9 @@ pub(crate) struct Effects {
     pub(super) ball_poses: Vec<Option<Pose>>,
     pub(super) part_poses: BTreeMap<usize, Pose>,
     pub(super) marked_tick: Option<u64>,
+    /// Those of the last frame, which spare the marking if no tick has passed since.
+    pub(super) pictured_poses: Vec<Option<Pose>>,
+    pub(super) pictured_tick: Option<u64>,
     pub(super) glints: BTreeMap<usize, Glint>,
     /// With the time at which each began.
     pub(super) bursts: VecDeque<(f64, Burst)>,
@@ -79,6 +82,7 @@ impl Effects {
             _ if !self.shown => {}
             Thing::Ball(slot) => {
                 self.ball_poses.get_mut(slot).map(Option::take);
+                self.pictured_poses.get_mut(slot).map(Option::take);
                 self.trails.entry(slot).and_modify(|trail| trail.points.clear());
             }
             Thing::Part(slot) => drop(self.part_poses.remove(&slot)),

@@ -67,6 +67,7 @@ impl From<Host> for Thing {
 
 /// What every thing has.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Identity {
     pub id: u64,
     pub name: Option<Arc<str>>,

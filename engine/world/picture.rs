@@ -9,7 +9,10 @@ use super::form::Form;
 use super::kinds::Native;
 use super::{Part, World};
 use crate::frame::{self, Burst, Finish, Frame, Pose, Shape};
-use crate::physics::Outline;
+use crate::physics::{Outline, fetch};
+
+/// How many balls before its turn a ball's memory is asked for.
+const AHEAD: usize = 32;
 
 /// Whole turns are dropped, as f32 could not hold the angle of a long run.
 fn pose(position: DVec2, degrees: f64) -> Pose {
@@ -33,13 +36,17 @@ fn before(now: Pose, earlier: Option<Pose>) -> Pose {
 impl World {
     /// Notes every pose, so that a frame made after the next tick can be drawn in between.
     pub fn mark_poses(&mut self) {
-        let mut poses = std::mem::take(&mut self.effects.ball_poses);
-        poses.clear();
-        poses.extend((0..self.balls.len()).map(|slot| {
-            let (position, angle, _) = self.physics.ball_pose(slot);
-            Some(pose(position, angle))
-        }));
-        self.effects.ball_poses = poses;
+        let (effects, physics) = (&mut self.effects, &self.physics);
+        if effects.pictured_tick.take() == Some(physics.tick()) {
+            std::mem::swap(&mut effects.ball_poses, &mut effects.pictured_poses);
+        } else {
+            effects.ball_poses.clear();
+            effects.ball_poses.extend((0..self.balls.len()).map(|slot| {
+                physics.fetch_pose(slot + AHEAD);
+                let (position, angle, _) = physics.ball_pose(slot);
+                Some(pose(position, angle))
+            }));
+        }
         let slots = self.lively.iter().filter_map(|id| self.parts_by_id.get(id));
         self.effects.part_poses = slots.map(|&slot| (slot, self.pose_of(slot))).collect();
         self.effects.marked_tick = Some(self.physics.tick());
@@ -54,21 +61,9 @@ impl World {
             self.effects.part_poses.clear();
         }
         let scenery = self.effects.scenery.clone().unwrap_or_else(|| self.gather_scenery());
+        let balls = self.picture_balls();
         let (effects, now) = (&self.effects, self.physics.now());
         let lively = || self.lively.iter().filter_map(|id| self.parts_by_id.get(id).copied());
-        let mut balls = Vec::with_capacity(self.counts.live as usize);
-        balls.extend(self.balls().map(|(slot, ball)| {
-            let (position, angle, radius) = self.physics.ball_pose(slot);
-            let pose = pose(position, angle);
-            let previous = before(pose, effects.ball_poses.get(slot).copied().flatten());
-            frame::Ball {
-                id: ball.identity.id,
-                pose,
-                previous,
-                radius: radius as f32,
-                color: ball.paint.color,
-            }
-        }));
         let trails = effects.trails.iter().filter(|(_, trail)| trail.points.len() > 1).filter_map(
             |(&slot, trail)| {
                 let (color, radius) =
@@ -113,6 +108,28 @@ impl World {
             flashes: flashes.collect(),
             bursts: effects.bursts.iter().map(aged).collect(),
         }
+    }
+
+    fn picture_balls(&mut self) -> Vec<frame::Ball> {
+        let (effects, physics) = (&mut self.effects, &self.physics);
+        let mut balls = Vec::with_capacity(self.counts.live as usize);
+        effects.pictured_tick = Some(physics.tick());
+        effects.pictured_poses.clear();
+        effects.pictured_poses.extend(self.balls.iter().enumerate().map(|(slot, ball)| {
+            physics.fetch_pose(slot + AHEAD);
+            self.balls.get(slot + AHEAD).inspect(|&later| fetch(later));
+            let (ball, (position, angle, radius)) = (ball.as_ref()?, physics.ball_pose(slot));
+            let pose = pose(position, angle);
+            balls.push(frame::Ball {
+                id: ball.identity.id,
+                pose,
+                previous: before(pose, effects.ball_poses.get(slot).copied().flatten()),
+                radius: radius as f32,
+                color: ball.paint.color,
+            });
+            Some(pose)
+        }));
+        balls
     }
 
     /// Sorts out the parts that can move, and pictures the rest once.
