@@ -238,6 +238,71 @@ ends("timer limit", "timers without end", function()
   end)
 end)
 
+ends("pocket limit", "a pocket that is renamed for each ball", function()
+  open_board(1000)
+  local count = 0
+  local function on_enter(self)
+    count = count + 1
+    self.name = "name " .. count
+  end
+  for x = 1, 999 do
+    kugi.pocket { x = x, y = 5, radius = 0.1, on_enter = on_enter }
+  end
+  kugi.every(0, function()
+    for x = 1, 999 do
+      kugi.ball { x = x, y = 5.2, vy = -24 }
+    end
+  end)
+  return lasting(10)
+end)
+
+ends("32 MB", "a long text for load", function()
+  load((" "):rep(2 ^ 25 + 1))
+end)
+
+ends("limit of 20000 files", "requiring without end", function()
+  for i = 1, math.huge do
+    local _, why = pcall(require, "missing" .. i)
+    assert(why:find "not found", why)
+  end
+end)
+
+ends("100,000 points", "a wall that is too long", function()
+  kugi.wall { points = zigzag(1e5 + 1) }
+end)
+
+ends("1000", "a spinner with too many arms", function()
+  kugi.spinner { arms = 1001 }
+end)
+
+ends("no larger than 1e15", "a huge number", function()
+  kugi.peg { x = 2e15 }
+end)
+
+ends("at least 1e-15", "a tiny number", function()
+  kugi.peg { radius = 1e-16 }
+end)
+
+ends("10,000 bytes", "a long label", function()
+  kugi.label { text = ("x"):rep(1e4 + 1) }
+end)
+
+ends("over the limit of 1,000", "too many behaviours", function()
+  local behaviours = {}
+  for i = 1, 1001 do
+    behaviours[i] = {}
+  end
+  kugi.peg { behaviours = behaviours }
+end)
+
+ends("200 fields", "a kind with too many fields", function()
+  local fields = {}
+  for i = 1, 201 do
+    fields["field" .. i] = 0
+  end
+  kugi.define { kind = "wide", base = "peg", fields = fields }
+end)
+
 ends("1,000 kinds", "kinds without end", function()
   forever(function()
     kugi.define { kind = "again", base = "peg" }

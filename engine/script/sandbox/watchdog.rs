@@ -67,15 +67,40 @@ impl Watchdog {
     /// `left` is what remains of the budget. Of the work since its last look, `prepaid`
     /// instructions were billed before that.
     pub fn bites(&self, left: i64, prepaid: u64) -> bool {
-        let now = Instant::now();
+        self.bites_at(Instant::now(), left, prepaid)
+    }
+
+    fn bites_at(&self, now: Instant, left: i64, prepaid: u64) -> bool {
         self.put_off(left);
         if let Some((then, left_then)) = self.last.replace(Some((now, left))) {
             let billed = left_then.saturating_sub(left).max(0) as u64 + prepaid;
-            let excess = (now - then)
-                .saturating_sub(Duration::from_nanos(billed.saturating_mul(ALLOWED_NANOS)));
+            let allowed = Duration::from_nanos(billed.saturating_mul(ALLOWED_NANOS));
             // One pause alone, as of a process that was suspended, is never enough.
-            self.unbilled.update(|unbilled| unbilled + excess.min(self.patience.get() * 3 / 4));
+            let taken = (now - then).min(allowed + self.patience.get() * 3 / 4);
+            // Quick work makes up for the many short waits on a busy computer.
+            self.unbilled.update(|unbilled| (unbilled + taken).saturating_sub(allowed));
         }
         self.unbilled.get() > self.patience.get()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The look at which it bites, if 500 instructions take so many microseconds before each.
+    fn bite(micros: impl Fn(i64) -> u64) -> Option<i64> {
+        let (watchdog, mut now) = (Watchdog::default(), Instant::now());
+        (0..1_000_000).find(|&look| {
+            now += Duration::from_micros(micros(look));
+            watchdog.bites_at(now, -500 * look, 0)
+        })
+    }
+
+    #[test]
+    fn it_bites_slow_work_but_not_a_busy_or_suspended_computer() {
+        assert_eq!(bite(|_| 1250), Some(4001));
+        assert_eq!(bite(|look| if look % 500 == 0 { 30_000 } else { 5 }), None);
+        assert_eq!(bite(|look| if look % 100_000 == 0 { 60_000_000 } else { 5 }), None);
     }
 }
