@@ -16,6 +16,9 @@ use crate::sound::Speaker;
 use crate::sources::machine_summaries;
 use crate::world::Command;
 
+/// How long after a wish to quit the machine counts as stuck.
+const PATIENCE: Duration = Duration::from_secs(1);
+
 /// Something that a key or a button does.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -65,6 +68,10 @@ pub(super) struct Desk<'a> {
     pub notice: Option<Notice>,
     /// The mean time that recent pictures took to build and submit.
     pub drawing: Duration,
+    /// The user has asked twice to quit, and the machine has not answered.
+    pub gives_up: bool,
+    /// When the user asked to quit, if that is still under way.
+    quitting: Option<Instant>,
     live: &'a Live,
     snapshot: Arc<Snapshot>,
     /// The ticket of the last request.
@@ -90,6 +97,8 @@ impl<'a> Desk<'a> {
             wants_screenshot: false,
             notice: None,
             drawing: Duration::ZERO,
+            gives_up: false,
+            quitting: None,
             live,
             snapshot: live.snapshot(),
             sent: Cell::new(0),
@@ -173,10 +182,18 @@ impl<'a> Desk<'a> {
             if snapshot.unsaved.is_empty() {
                 self.send(leaving.to.request());
             } else {
-                self.dialog = Some(Dialog::Unsaved(leaving.to));
+                (self.dialog, self.quitting) = (Some(Dialog::Unsaved(leaving.to)), None);
             }
         }
+        if self.is_stuck() {
+            let loss = if snapshot.unsaved.is_empty() { "" } else { ", and lose your moves" };
+            self.tell(Err(format!("the level is busy; quit again to leave at once{loss}")));
+        }
         !Arc::ptr_eq(&earlier, &snapshot)
+    }
+
+    fn is_stuck(&self) -> bool {
+        self.quitting.is_some_and(|asked| asked.elapsed() > PATIENCE)
     }
 
     pub fn act(&mut self, action: Action) {
@@ -212,7 +229,10 @@ impl<'a> Desk<'a> {
                 }
             }
             Action::Answer(answer) => self.answer(answer),
+            Action::Leave(Destination::Quit) if self.is_stuck() => self.gives_up = true,
             Action::Leave(to) => {
+                self.quitting =
+                    (to == Destination::Quit).then(|| self.quitting.unwrap_or_else(Instant::now));
                 self.dialog = None;
                 self.leaving = Some(Leaving { to, after: self.sent.get() });
             }

@@ -137,7 +137,7 @@ impl<'a> App<'a> {
             self.mouse.handle(event, desk, view, |pixel| screen.is_covered(pixel));
         }
         self.due = Some(Instant::now());
-        Ok(())
+        if desk.gives_up { Err("closed while the level was busy".into()) } else { Ok(()) }
     }
 
     fn check(&mut self, event_loop: &ActiveEventLoop, result: Result<(), String>) {

@@ -1,6 +1,7 @@
 //! `kugi run`: runs a level in real time, and reloads it when its files change.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::level::{Settings, seconds};
 use super::window::Window;
@@ -92,13 +93,16 @@ pub(super) fn console(json: bool) -> Console {
 
 /// Shows a live machine, if there is a window, and reports when it ends.
 pub(super) fn attend(live: Live, window: Option<Window>, json: bool) -> Outcome {
-    let shown = window.map_or(Ok(()), |window| {
+    if let Some(window) = window {
         let shown = window.show(&live);
         live.send(Request::Quit);
-        shown
-    });
-    let summary = live.wait();
-    shown.and_then(|()| conclude(summary, json))
+        if shown.is_err() {
+            // A recording gets its end, unless the machine is stuck.
+            live.wait_at_most(Duration::from_secs(1));
+            return shown;
+        }
+    }
+    conclude(live.wait(), json)
 }
 
 pub(super) fn conclude(summary: Summary, json: bool) -> Outcome {

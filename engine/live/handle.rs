@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::session::Session;
 use super::{Ending, Request, Run, Snapshot, Summary};
@@ -71,6 +71,14 @@ impl Live {
             Ok(Some(summary)) => summary,
             Ok(None) => unreachable!("a machine that does not begin has no handle"),
             Err(panic) => std::panic::resume_unwind(panic),
+        }
+    }
+
+    /// The same, but leaves a thread that is stuck to end with the process.
+    pub fn wait_at_most(self, time: Duration) {
+        let began = Instant::now();
+        while !self.thread.is_finished() && began.elapsed() < time {
+            thread::sleep(Duration::from_millis(5));
         }
     }
 

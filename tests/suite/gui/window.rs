@@ -234,3 +234,20 @@ fn a_window_ends_on_time_or_says_what_to_install() {
     let ran = Ran::from(command.env("LD_LIBRARY_PATH", folder.path()).output().unwrap());
     assert!(ran.status == Some(1) && ran.err.contains("install libxkbcommon-x11-0"), "{ran:?}");
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn quitting_twice_leaves_a_level_that_is_stuck() {
+    let mut window = open(
+        "kugi.on('click', function() print 'stuck' table.unpack({}, 1, 9e5)
+           local t = {} setmetatable(t, { __call = t }) t()
+         end)",
+    );
+    let board = window.board(|_| true);
+    window.click(board.at(4.0, 4.0));
+    window.hear("stuck");
+    window.keys("Escape");
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    window.keys("Escape");
+    window.hear("closed while the level was busy");
+}
