@@ -17,6 +17,7 @@ mod fault;
 mod frame;
 mod live;
 mod machine;
+mod memory;
 mod odds;
 mod physics;
 #[cfg(test)]

@@ -8,7 +8,8 @@ use super::schedule::Plan;
 use super::sleep::Rest;
 use super::sweep::Relative;
 use super::thresholds::{self, Tally};
-use super::{Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT, memory};
+use super::{Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT};
+use crate::memory;
 
 /// A ball as callers see it, at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use glam::DVec2;
 
 use super::lanes::{Lanes, WIDTH, set_bits, widely};
-use super::memory::{self, fetch_item};
+use crate::memory::{self, fetch_item};
 
 const NONE: u32 = u32::MAX;
 

@@ -6,8 +6,8 @@
 use std::hint::select_unpredictable;
 
 use super::Physics;
-use super::memory::{fetch, fetch_item};
 use super::schedule::Target;
+use crate::memory::{fetch, fetch_item};
 
 /// Fewer balls than this fit the nearest caches.
 pub(super) const WORTHWHILE: usize = 3000;

@@ -101,7 +101,7 @@ impl Queue {
 
     #[inline]
     pub fn fetch(&self, ball: usize) {
-        super::memory::fetch_item(&self.due, ball);
+        crate::memory::fetch_item(&self.due, ball);
     }
 
     pub fn close(&mut self) {

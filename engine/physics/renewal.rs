@@ -3,9 +3,9 @@
 //! Most of a crowd's events change no path. They can therefore come early, and in the order of
 //! memory instead of time.
 
-use super::memory::fetch_item;
 use super::schedule::Target;
 use super::{Mode, Physics};
+use crate::memory::fetch_item;
 
 /// How many balls before its turn a ball's neighbours are found, and so asked for.
 const LEAD: usize = 3;

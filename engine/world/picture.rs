@@ -9,7 +9,8 @@ use super::form::Form;
 use super::kinds::Native;
 use super::{Part, World};
 use crate::frame::{self, Burst, Finish, Frame, Pose, Shape};
-use crate::physics::{Outline, fetch};
+use crate::memory::fetch_item;
+use crate::physics::Outline;
 
 /// How many balls before its turn a ball's memory is asked for.
 const AHEAD: usize = 32;
@@ -117,7 +118,7 @@ impl World {
         effects.pictured_poses.clear();
         effects.pictured_poses.extend(self.balls.iter().enumerate().map(|(slot, ball)| {
             physics.fetch_pose(slot + AHEAD);
-            self.balls.get(slot + AHEAD).inspect(|&later| fetch(later));
+            fetch_item(&self.balls, slot + AHEAD);
             let (ball, (position, angle, radius)) = (ball.as_ref()?, physics.ball_pose(slot));
             let pose = pose(position, angle);
             balls.push(frame::Ball {

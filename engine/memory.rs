@@ -14,14 +14,14 @@ pub(crate) fn fetch<T>(address: *const T) {
 
 /// The same for an item, which need not exist.
 #[inline(always)]
-pub(super) fn fetch_item<T>(items: &[T], index: usize) {
+pub(crate) fn fetch_item<T>(items: &[T], index: usize) {
     fetch(items.as_ptr().wrapping_add(index));
 }
 
 /// Adds an item to an array that is read at random. A large one goes on huge pages, or nearly
 /// every read would also miss the processor's table of pages.
 #[inline]
-pub(super) fn push<T>(items: &mut Vec<T>, item: T) {
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) {
     if items.len() == items.capacity() {
         let mut larger = Vec::with_capacity((2 * items.len()).max(4));
         ask_for_huge_pages(&mut larger);
