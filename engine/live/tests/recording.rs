@@ -88,6 +88,8 @@ fn a_crowd_plays_by_the_rules_of_its_format() {
     assert_eq!(replay(recorded.as_bytes()).unwrap().counts.live, 1200);
     let relabelled = recorded.replacen(r#""format":1"#, r#""format":2"#, 1);
     assert!(replay(relabelled.as_bytes()).unwrap_err().message.contains("diverges"));
+    let newer = include_bytes!("../../../tests/fixtures/format2-crowd.kugi");
+    assert_eq!(replay(newer).unwrap().counts.live, 1200);
 }
 
 #[test]
