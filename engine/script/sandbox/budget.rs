@@ -149,10 +149,15 @@ unsafe extern "C-unwind" fn hook(l: State, frame: *mut ffi::lua_Debug) {
 }
 
 /// Lets the watchdog look, and stop Lua.
-pub(super) unsafe fn look(l: State, shared: &Shared, prepaid: u64) {
+unsafe fn look(l: State, shared: &Shared, prepaid: u64) {
     if shared.meter.watchdog.bites(shared.meter.left.get(), prepaid) {
-        shared.meter.stop_with(|| chunks::origin(l, shared).fault(watchdog::COMPLAINT));
+        stop_as_stuck(l, shared);
     }
+}
+
+#[cold]
+pub(super) unsafe fn stop_as_stuck(l: State, shared: &Shared) {
+    shared.meter.stop_with(|| chunks::origin(l, shared).fault(watchdog::COMPLAINT));
 }
 
 /// Ends a call from Rust. Without this look, many short calls would never be timed.

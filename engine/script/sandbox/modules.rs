@@ -230,8 +230,8 @@ pub(super) unsafe extern "C-unwind" fn load(l: State) -> c_int {
     let mut reader = Reader::new(Shared::of(l), text);
     let status = reader.load(l, name, mode);
     if reader.was_cut_short {
-        budget::look(l, Shared::of(l), 0);
-        spend(l, 0);
+        budget::stop_as_stuck(l, Shared::of(l));
+        budget::raise_stop(l);
     }
     if status != ffi::LUA_OK {
         return not_loaded(l, status);
