@@ -4,9 +4,9 @@ use glam::DVec2;
 
 use super::ball::Path;
 use super::brush::Brush;
-use super::lanes::set_bits;
+use super::lanes::{GROUP, set_bits};
 use super::links::{Flag, Force, Link};
-use super::screen::{GROUP, Screen};
+use super::screen::Screen;
 use super::solver::{Contact, GROUND, Seat, Solver};
 use super::sweep::Relative;
 use super::thresholds::{DEEP, OVERLAP};

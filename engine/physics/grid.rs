@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
-use super::lanes::{Lanes, WIDTH, set_bits, widely};
+use super::lanes::{GROUP, Lanes, WIDTH, all_but, set_bits, widely};
 use crate::memory::{self, fetch_item};
 
 const NONE: u32 = u32::MAX;
@@ -246,8 +246,8 @@ impl Grid {
     #[inline]
     fn keep_overlapping(&self, query: &Bound, own: u32, ids: &mut [u32]) -> usize {
         let mut kept = 0;
-        for start in (0..ids.len()).step_by(64) {
-            let group = &ids[start..ids.len().min(start + 64)];
+        for start in (0..ids.len()).step_by(GROUP) {
+            let group = &ids[start..ids.len().min(start + GROUP)];
             for index in set_bits(widely!(L => self.overlapping::<L>(query, group))) {
                 let id = ids[start + index];
                 ids[kept] = id;
@@ -257,22 +257,23 @@ impl Grid {
         kept
     }
 
-    /// A bit for each of up to 64 discs that overlaps `query`, as [`Bound::overlaps`] has it.
+    /// A bit for each of a group of discs that overlaps `query`, as [`Bound::overlaps`] has it.
     #[inline(always)]
     fn overlapping<L: Lanes>(&self, query: &Bound, ids: &[u32]) -> u64 {
-        let (mut apart, mut start) = (0, 0);
-        while start < ids.len() {
-            let mut discs = [[0.0; WIDTH]; WIDTH];
-            for (lane, disc) in discs.iter_mut().enumerate() {
-                *disc = self.discs[ids[(start + lane).min(ids.len() - 1)] as usize].0;
-            }
-            let [x, y, reach, _] = L::columns(discs);
-            let (x, y) = (x - L::splat(query.center.x), y - L::splat(query.center.y));
-            let reach = reach + L::splat(query.reach);
-            apart |= (x * x + y * y).over(reach * reach) << start;
-            start += WIDTH;
-        }
-        !apart & u64::MAX.unbounded_shr(64 - ids.len() as u32)
+        all_but(
+            ids.len(),
+            #[inline(always)]
+            |start| {
+                let mut discs = [[0.0; WIDTH]; WIDTH];
+                for (lane, disc) in discs.iter_mut().enumerate() {
+                    *disc = self.discs[ids[(start + lane).min(ids.len() - 1)] as usize].0;
+                }
+                let [x, y, reach, _] = L::columns(discs);
+                let (x, y) = (x - L::splat(query.center.x), y - L::splat(query.center.y));
+                let reach = reach + L::splat(query.reach);
+                (x * x + y * y).over(reach * reach)
+            },
+        )
     }
 
     /// Lists the discs in the cells round a query. Declines one so wide that it would meet a slot

@@ -60,6 +60,21 @@ macro_rules! widely {
 }
 pub(super) use widely;
 
+/// The most items that [`all_but`] takes: a bit for each.
+pub(super) const GROUP: usize = 64;
+
+/// A bit for each of `count` items that is not ruled out. `rule_out` answers for the [`WIDTH`] items
+/// from the one that it is given.
+#[inline(always)]
+pub(super) fn all_but(count: usize, rule_out: impl Fn(usize) -> u64) -> u64 {
+    let (mut ruled_out, mut start) = (0, 0);
+    while start < count {
+        ruled_out |= rule_out(start) << start;
+        start += WIDTH;
+    }
+    !ruled_out & u64::MAX.unbounded_shr((GROUP - count) as u32)
+}
+
 /// The places of the bits that are set, from the lowest.
 #[inline(always)]
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {

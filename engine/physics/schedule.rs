@@ -6,9 +6,9 @@
 use glam::DVec2;
 
 use super::ball::Path;
-use super::lanes::set_bits;
+use super::lanes::{GROUP, set_bits};
 use super::links::{Flag, Link};
-use super::screen::{GROUP, Screen};
+use super::screen::Screen;
 use super::shape::{Nearest, Shape};
 use super::sweep::{Meeting, Relative, Side, Sweep, Touching};
 use super::thresholds::{DEEP, TOLERANCE};

@@ -4,13 +4,10 @@ use glam::DVec2;
 
 use super::ball::Path;
 use super::contacts::SWERVE;
-use super::lanes::{Lanes, WIDTH, widely};
+use super::lanes::{Lanes, WIDTH, all_but, widely};
 use super::links::Link;
 use super::sweep::Relative;
 use super::thresholds::{Scale, TOLERANCE};
-
-/// The most links that one call takes: a bit for each.
-pub(super) const GROUP: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Vectors<L>(L, L);
@@ -67,12 +64,11 @@ impl Screen<'_> {
 
     #[inline(always)]
     fn all_but<L: Lanes>(self, rule_out: impl Fn(Views<L>) -> u64) -> u64 {
-        let (mut ruled_out, mut start) = (0, 0);
-        while start < self.links.len() {
-            ruled_out |= rule_out(self.views(start)) << start;
-            start += WIDTH;
-        }
-        !ruled_out & u64::MAX.unbounded_shr((GROUP - self.links.len()) as u32)
+        all_but(
+            self.links.len(),
+            #[inline(always)]
+            |start| rule_out(self.views(start)),
+        )
     }
 
     /// The last neighbour fills any lanes that are left.
