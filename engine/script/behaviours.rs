@@ -20,7 +20,7 @@ pub(super) fn check_behaviours(lua: &Lua, owner: &str, list: &Table) -> mlua::Re
         return fail("'behaviours' is over the limit of 1,000".into());
     }
     sandbox::charge_traversal(lua, list)?;
-    if list.pairs::<LuaValue, LuaValue>().take(MOST_BEHAVIOURS + 1).count() != list.raw_len() {
+    if !sandbox::has_entries(list, list.raw_len()) {
         return fail(
             "'behaviours' must be a list, as in behaviours = { breakable { hits = 3 } }".into(),
         );

@@ -26,7 +26,7 @@ pub(super) struct NewBall {
 pub(super) fn copy(lua: &Lua, table: &Table) -> mlua::Result<Table> {
     sandbox::charge_traversal(lua, table)?;
     let (copy, mut count) = (lua.create_table()?, 1);
-    table.for_each(|key: LuaValue, value: LuaValue| {
+    sandbox::for_each(table, |key, value| {
         count += 1;
         copy.raw_set(key, value)
     })?;

@@ -97,9 +97,7 @@ fn point_of(value: &LuaValue, missing: Option<f64>) -> Option<DVec2> {
     let check = |value: &Option<LuaValue>| {
         value.as_ref().map_or(missing, |value| Range::Any.check(number_of(value)?).ok())
     };
-    let has_one_key = || {
-        sandbox::capacity(table) < 64 && table.pairs::<LuaValue, LuaValue>().take(2).count() == 1
-    };
+    let has_one_key = || sandbox::capacity(table) < 64 && sandbox::has_entries(table, 1);
     let sound = (x.is_some() && y.is_some()) || ((x.is_some() || y.is_some()) && has_one_key());
     Some(DVec2::new(check(&x)?, check(&y)?)).filter(|_| sound)
 }

@@ -30,7 +30,7 @@ pub(super) fn entries(
     let (mut known, mut unknown, mut unnamed) = (Vec::new(), None::<Vec<u8>>, false);
     let mut count = 0;
     sandbox::charge_traversal(lua, table)?;
-    table.for_each(|key: LuaValue, value: LuaValue| {
+    sandbox::for_each(table, |key, value| {
         count += 1;
         match key.as_string().map(|name| name.as_bytes()) {
             None => unnamed = true,

@@ -5,6 +5,8 @@ use std::ffi::c_void;
 use mlua::{Lua, Table, Value};
 use serde_json::Value as Json;
 
+use super::sandbox;
+
 const DEEPEST: usize = 64;
 /// Values, and sixteens of bytes of text, in all that one reader reads.
 const LARGEST: usize = 4_000_000;
@@ -44,13 +46,13 @@ impl Reader {
         if self.open.len() >= DEEPEST {
             return Err("is over the limit of 64 tables deep");
         }
-        self.size += super::sandbox::capacity(table) as usize / 32;
+        self.size += sandbox::capacity(table) as usize / 32;
         if self.size > LARGEST {
             return Err(TOO_LARGE);
         }
         self.open.push(table.to_pointer());
         let (mut entries, mut problem) = (Vec::new(), "could not be read");
-        let walked = table.for_each(|key: Value, value: Value| {
+        let walked = sandbox::for_each(table, |key, value| {
             let key = if key.is_table() { Ok(None) } else { self.value(&key) };
             match key.and_then(|key| Ok(key.zip(self.value(&value)?))) {
                 Ok(entry) => entries.extend(entry),

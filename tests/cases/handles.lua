@@ -269,6 +269,22 @@ passes("a table may remove a thing while the engine reads it", function()
   refused("has been removed", kugi.wall, { parent = victim, points = { { 0, 0 }, sly } })
 end)
 
+passes("a table that has served as a metatable is read like any other", function()
+  local function meta(fields)
+    setmetatable({}, fields)
+    return fields
+  end
+  local ball = kugi.ball(meta { x = 3, data = meta { mine = 1 } })
+  same(ball:clone().data, { mine = 1 })
+  kugi.peg { behaviours = meta { meta {} } }
+  kugi.board().gravity = meta { x = 2 }
+  local timer = kugi.after(1, type)
+  getmetatable(timer).__call = function()
+    return 7
+  end
+  same(timer(), 7)
+end)
+
 passes("a defined kind is checked like a native one", function()
   kugi.board { ball_radius = 0.4 }
   local gate = kugi.define {

@@ -67,6 +67,12 @@ spins("a loop in a metamethod that the engine calls", function()
   pcall(kugi.wall, { points = { point, point } })
 end)
 
+spins("a table that is its own __call", function()
+  local circular = {}
+  table.unpack(circular, 1, 9e5)
+  setmetatable(circular, { __call = circular })()
+end)
+
 spins("a pattern that backtracks", function()
   string.find(("a"):rep(200), ("a*"):rep(40) .. "b")
 end)

@@ -5,8 +5,8 @@ use std::ffi::{CStr, c_int};
 use mlua::{Error, FromLuaMulti, Function, IntoLuaMulti, Lua, Value, ffi};
 
 use super::budget::{self, spend};
-use super::chunks;
 use super::shared::{Shared, State, bytes_at, push_text};
+use super::{calls, chunks};
 use crate::fault::{Fault, Origin};
 
 /// The registry's function that reads an error from Rust into `Shared::failure`.
@@ -68,7 +68,7 @@ fn not_a_message(kind: &str) -> String {
 /// Prefers the user's line that a message starts with, as from `error(message, 2)`, to `seen`.
 fn place(shared: &Shared, message: &str, seen: Origin) -> Fault {
     let chunks = shared.chunks.borrow();
-    let mut message = abridged(message);
+    let mut message = abridged(message).trim_start_matches(calls::RELAY_POSITION);
     while let Some((file, line, rest)) = chunks.split(message, &seen.file) {
         if !file.bundled {
             return Origin::new(file.name.clone(), line).fault(rest);

@@ -1,7 +1,8 @@
 //! All that the sandbox knows of Lua 5.4 beyond its C API. The tests check each fact by its effect.
 
 use std::ffi::{c_int, c_void};
-use std::ptr;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 
 use mlua::ffi;
 
@@ -53,16 +54,35 @@ pub(super) fn userdata_offset(user_values: usize) -> usize {
     if user_values == 0 { 32 } else { 40 + 16 * user_values }
 }
 
-/// Keeps levels from making weak tables, which would show when the collector ran. Pushes the key
-/// that now does what `"__mode"` did.
+/// A metamethod that Lua finds under a key that no level can spell.
+#[derive(Clone, Copy)]
+pub(super) enum Secret {
+    /// Weak tables would show when the collector ran.
+    Mode,
+    Call,
+}
+
+impl Secret {
+    /// It is random, since a string of the same bytes can be taken for the key by chance.
+    pub fn spelling(self) -> [u8; 6] {
+        static BITS: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
+        let [spelling @ .., _, _] = (*BITS ^ self as u64).to_le_bytes();
+        spelling
+    }
+}
+
+/// Takes a metamethod from levels, and pushes the key that now does what its name did. Call it once.
 ///
-/// `__mode` can be put in a metatable at any time, so `setmetatable` cannot screen it. But the
-/// collector looks it up by the identity of one string, which the state made first and never
-/// frees. Once that string is respelt, a level's `"__mode"` is another string and means nothing.
-pub(super) unsafe fn push_secret_mode_key(l: State) {
-    const RESPELT: &[u8; 6] = b"\xff\x01\xfe\x02\xfd\x03";
-    let text = ffi::lua_pushlstring(l, c"__mode".as_ptr(), RESPELT.len());
-    ptr::copy_nonoverlapping(RESPELT.as_ptr(), text.cast_mut().cast(), RESPELT.len());
+/// A name can be put in a metatable at any time, so `setmetatable` cannot screen it. But Lua looks
+/// it up by the identity of one string, which the state made first and never frees. Once that
+/// string is respelt, a level's `"__mode"` is another string and means nothing.
+pub(super) unsafe fn push_secret_key(l: State, secret: Secret) {
+    let name: &[u8; 6] = match secret {
+        Secret::Mode => b"__mode",
+        Secret::Call => b"__call",
+    };
+    let text = ffi::lua_pushlstring(l, name.as_ptr().cast(), name.len());
+    text.cast_mut().cast::<[u8; 6]>().write(secret.spelling());
 }
 
 /// An instruction that can take longer than most, with the registers that hold its operands.

@@ -7,7 +7,8 @@ use mlua::{Lua, ffi};
 use super::budget::{BYTES_PER_INSTRUCTION, SHORT_STRING, raise_stop};
 use super::shared::{Shared, State, string_length};
 use super::{
-    coroutines, errors, modules, names, numbers, order, search, snapshot, strings, tables,
+    coroutines, errors, metatables, modules, names, numbers, order, search, snapshot, strings,
+    tables,
 };
 
 type Native = ffi::lua_CFunction;
@@ -26,9 +27,9 @@ const PASSES: Native = metered::<0, 0>;
 
 const BASE: &[Entry] = &[
     (c"assert", PASSES, None),
-    (c"collectgarbage", READS, Some(tables::collect_garbage)),
+    (c"collectgarbage", READS, Some(metatables::collect_garbage)),
     (c"error", READS, None),
-    (c"getmetatable", PASSES, None),
+    (c"getmetatable", PASSES, Some(metatables::get_metatable)),
     (c"ipairs", PASSES, None),
     (c"load", READS, Some(modules::load)),
     (c"next", PASSES, Some(order::next)),
@@ -40,7 +41,7 @@ const BASE: &[Entry] = &[
     (c"rawlen", PASSES, None),
     (c"rawset", READS_KEY, Some(order::raw_set)),
     (c"select", PASSES, Some(tables::select)),
-    (c"setmetatable", PASSES, Some(tables::set_metatable)),
+    (c"setmetatable", PASSES, Some(metatables::set_metatable)),
     (c"tonumber", READS, None),
     (c"tostring", PASSES, Some(names::tostring)),
     (c"type", PASSES, None),
@@ -162,7 +163,8 @@ pub(super) fn library_names() -> impl Iterator<Item = &'static str> {
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let globals = lua.globals();
-    let base = lua.create_table_from(globals.pairs::<mlua::Value, mlua::Value>().flatten())?;
+    let base = lua.create_table()?;
+    super::for_each(&globals, |name, value| base.raw_set(name, value))?;
     globals.clear()?;
     // SAFETY: `exec_raw` protects the call, with the two tables at 1 and 2.
     unsafe { lua.exec_raw((base, globals), |l| fill_globals(l)) }

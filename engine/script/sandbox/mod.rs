@@ -10,12 +10,14 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "the contract above covers each body as a whole")]
 
 mod budget;
+mod calls;
 mod chunks;
 mod coroutines;
 mod errors;
 mod internals;
 mod library;
 mod memory;
+mod metatables;
 mod modules;
 mod names;
 mod numbers;
@@ -70,6 +72,7 @@ impl Sandbox {
         let shared = Rc::new(Shared::new(sources, host, lua.state()));
         memory::install(&lua, &shared)?;
         errors::install(&lua)?;
+        calls::install(&lua)?;
         library::install(&lua)?;
         let require_bundled = modules::install(&lua)?;
         shared.meter.refill(Budget::Load);
@@ -150,6 +153,26 @@ pub(crate) fn capacity(table: &Table) -> u64 {
 /// Bills a traversal of a table, before it is made.
 pub(crate) fn charge_traversal(lua: &Lua, table: &Table) -> mlua::Result<()> {
     charge(lua, capacity(table))
+}
+
+/// Visits a table's own entries, in no fixed order. mlua's traversals also show a hidden key.
+#[inline]
+pub(crate) fn for_each(
+    table: &Table,
+    mut visit: impl FnMut(Value, Value) -> mlua::Result<()>,
+) -> mlua::Result<()> {
+    #[expect(clippy::disallowed_methods)]
+    table.for_each(|key, value| if calls::is_hidden(&key) { Ok(()) } else { visit(key, value) })
+}
+
+/// Whether a table has just so many entries. It reads no more than one beyond them.
+pub(crate) fn has_entries(table: &Table, count: usize) -> bool {
+    let mut left = count;
+    let counted = for_each(table, |_, _| {
+        left = left.checked_sub(1).ok_or(mlua::Error::StackError)?;
+        Ok(())
+    });
+    counted.is_ok() && left == 0
 }
 
 /// A table's own entries, in the order of `pairs`.

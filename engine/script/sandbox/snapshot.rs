@@ -9,15 +9,19 @@ use std::slice;
 use mlua::ffi;
 
 use super::budget::spend;
+use super::internals::{self, Secret};
 use super::shared::{State, bytes_at, fail, string_length};
-use super::{internals, memory};
+use super::{calls, memory};
 
 /// Its address is the registry's key for the weak table of kept snapshots.
 static KEPT: u8 = 0;
+/// The same, for the metatable of their tables of keys. Were those strong, a cleared key could keep
+/// a table, and so its snapshot, and so on: the collector takes a whole pass for each such link.
+static WEAK_VALUES: u8 = 0;
 pub(super) const STEP_COST: u64 = 6;
 
 // The user values of a snapshot.
-/// The table that holds its keys.
+/// The table of its keys. One that has been cleared may vanish from it, unless it is a string.
 pub(super) const KEYS: c_int = 1;
 /// How many entries the last step had passed.
 pub(super) const PASSED: c_int = 2;
@@ -45,13 +49,21 @@ pub(super) enum Rank {
 pub(super) type Entry = (Rank, i64);
 
 pub(super) unsafe fn install(l: State) {
+    internals::push_secret_key(l, Secret::Mode);
+    let mode_key = ffi::lua_gettop(l);
+    let push_metatable = |mode| {
+        ffi::lua_newtable(l);
+        ffi::lua_pushvalue(l, mode_key);
+        ffi::lua_pushliteral(l, mode);
+        ffi::lua_rawset(l, -3);
+    };
     ffi::lua_newtable(l);
-    ffi::lua_newtable(l);
-    internals::push_secret_mode_key(l);
-    ffi::lua_pushliteral(l, c"k");
-    ffi::lua_rawset(l, -3);
+    push_metatable(c"k");
     ffi::lua_setmetatable(l, -2);
     ffi::lua_rawsetp(l, ffi::LUA_REGISTRYINDEX, (&raw const KEPT).cast());
+    push_metatable(c"v");
+    ffi::lua_rawsetp(l, ffi::LUA_REGISTRYINDEX, (&raw const WEAK_VALUES).cast());
+    ffi::lua_pop(l, 1);
 }
 
 pub(super) unsafe fn rank(l: State, index: c_int) -> Rank {
@@ -99,8 +111,10 @@ pub(super) unsafe fn scan(l: State, mut each: impl FnMut()) {
     ffi::lua_pushnil(l);
     while ffi::lua_next(l, 1) != 0 {
         ffi::lua_pop(l, 1);
-        cost += STEP_COST;
-        each();
+        if !calls::is_hidden_on_top(l) {
+            cost += STEP_COST;
+            each();
+        }
     }
     spend(l, cost);
 }
@@ -162,6 +176,8 @@ pub(super) unsafe fn push_snapshot(l: State, after: Rank) {
 unsafe fn push_sorted(l: State, count: usize) {
     let entries = ffi::lua_newuserdatauv(l, count * size_of::<Entry>(), CLEARED).cast::<Entry>();
     ffi::lua_createtable(l, count as c_int, 0);
+    ffi::lua_rawgetp(l, ffi::LUA_REGISTRYINDEX, (&raw const WEAK_VALUES).cast());
+    ffi::lua_setmetatable(l, -2);
     let mut seen = 0;
     scan(l, || {
         seen += 1;

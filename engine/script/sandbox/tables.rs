@@ -1,4 +1,4 @@
-//! Table functions that pay for their loops, and a collector that a level cannot observe.
+//! Table functions that pay for their loops.
 
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
@@ -7,7 +7,6 @@ use std::slice;
 use mlua::ffi;
 
 use super::budget::{BYTES_PER_INSTRUCTION, keep_watch, spend};
-use super::internals;
 use super::library::original;
 use super::shared::{State, bytes_at, fail, push_scratch, string_length};
 
@@ -236,39 +235,4 @@ fn merge_sort(items: &mut [u32], spare: &mut [u32], is_less: &impl Fn(u32, u32) 
             left += 1;
         }
     }
-}
-
-/// `setmetatable`, with `__gc` hidden for the moment at which Lua looks for it. A finaliser would
-/// run at no fixed time, and with the budget's hook off.
-pub(super) unsafe extern "C-unwind" fn set_metatable(l: State) -> c_int {
-    if ffi::lua_type(l, 2) != ffi::LUA_TTABLE {
-        return original(l);
-    }
-    ffi::luaL_checktype(l, 1, ffi::LUA_TTABLE);
-    ffi::lua_settop(l, 2);
-    if ffi::luaL_getmetafield(l, 1, c"__metatable".as_ptr()) != ffi::LUA_TNIL {
-        fail(l, c"cannot change a protected metatable");
-    }
-    let was_marked = internals::is_marked(l, 2);
-    internals::set_mark(l, 2, true);
-    ffi::lua_pushvalue(l, 2);
-    ffi::lua_setmetatable(l, 1);
-    internals::set_mark(l, 2, was_marked);
-    ffi::lua_settop(l, 1);
-    1
-}
-
-/// `collectgarbage`, which leaves the collector alone and always gives the same answers.
-pub(super) unsafe extern "C-unwind" fn collect_garbage(l: State) -> c_int {
-    let option = ffi::luaL_optstring(l, 1, c"collect".as_ptr());
-    match std::ffi::CStr::from_ptr(option).to_bytes() {
-        b"count" => ffi::lua_pushnumber(l, 0.0),
-        b"step" | b"isrunning" => ffi::lua_pushboolean(l, 1),
-        b"incremental" | b"generational" => ffi::lua_pushliteral(l, c"incremental"),
-        b"collect" | b"stop" | b"restart" | b"setpause" | b"setstepmul" => {
-            ffi::lua_pushinteger(l, 0);
-        }
-        _ => return ffi::luaL_argerror(l, 1, c"invalid option".as_ptr()),
-    }
-    1
 }

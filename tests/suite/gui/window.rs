@@ -239,9 +239,9 @@ fn a_window_ends_on_time_or_says_what_to_install() {
 #[ignore = "needs Xvfb and xdotool"]
 fn quitting_twice_leaves_a_level_that_is_stuck() {
     let mut window = open(
-        "kugi.on('click', function() print 'stuck' table.unpack({}, 1, 9e5)
-           local t = {} setmetatable(t, { __call = t }) t()
-         end)",
+        "local deep = {}
+         for _ = 1, 1900 do deep = setmetatable({}, { __index = deep }) end
+         kugi.on('click', function() print 'stuck' while true do local _ = deep.x end end)",
     );
     let board = window.board(|_| true);
     window.click(board.at(4.0, 4.0));

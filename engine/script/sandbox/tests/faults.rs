@@ -16,6 +16,8 @@ fn errors_get_their_line() {
         ("string.rep()", "bad argument #1 to 'rep' (string expected, got no value)"),
         ("for _ in pairs(nil) do end", "bad argument #1 to 'pairs' (table expected, got nil)"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
+        ("setmetatable({}, { __call = function(t) return 1 + t() end })()", "stack overflow"),
+        ("local t = setmetatable({}, {}) return t()", "attempt to call a table value (local 't')"),
         ("local function f() ('a'):gsub('.', f) end f()", "C stack overflow"),
         ("coroutine.wrap(function() error('x') end)()", "x"),
         ("coroutine.yield()", "attempt to yield from outside a coroutine"),

@@ -18,13 +18,19 @@ fn only_the_allowed_names_exist() {
     assert_eq!(output(level), expected);
 }
 
-#[test]
-fn replaced_functions_answer_as_lua_does() {
+fn assert_answers_as_lua_does(body: &str) {
     let show = "local function show(...)
                   local t = table.pack(...)
                   for i = 1, t.n do t[i] = type(t[i]) == 'table' and table.concat(t[i], ',') or tostring(t[i]) end
                   return table.concat(t, ' ')
                 end";
+    let chunk = format!("{show} return show((function() {body} end)())");
+    let expected: String = Lua::new().load(&chunk).set_name("@level.lua").eval().unwrap();
+    assert_eq!(output(&format!("print((function() {chunk} end)())")), expected, "{body}");
+}
+
+#[test]
+fn replaced_functions_answer_as_lua_does() {
     for body in [
         "local t = { 1, 2 } table.insert(t, 3) table.insert(t, 1, 0) table.insert(t, 5, 9) return t",
         "return (pcall(table.insert, {}, 3, 1)), (pcall(table.insert, {})), (pcall(table.remove, { 1 }, 3))",
@@ -54,9 +60,34 @@ fn replaced_functions_answer_as_lua_does() {
         "local parts = { '1', 'return ' } return load(function() return table.remove(parts) end)()",
         "return (pcall(setmetatable, setmetatable({}, { __metatable = 1 }), {})), rawset({}, 1, 2)",
     ] {
-        let chunk = format!("{show} return show((function() {body} end)())");
-        let expected: String = Lua::new().load(&chunk).eval().unwrap();
-        assert_eq!(output(&format!("print((function() {chunk} end)())")), expected, "{body}");
+        assert_answers_as_lua_does(body);
+    }
+}
+
+#[test]
+fn tables_are_called_as_in_lua() {
+    let pass = "function(_, ...) return select('#', ...), ... end";
+    for body in [
+        "return setmetatable({}, { __call = PASS })(1, nil, 3, nil)",
+        "local m = {} local t = setmetatable({}, m) m.__call = PASS return t(1, nil), t(2, nil)",
+        "local m = { __call = error } local t = setmetatable({}, m) m.__call = PASS return t(1)",
+        "local t = PASS for _ = 1, 300 do t = setmetatable({}, { __call = t }) end return (t(1))",
+        "getmetatable('').__call = string.rep return ('ab')(2), ('c')(3)",
+        "local t = setmetatable({}, { __call = PASS }) return -setmetatable({}, { __unm = t }), pcall(t, 1)",
+        "local m = {} local t = setmetatable({}, m) function m:__call(n) return n > 0 and 1 + t(n - 1) or 0 end return t(2e4)",
+        "local t = setmetatable({}, { __call = function(t, n) if n > 0 then return t(n - 1) end return n end }) return t(5e5)",
+        "local m = {} local t = setmetatable({}, m) function m:__call(n) return coroutine.yield(n) end local f = coroutine.wrap(function() return t(t(1)), 4 end) return f(), f(2), f(3)",
+        "local t = setmetatable({}, { __call = function() error('x', 2) end }) return pcall(function()\nt() end)",
+        "local t = setmetatable({}, {}) return select(2, pcall(t)), pcall(function()\nreturn t() end)",
+        "x = { y = setmetatable({}, { __name = 'Thing' }) } return pcall(function() x:y() end)",
+        "local t = setmetatable({}, { __call = 5 }) return pcall(function() t() end)",
+        "local t = setmetatable({}, { __call = setmetatable({}, {}) }) return pcall(function() t() end)",
+        "local m = { __call = PASS } local t = setmetatable({}, m) t() m.__call = nil return pcall(function() t() end)",
+        "return pcall(setmetatable({}, setmetatable({}, { __index = { __call = PASS } })))",
+        "local m = {} setmetatable({}, m) local first = next(m) m.a = 1 for k in pairs(m) do first = first or k end return first, next(m, 'a')",
+        "return getmetatable(1), getmetatable(setmetatable({}, { __metatable = 2 })), (pcall(getmetatable))",
+    ] {
+        assert_answers_as_lua_does(&body.replace("PASS", pass));
     }
 }
 

@@ -40,6 +40,11 @@ fn loops_in_lua_are_stopped() {
         "load('while true do end')()",
         "table.sort({ 1, 2 }, function() SPIN end)",
         "string.gsub('a', '.', function() SPIN end)",
+        "local t = {} setmetatable(t, { __call = t }) t()",
+        "local t = {} setmetatable(t, t) t.__call = t table.unpack({}, 1, 2e5) pcall(t)",
+        "local t = {} setmetatable(t, { __call = t, __unm = t }) return -t",
+        "getmetatable('').__call = '' for _ in '' do end",
+        "local t = type for _ = 1, 3000 do t = setmetatable({}, { __call = t }) end t()",
     ] {
         assert_stops("", &body.replace("SPIN", "while true do end"));
     }
@@ -164,6 +169,23 @@ fn memory_is_limited() {
 }
 
 #[test]
+fn the_order_of_a_table_does_not_keep_its_cleared_keys() {
+    let rig = Rig::new(
+        "local name = ('long'):rep(20)
+         t = { [key] = 1, [name .. 1] = 1, [name .. 2] = 2, [true] = 3 }
+         for _ = 1, 2 do for _ in pairs(t) do end end
+         t[key], t[name .. 1], key = nil
+         function rest() return select(2, next(t)), select(2, next(t, name .. 2)) end",
+    );
+    let (lua, alive) = (&rig.sandbox.lua, Rc::new(()));
+    lua.globals().set("key", lua.create_any_userdata(alive.clone()).unwrap()).unwrap();
+    rig.output();
+    (0..3).for_each(|_| lua.gc_collect().unwrap());
+    assert_eq!(Rc::strong_count(&alive), 1);
+    assert_eq!(rig.call("rest"), Ok((2, 3)));
+}
+
+#[test]
 fn closing_frees_everything() {
     let rig = Rig::new("t = { tostring({}), coroutine.create(print) } for _ in pairs(_G) do end");
     rig.output();
@@ -212,7 +234,6 @@ fn the_watchdog_stops_what_the_budget_cannot_see() {
         "table.sort(deep)",
         "while true do table.unpack(deep, 1, 9e5) end",
         "string.gsub(('a'):rep(1e7), '.', deep)",
-        "local t = {} setmetatable(t, { __call = t }) t()",
         "local t = {} for i = 1, 1e9 do t[1 + i * 2 ^ -52] = true end",
         // The first part leaves the compiler's arrays room enough never to grow again.
         "load(('a=1 '):rep(2 ^ 21 + 1) .. 'return ' .. ('x or '):rep(6e5) .. 'x')",
