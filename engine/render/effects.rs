@@ -6,14 +6,14 @@ use glam::Vec2;
 
 use super::parts::{pen_for, trace};
 use super::piece::{Form, Look, Pen, Piece};
-use super::polygon::Meshes;
+use super::polygon::Cutter;
 use crate::frame::{Burst, Finish, Flash, Shape, Trail};
 
 const SPARKS: u32 = 18;
 /// A longer outline only glints where it was hit.
 const MAX_FLARE_POINTS: usize = 64;
 
-pub(super) fn flash(pieces: &mut Vec<Piece>, flash: &Flash, unit: f32, meshes: &mut Meshes) {
+pub(super) fn flash(pieces: &mut Vec<Piece>, flash: &Flash, unit: f32, cutter: &mut Cutter) {
     let part = &flash.part;
     let strength = flash.strength.clamp(0.0, 1.0);
     let share = match (&part.shape, part.finish) {
@@ -29,7 +29,7 @@ pub(super) fn flash(pieces: &mut Vec<Piece>, flash: &Flash, unit: f32, meshes: &
     if share > 0.0 {
         let mut pen =
             Pen { look: Look::Flare, amounts: [strength * share, 0.0], ..pen_for(pieces, part) };
-        trace(&mut pen, &part.shape, unit, meshes);
+        trace(&mut pen, &part.shape, unit, cutter);
     }
     Pen { amounts: [strength, 0.0], ..Pen::new(pieces, Look::Glint, part.color) }
         .disc(flash.point, 1.8 * unit);

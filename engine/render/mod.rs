@@ -11,6 +11,7 @@ mod parts;
 mod piece;
 mod pipelines;
 mod polygon;
+mod ration;
 mod renderer;
 mod stream;
 #[cfg(test)]

@@ -9,7 +9,8 @@ use glam::Vec2;
 use super::Gpu;
 use super::piece::{Form, Look, Pen, Piece};
 use super::pipelines::Pipelines;
-use super::polygon::Meshes;
+use super::polygon::Cutter;
+use super::ration::Ration;
 use super::variants::{Runs, Variants};
 use crate::frame::{Board, Color, Edges, Frame, Part, Shape};
 
@@ -29,10 +30,12 @@ struct Layer {
 
 #[derive(Default)]
 pub(super) struct Parts {
-    pub meshes: Meshes,
+    pub cutter: Cutter,
     scenery: Runs,
     /// What `scenery` was made from: the parts and the ball radius.
     source: (Arc<Vec<Part>>, f32),
+    /// What `scenery` was last held to.
+    ration: Option<Ration>,
     /// The first piece of each fixed part, and then their total.
     starts: Vec<u32>,
     lively: Runs,
@@ -45,8 +48,17 @@ impl Parts {
         if self.build_scenery(frame) {
             self.variants.upload(gpu, pipelines, &mut self.scenery);
         }
+        self.cutter.begin_frame();
         self.build_lively(frame);
         self.variants.upload(gpu, pipelines, &mut self.lively);
+    }
+
+    /// Follows `prepare`.
+    pub fn ration(&mut self, ration: &Ration, blend: f32) {
+        if self.ration.replace(*ration) != Some(*ration) {
+            self.scenery.stream.ration(ration, |piece| piece.quad(ration, 1.0));
+        }
+        self.lively.stream.ration(ration, |piece| piece.quad(ration, blend));
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
@@ -63,6 +75,9 @@ impl Parts {
             return false;
         }
         self.source = (frame.scenery.clone(), unit);
+        self.cutter.begin_frame();
+        self.ration = None;
+        self.scenery.stream.items.clear();
         self.starts.clear();
         self.starts.push(0);
         for part in frame.scenery.iter() {
@@ -70,7 +85,7 @@ impl Parts {
                 &mut pen_for(&mut self.scenery.stream.items, part),
                 &part.shape,
                 unit,
-                &mut self.meshes,
+                &mut self.cutter,
             );
             self.starts.push(self.scenery.stream.items.len() as u32);
         }
@@ -79,6 +94,7 @@ impl Parts {
 
     fn build_lively(&mut self, frame: &Frame) {
         let pieces = &mut self.lively.stream.items;
+        pieces.clear();
         let total = self.starts[frame.scenery.len()];
         let mut layer = Layer { scenery: 0..0, lively: 0..0 };
         self.layers.clear();
@@ -99,7 +115,7 @@ impl Parts {
                 &mut pen_for(pieces, part),
                 &part.shape,
                 frame.board.ball_radius,
-                &mut self.meshes,
+                &mut self.cutter,
             );
         }
         begin(total, pieces.len() as u32);
@@ -115,7 +131,7 @@ pub(super) fn pen_for<'a>(pieces: &'a mut Vec<Piece>, part: &Part) -> Pen<'a> {
 }
 
 /// Draws a shape. `unit` is the board's ball radius.
-pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, meshes: &mut Meshes) {
+pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, cutter: &mut Cutter) {
     if pen.is_full() || pen.color[3] == 0 {
         return;
     }
@@ -128,9 +144,9 @@ pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, meshes: &mut Meshes
             pen.line(Form::Stroke, points, closed, half(thickness));
         }
         Shape::Polygon { ref points } => {
-            let mesh = meshes.get(points);
+            let mesh = cutter.mesh(points);
             if pen.look != Look::Flare {
-                mesh.triangles().for_each(|corners| pen.triangle(corners));
+                mesh.triangles.iter().for_each(|&corners| pen.triangle(corners));
             }
             pen.line(Form::Edge, &mesh.outline, true, bevel.min(mesh.girth));
         }

@@ -3,8 +3,9 @@
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
+use super::ration::{Quad, Ration};
 use super::stream::MAX_BYTES;
 use crate::frame::{Color, Finish, Pose};
 
@@ -79,6 +80,35 @@ impl Piece {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
         0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4, 6 => Uint8x4
     ];
+
+    /// No less than shaders/piece.wgsl paints for it.
+    pub fn quad(&self, ration: &Ration, blend: f32) -> Quad {
+        let ([a, b], scale) = (self.ends.map(Vec2::from), ration.view.scale);
+        let [form, look, ..] = self.style;
+        let is = |forms: &[Form]| forms.iter().any(|&other| other as u8 == form);
+        let width = (self.width * scale).max(0.8);
+        let halo = match look {
+            _ if look > Look::Flare as u8 => 0.0,
+            _ if is(&[Form::Disc]) => 1.1 * width.min(4.0 * ration.unit) + 2.2 * ration.unit,
+            _ if look == Look::Metal as u8 => ration.unit,
+            _ => 2.6 * ration.unit,
+        };
+        let (middle, half) = if is(&[Form::Triangle]) {
+            let c = Vec2::from(self.neighbours[0]);
+            let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+            let height = (b - a).perp_dot(c - a).abs() / longest;
+            ((a + b + c) / 3.0, Vec2::new(longest, height / 8.0) * scale + 1.0)
+        } else if is(&[Form::Stroke, Form::Bend, Form::Edge]) {
+            let span = a.distance(b) * scale;
+            let bulge = if is(&[Form::Bend]) { span / 30.0 } else { 0.0 };
+            (a.midpoint(b), Vec2::new(span / 2.0, bulge) + width + halo + 1.0)
+        } else {
+            (a, if is(&[Form::Disc]) { Vec2::splat(width) } else { b * scale } + halo + 2.0)
+        };
+        let [x, y, angle] = Vec3::from(self.previous).lerp(self.pose.into(), blend).into();
+        let turned = if angle == 0.0 { middle } else { Vec2::from_angle(angle).rotate(middle) };
+        Quad { center: ration.view.to_pixel(Vec2::new(x, y) + turned), half }
+    }
 
     /// The form and look of a part's piece, unless it also has conveyor or one-way marks.
     pub fn variant(&self) -> Option<[u8; 2]> {

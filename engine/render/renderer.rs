@@ -7,10 +7,11 @@ use super::heat::HeatTexture;
 use super::parts::Parts;
 use super::piece::{Piece, pose_array};
 use super::pipelines::Pipelines;
+use super::ration::{Quad, Ration};
 use super::stream::Stream;
-use super::text::{Run, Text};
+use super::text::{Glyph, Run, Text};
 use super::{Gpu, Overlay, View, effects};
-use crate::frame::{Color, Frame};
+use crate::frame::{Ball, Color, Frame};
 
 /// Conveyor marks start over after this many seconds, before `f32` time gets coarse.
 const CLOCK_PERIOD: f64 = 3600.0;
@@ -46,6 +47,19 @@ pub(super) struct BallInstance {
 impl BallInstance {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
         wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4];
+}
+
+/// How many balls to leave out. Unless some are large, none need be looked at.
+fn excess_balls(balls: &[Ball], largest: f32, ration: &Ration, blend: f32) -> u32 {
+    // A square as large as the ball's and its shadow's together.
+    let half = |radius: f32| Vec2::splat(1.8 * radius * ration.view.scale + 1.5);
+    if 4.0 * half(largest).element_product() * balls.len() as f32 <= ration.pixels() {
+        return 0;
+    }
+    ration.excess(balls.iter().map(|ball| Quad {
+        center: ration.view.to_pixel(ball.previous.position.lerp(ball.pose.position, blend)),
+        half: half(ball.radius),
+    }))
 }
 
 pub(crate) struct Renderer {
@@ -129,13 +143,17 @@ impl Renderer {
         );
         self.heat.prepare(gpu, &self.pipelines, overlay.heat.as_ref());
         self.parts.prepare(gpu, &self.pipelines, frame);
+        let (unit, in_software) =
+            (frame.board.ball_radius * view.scale, self.pipelines.in_software);
+        let ration = Ration { view: *view, target: size, unit, in_software };
+        self.parts.ration(&ration, blend);
 
         for flash in &frame.flashes {
             effects::flash(
                 &mut self.under_balls.items,
                 flash,
                 frame.board.ball_radius,
-                &mut self.parts.meshes,
+                &mut self.parts.cutter,
             );
         }
         frame
@@ -144,16 +162,17 @@ impl Renderer {
             .for_each(|trail| effects::trail(&mut self.under_balls.items, trail, blend));
         frame.bursts.iter().for_each(|burst| effects::burst(&mut self.bursts.items, burst));
 
-        let mut shadows = false;
+        let mut largest = 0.0_f32;
         self.balls.upload_all(
             gpu,
             frame.balls.iter().map(|ball| {
-                shadows |= ball.radius * view.scale > SHADOW_RADIUS;
+                largest = if ball.radius > largest { ball.radius } else { largest };
                 let (pose, previous) = (pose_array(ball.pose), pose_array(ball.previous));
                 BallInstance { pose, previous, radius: ball.radius, color: ball.color }
             }),
         );
-        self.ball_shadows = shadows;
+        self.ball_shadows = largest * view.scale > SHADOW_RADIUS;
+        self.balls.left_out = excess_balls(&frame.balls, largest, &ration, blend);
 
         for screen in [false, true] {
             self.text.begin(size);
@@ -169,8 +188,11 @@ impl Renderer {
             .for_each(|mark| mark.trace(&mut self.marks.items, &mut self.text, view));
 
         for pieces in [&mut self.under_balls, &mut self.bursts, &mut self.marks] {
+            pieces.ration(&ration, |piece| piece.quad(&ration, blend));
             pieces.upload(gpu);
+            pieces.items.clear();
         }
+        self.text.glyphs.ration(&ration, Glyph::quad);
         self.text.upload(gpu);
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::Gpu;
+use super::ration::{Quad, Ration};
 
 /// The largest buffer that every device allows.
 pub(super) const MAX_BYTES: usize = 256 << 20;
@@ -13,20 +14,27 @@ pub(super) struct Stream<T> {
     pub items: Vec<T>,
     buffer: Option<wgpu::Buffer>,
     uploaded: u32,
+    /// So many at the start are not drawn.
+    pub left_out: u32,
 }
 
 impl<T> Default for Stream<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), buffer: None, uploaded: 0 }
+        Self { items: Vec::new(), buffer: None, uploaded: 0, left_out: 0 }
     }
 }
 
 impl<T: Pod> Stream<T> {
-    /// Moves `items` to the device, leaving the list empty. Any that no buffer could hold are dropped.
+    /// Copies `items` to the device. Any that no buffer could hold are dropped.
     pub fn upload(&mut self, gpu: &Gpu) {
-        let mut items = std::mem::take(&mut self.items);
-        self.upload_all(gpu, items.drain(..));
+        let items = std::mem::take(&mut self.items);
+        self.upload_all(gpu, items.iter().copied());
         self.items = items;
+    }
+
+    /// Leaves out the `items` that would paint too many pixels.
+    pub fn ration(&mut self, ration: &Ration, quad: impl Fn(&T) -> Quad) {
+        self.left_out = ration.excess(self.items.iter().map(quad));
     }
 
     /// The same for items that are made on the way, and so are never copied.
@@ -58,7 +66,7 @@ impl<T: Pod> Stream<T> {
         pipeline: &wgpu::RenderPipeline,
         range: Range<u32>,
     ) {
-        let range = range.start..range.end.min(self.uploaded);
+        let range = range.start.max(self.left_out)..range.end.min(self.uploaded);
         if let Some(buffer) = self.buffer.as_ref().filter(|_| !range.is_empty()) {
             pass.set_pipeline(pipeline);
             pass.set_vertex_buffer(0, buffer.slice(..));

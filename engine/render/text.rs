@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::atlas::{self, Atlas, CAP_HEIGHT, SPREAD, TEXELS_PER_EM};
 use super::pipelines::{Pipelines, Sheet};
+use super::ration::Quad;
 use super::stream::Stream;
 use super::{Gpu, View};
 use crate::frame::{Align, Color, Label};
@@ -29,6 +30,11 @@ pub(super) struct Glyph {
 impl Glyph {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
         wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32, 3 => Unorm8x4];
+
+    pub fn quad(&self) -> Quad {
+        let (step, half) = (Vec2::from(self.step), Vec2::new(self.cell[2], self.cell[3]) / 2.0);
+        Quad { center: Vec2::from(self.origin) + step.rotate(half), half: half * step.length() }
+    }
 }
 
 /// A block of text, placed and sized in pixels.
@@ -151,5 +157,6 @@ impl Text {
             self.sheet.write(gpu, cell.corner.into(), cell.size.into(), &values);
         }
         self.glyphs.upload(gpu);
+        self.glyphs.items.clear();
     }
 }

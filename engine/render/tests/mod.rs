@@ -218,6 +218,22 @@ fn the_last_of_a_million_parts_is_drawn() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn the_bottom_of_a_huge_heap_is_left_out() {
+    let disc = |x, radius, color| part(at(x, 6.0), Shape::Disc { radius }, Finish::Paint, color);
+    let mut parts = vec![disc(8.0, 1e3, RED)];
+    // Each quad covers the target, and each disc none of it.
+    parts.extend(vec![
+        part(at(1e3, 1e3), Shape::Disc { radius: 1.1e3 }, Finish::Paint, RED);
+        200_000
+    ]);
+    parts.push(disc(4.0, 1.0, BLUE));
+    let shot = Shot::of(&black_board(parts));
+    assert_eq!(shot.at(4.0, 6.0), BLUE);
+    assert_ne!(shot.at(12.0, 6.0), RED);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_size_past_the_limit_is_refused_by_name() {
     let gpu = Gpu::headless().unwrap();
     for width in [0, gpu.max_side() + 1] {
