@@ -3,6 +3,8 @@
 mod audit;
 #[cfg(test)]
 mod bundled_tests;
+#[cfg(test)]
+mod limit_tests;
 mod probe;
 mod report;
 mod tick;
@@ -213,9 +215,14 @@ impl Machine {
         let reloaded = legacy.is_some();
         if let Some(legacy) = legacy {
             script.skip_known_spawns();
+            world.borrow_mut().physics.allow_work();
             world.borrow_mut().finish_carry(legacy.world);
             script.restore_ball_data(legacy.ball_data);
         }
+        if let Some(fault) = world.borrow().overload() {
+            return Err(reject(fault));
+        }
+        world.borrow_mut().physics.allow_work();
         script.start(reloaded);
         Ok(Self {
             script,
@@ -233,6 +240,7 @@ impl Machine {
     pub(crate) fn apply(&mut self, command: &Command) {
         let repeats = matches!(command, Command::Key { key, down } if self.world().input.keys_down.contains(key) == *down);
         if command.is_sane() && !repeats && self.broken.is_none() {
+            self.world_mut().physics.allow_work();
             let added = self.world_mut().apply(command);
             self.script.react(command, added);
         }

@@ -13,6 +13,7 @@ impl Machine {
         if self.broken.is_some() || self.stopped() {
             return;
         }
+        self.world_mut().physics.allow_work();
         self.scripted(|machine| machine.script.begin_tick());
         let on_account = self.world().ledger.is_some();
         if on_account {

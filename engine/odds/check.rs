@@ -77,6 +77,7 @@ pub(crate) fn check(machine: &mut Machine) -> Result<Vec<Fault>, Fault> {
         .into_iter()
         .map(|(origin, (message, count))| folded(&origin, message, count))
         .collect();
+    warnings.extend(world.overload());
 
     // The run may have broken or moved parts, so gaps are measured on a fresh board.
     let fresh = Machine::build(machine.sources().clone(), machine.setup().clone(), Rc::new(|_| {}));

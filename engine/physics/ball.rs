@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::grid::Bound;
+use super::labour::cost;
 use super::links::{Links, Surroundings};
 use super::schedule::Plan;
 use super::sleep::Rest;
@@ -201,6 +202,7 @@ impl Physics {
     pub fn balls_overlapping(&self, center: DVec2, radius: f64) -> Vec<u32> {
         let (query, mut found) = (Bound { center, reach: radius }, Vec::new());
         self.ball_grid.find(&query, &mut found);
+        self.toil(found.len() * cost::VISIT);
         found.retain(|&ball| {
             let path = &self.paths[ball as usize];
             query.overlaps(&Bound { center: path.position_at(self.now), reach: path.radius })
@@ -211,8 +213,9 @@ impl Physics {
     /// Whether a ball put here would overlap no ball and no barrier.
     pub fn has_room(&self, center: DVec2, radius: f64) -> bool {
         let (reach, mut near) = (radius * (1.0 - thresholds::OVERLAP), Vec::new());
-        self.piece_grid.find(&Bound { center, reach }, &mut near);
-        near.iter().all(|&piece| self.probe(piece as usize, center).0.distance >= reach)
+        self.find_pieces(&Bound { center, reach }, &mut near, cost::PROBE);
+        self.may_search()
+            && near.iter().all(|&piece| self.probe(piece as usize, center).0.distance >= reach)
             && self.balls_overlapping(center, radius * (1.0 - 1e-9)).is_empty()
             && !self.is_in_polygon(center)
     }
@@ -232,6 +235,7 @@ impl Physics {
 
     fn is_crowded(&self, center: DVec2, radius: f64) -> bool {
         self.balls.len() > OVERLAP_LIMIT
+            && self.may_search()
             && self.balls_overlapping(center, radius).len() > OVERLAP_LIMIT
     }
 

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Physics;
+use super::labour::cost;
 use super::links::{Flag, Link};
 use super::shape::{Feature, Nearest, Shape};
 use super::solid::Purpose;
@@ -88,13 +89,15 @@ impl Physics {
             return false;
         }
         let center = brush.point + brush.nearest.normal * radius;
-        let mut floors = self.surroundings[ball].pieces.iter().filter(|floor| {
-            let two_sided = self.pieces[floor.other()].purpose == Purpose::Barrier;
-            (floor.is(Flag::Touching) || two_sided)
-                && !floor.is(Flag::Passing)
-                && floor.other() != link.other()
-        });
+        let mut floors =
+            self.afforded(&self.surroundings[ball].pieces, cost::VISIT).filter(|floor| {
+                let two_sided = self.pieces[floor.other()].purpose == Purpose::Barrier;
+                (floor.is(Flag::Touching) || two_sided)
+                    && !floor.is(Flag::Passing)
+                    && floor.other() != link.other()
+            });
         floors.any(|floor| {
+            self.toil(cost::PROBE);
             let (face, _) = self.probe(floor.other(), center);
             let height =
                 face.distance - brush.nearest.distance * face.normal.dot(brush.nearest.normal);
@@ -127,7 +130,8 @@ impl Physics {
             other.position_at(self.now).distance(brush.point + brush.nearest.normal * radius)
                 < reach
         };
-        (turns_visibly && brush.gap > -OVERLAP * radius && !self.links[ball].iter().any(jostles))
+        let mut others = self.afforded(&self.links[ball], cost::VISIT);
+        (turns_visibly && brush.gap > -OVERLAP * radius && !others.any(jostles))
             .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
     }
 

@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::ball::Path;
 use super::grid::Bound;
 use super::hull::{Feeler, Hull};
+use super::labour::cost;
 use super::motion::rotation;
 use super::schedule::{Plan, Target};
 use super::shape::{Feature, Nearest, Shape, unrotate};
@@ -64,8 +65,8 @@ impl Physics {
             let car = self.cars[index] as usize;
             let mut hull = self.hull(car);
             let start = hull.center;
-            self.piece_grid
-                .find(&Bound { center: start, reach: 2.0 * hull.half.length() }, &mut near);
+            let reach = 2.0 * hull.half.length();
+            self.find_pieces(&Bound { center: start, reach }, &mut near, cost::TURN);
             for among_movers in [true, false] {
                 let (mut least, mut most) = (DVec2::ZERO, DVec2::ZERO);
                 for piece in near.iter().map(|&piece| piece as usize) {
@@ -130,7 +131,7 @@ impl Physics {
             return;
         }
         let mut near = Vec::new();
-        self.piece_grid.find(bound, &mut near);
+        self.find_pieces(bound, &mut near, cost::VISIT);
         for piece in near {
             let solid = self.pieces[piece as usize].solid as usize;
             if self.solids[solid].car.is_some() {
@@ -140,11 +141,14 @@ impl Physics {
     }
 
     pub(super) fn plan_car(&mut self, car: usize) {
+        if !self.affords(cost::TURN) {
+            return;
+        }
         let (hull, mut horizon) = (self.hull(car), self.clock.step_end - self.now);
         let (mut near, mut first) = (Vec::new(), (Plan::default(), Feeler::Flanks));
         if !self.solids[car].pieces.is_empty() {
             let reach = hull.half.length() + hull.velocity.length() * horizon;
-            self.piece_grid.find(&Bound { center: hull.center, reach }, &mut near);
+            self.find_pieces(&Bound { center: hull.center, reach }, &mut near, cost::PROBE);
         }
         self.clock.work += near.len() as u64 / 4;
         let crashes = self.car_tally(car).inelastic;
@@ -201,6 +205,9 @@ impl Physics {
         horizon: f64,
         queued: bool,
     ) -> Option<Meeting> {
+        if !self.affords(cost::SWEEP) {
+            return None;
+        }
         let (size, solid) = (hull.half.min_element(), self.pieces[piece].solid as usize);
         let mut sweep = self.sweep_for(size, horizon);
         let noise_speed = sweep.noise_speed;

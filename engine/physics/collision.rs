@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::impact::bounciness;
+use super::labour::cost;
 use super::links::Flag;
 use super::motion::rotation;
 use super::sweep::{Relative, Touching};
@@ -44,7 +45,10 @@ impl Physics {
     #[inline]
     pub(super) fn pair_link(&self, a: usize, b: usize) -> Option<(usize, usize)> {
         let owner = a.min(b);
-        self.links[owner].position(a.max(b)).map(|index| (owner, index))
+        let links = self.affords(0).then(|| &self.links[owner])?;
+        let index = links.position(a.max(b));
+        self.toil(index.unwrap_or(links.len()) * cost::GLANCE);
+        index.map(|index| (owner, index))
     }
 
     /// Only stepped and sleeping balls keep touching.

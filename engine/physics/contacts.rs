@@ -1,9 +1,11 @@
 //! Picks the pairs that rest on each other, and hands them to the solver.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::ball::Path;
 use super::brush::Brush;
+use super::labour::cost;
 use super::lanes::{GROUP, set_bits};
 use super::links::{Flag, Force, Link};
 use super::screen::Screen;
@@ -48,6 +50,7 @@ pub(super) struct Contacts {
     pub engaged: Vec<bool>,
     /// Hinges and cars, with their bodies.
     levers: Vec<(usize, u32)>,
+    lever_bodies: FxHashMap<usize, u32>,
     /// The contacts of things that were placed overlapping, with their gaps.
     pub tangles: Vec<(Seat, f64)>,
     /// By body, if anything is tangled: how many balls it overlaps, and the push of those left out.
@@ -82,6 +85,7 @@ impl Physics {
         contacts.solver.clear();
         contacts.sources.clear();
         contacts.levers.clear();
+        contacts.lever_bodies.clear();
         contacts.tangles.clear();
         contacts.heaped.clear();
         contacts.engaged.clear();
@@ -93,11 +97,18 @@ impl Physics {
         // The list grows as balls in flight, or asleep, are found to be involved.
         let mut index = 0;
         while let Some(&ball) = self.stepped.get(index) {
+            let links = self.links[ball as usize].len();
+            if !self.affords(cost::TURN + links * cost::VISIT) || !self.has_room_for_contacts() {
+                return;
+            }
             self.pick_ball_contacts(ball as usize);
             if !self.surroundings[ball as usize].pieces.is_empty() {
                 self.pick_piece_contacts(ball as usize);
             }
             index += 1;
+        }
+        if !self.affords(self.contacts.sources.len() * cost::TURN) {
+            return;
         }
         let solved = !self.contacts.sources.is_empty();
         if solved {
@@ -163,6 +174,7 @@ impl Physics {
 
     #[inline(always)]
     fn pick_pair(&mut self, ball: usize, own: &Path, index: usize) {
+        self.toil(cost::PROBE);
         let other = self.links[ball][index].other();
         let mode = self.modes[other];
         let theirs = self.paths[other].at(self.now);
@@ -295,6 +307,9 @@ impl Physics {
     fn pick_piece_contacts(&mut self, ball: usize) {
         let radius = self.paths[ball].radius;
         for index in 0..self.surroundings[ball].pieces.len() {
+            if !self.affords(cost::PROBE) || !self.has_room_for_contacts() {
+                return;
+            }
             let link = self.surroundings[ball].pieces[index];
             let (piece, solid) = (link.other(), self.pieces[link.other()].solid as usize);
             if !self.pieces[piece].purpose.blocks()
@@ -349,9 +364,8 @@ impl Physics {
         let normal = mover.nearest.normal;
         mover.gap < -PINCH * self.paths[ball].radius
             && mover.surface.dot(normal) > 0.0
-            && self.surroundings[ball]
-                .pieces
-                .iter()
+            && self
+                .afforded(&self.surroundings[ball].pieces, cost::PROBE)
                 .filter(|link| link.is(Flag::Touching) && !link.is(Flag::Passing))
                 .any(|link| {
                     let other = self.brush(ball, link.other());
@@ -379,8 +393,7 @@ impl Physics {
         let give = self.give(solid, brush.point);
         let contacts = &mut self.contacts;
         let seat = if let Some(solid) = give.body {
-            let known = contacts.levers.iter().rev().find(|&&(other, _)| other == solid);
-            contact.b = known.map(|&(_, body)| body).unwrap_or_else(|| {
+            contact.b = *contacts.lever_bodies.entry(solid).or_insert_with(|| {
                 let body = contacts.solver.add_body(DVec2::ZERO, 0.0, 0.0, DVec2::ZERO);
                 contacts.engaged.push(true);
                 contacts.levers.push((solid, body));

@@ -8,6 +8,7 @@ use glam::DVec2;
 
 use super::Physics;
 use super::grid::Bound;
+use super::labour::cost;
 use super::shape::Shape;
 use super::solid::{Piece, Purpose};
 
@@ -134,7 +135,7 @@ impl Physics {
         let mut order: Vec<_> = inert.map(rank).collect();
         order.sort_unstable();
         for (size, index) in order {
-            if work > WORK {
+            if work > WORK || self.is_spent() {
                 return (cradles, false);
             }
             let piece = &self.pieces[index];
@@ -144,7 +145,7 @@ impl Physics {
             near.retain(|&other| rank(other as usize) > (size, index));
             near.sort_unstable();
             for other in near.iter().map(|&other| other as usize) {
-                if work > WORK || cradles.len() >= MOST_CRADLES {
+                if work > WORK || self.is_spent() || cradles.len() >= MOST_CRADLES {
                     return (cradles, false);
                 }
                 let theirs = &self.pieces[other];
@@ -216,7 +217,7 @@ impl Physics {
 
     /// Whether a disc is clear of all that never moves and lets no ball through.
     pub fn is_clear(&self, center: DVec2, reach: f64, near: &mut Vec<u32>) -> bool {
-        self.piece_grid.find(&Bound { center, reach }, near);
+        self.find_pieces(&Bound { center, reach }, near, cost::PROBE);
         near.iter().map(|&piece| &self.pieces[piece as usize]).all(|piece| {
             piece.mobile
                 || piece.purpose != Purpose::Barrier
@@ -226,7 +227,7 @@ impl Physics {
 
     /// The sensors that hold a point.
     pub fn sensors_at(&self, point: DVec2, found: &mut Vec<u32>) {
-        self.region_grid.find(&Bound { center: point, reach: 0.0 }, found);
+        self.find_regions(point, found);
         found.retain_mut(|index| {
             let piece = &self.pieces[*index as usize];
             *index = piece.solid;

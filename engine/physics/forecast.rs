@@ -12,10 +12,20 @@ impl Physics {
     pub fn forecast(
         &self,
         ball: &BallState,
-        (ticks, mut bounces): (u64, u64),
+        (ticks, bounces): (u64, u64),
         takes: impl Fn(usize) -> bool,
         ends: impl Fn(&BallState) -> bool,
     ) -> Result<(Vec<DVec2>, u64), Limit> {
+        let mut copy = self.frozen(takes);
+        let points = copy.follow(ball, ticks, bounces, ends);
+        self.toil(copy.work_done() as usize);
+        let points = points?;
+        let sizes = self.solids.len() + copy.pieces.len() + points.len();
+        Ok((points, copy.clock.total_work + copy.clock.work + sizes as u64))
+    }
+
+    /// The barriers, and the sensors for which `takes` holds, standing still.
+    fn frozen(&self, takes: impl Fn(usize) -> bool) -> Self {
         let mut copy = Self::new(self.extent, self.usual_radius, self.max_speed);
         (copy.gravity, copy.reports_all_hits) = (self.gravity, true);
         for (solid, body) in self.solids.iter().enumerate() {
@@ -30,24 +40,33 @@ impl Physics {
                 copy.add_solid(SolidState { restitution, friction, kick, surface_speed, ..frozen });
             }
         }
-        let ball = copy.add_ball(ball)?;
-        let mut points = vec![copy.ball(ball).position];
-        while copy.tick() < ticks
-            && copy.clock.total_work + copy.clock.work < super::EVENT_LIMIT / 10
+        copy
+    }
+
+    fn follow(
+        &mut self,
+        ball: &BallState,
+        ticks: u64,
+        mut bounces: u64,
+        ends: impl Fn(&BallState) -> bool,
+    ) -> Result<Vec<DVec2>, Limit> {
+        let ball = self.add_ball(ball)?;
+        let mut points = vec![self.ball(ball).position];
+        while self.tick() < ticks
+            && self.clock.total_work + self.clock.work < super::EVENT_LIMIT / 10
         {
-            let event = copy.advance()?;
-            let state = copy.ball(ball);
+            let event = self.advance()?;
+            let state = self.ball(ball);
             if points.last() != Some(&state.position) {
                 points.push(state.position);
             }
             match event {
                 Some(Event::Hit { .. }) if bounces > 0 => bounces -= 1,
                 Some(Event::Hit { .. } | Event::Cross { entered: true, .. }) => break,
-                _ if ends(&state) || copy.is_asleep(ball) => break,
+                _ if ends(&state) || self.is_asleep(ball) => break,
                 _ => {}
             }
         }
-        let sizes = self.solids.len() + copy.pieces.len() + points.len();
-        Ok((points, copy.clock.total_work + copy.clock.work + sizes as u64))
+        Ok(points)
     }
 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::brush::Brush;
+use super::labour::cost;
 use super::links::Flag;
 use super::motion::Give;
 use super::thresholds::{CRUSHED, DEEP, PUMPED, Pair};
@@ -172,7 +173,7 @@ impl Physics {
         let just_now =
             |(last, time)| last == solid as u32 && (self.now - time) * TICKS_PER_SECOND < 1.0;
         self.balls[ball].last_hit.is_some_and(just_now)
-            || self.surroundings[ball].pieces.iter().any(|link| {
+            || self.afforded(&self.surroundings[ball].pieces, cost::VISIT).any(|link| {
                 link.is(Flag::Touching) && self.pieces[link.other()].solid == solid as u32
             })
     }

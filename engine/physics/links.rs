@@ -217,6 +217,17 @@ impl<const N: usize> List<N> {
         self.len = len as u32;
     }
 
+    /// Frees most of the room that it no longer needs, and returns its length.
+    pub fn trim(&mut self) -> usize {
+        let len = self.len();
+        if let Some(outside) = &mut self.outside {
+            outside.links.shrink_to(2 * len);
+            outside.later_forces.truncate(len.saturating_sub(N));
+            outside.later_forces.shrink_to(2 * len);
+        }
+        len
+    }
+
     #[inline]
     pub fn force(&self, index: usize) -> Force {
         match &self.outside {
@@ -338,6 +349,7 @@ mod tests {
         Unlink(usize),
         Load(usize, f32),
         Merge(Vec<u32>),
+        Trim,
     }
 
     fn edits() -> impl Strategy<Value = Edit> {
@@ -347,6 +359,7 @@ mod tests {
             (0..12usize).prop_map(Edit::Unlink),
             (0..12usize, 1.0..9.0f32).prop_map(|(other, force)| Edit::Load(other, force)),
             found.prop_map(Edit::Merge),
+            Just(Edit::Trim),
         ]
     }
 
@@ -383,6 +396,7 @@ mod tests {
                             plain.push((other as usize, 0.0));
                         }
                     }
+                    Edit::Trim => prop_assert_eq!(list.trim(), plain.len()),
                     _ => {}
                 }
                 let seen = list.others().enumerate().map(|(index, other)| (other, list.force(index)[0]));

@@ -16,6 +16,7 @@ mod forecast;
 mod grid;
 mod hull;
 mod impact;
+mod labour;
 mod lanes;
 mod links;
 mod motion;
@@ -37,6 +38,7 @@ mod sweep;
 mod thresholds;
 mod touching;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 
@@ -108,6 +110,8 @@ pub(crate) enum Limit {
     Overlap,
     Steps,
     Events { ball: Option<usize> },
+    Work,
+    Crowding,
 }
 
 impl fmt::Display for Limit {
@@ -120,6 +124,11 @@ impl fmt::Display for Limit {
                  over 64 steps"
             }
             Self::Events { .. } => "event limit: over 10,000,000 events in one tick",
+            Self::Work => {
+                "work limit: over 10 billion operations of physics in one tick; do very many \
+                 things lie at one place?"
+            }
+            Self::Crowding => "crowding limit: very many things lie near or touch the same balls",
         })
     }
 }
@@ -169,7 +178,8 @@ pub(crate) struct Physics {
     scale: Scale,
     clock: step::Clock,
     now: f64,
-    broken: Option<Limit>,
+    broken: Cell<Option<Limit>>,
+    labour: labour::Labour,
 
     // Balls, by slot. What prediction reads of a neighbour is in `paths` alone.
     paths: Vec<Path>,
@@ -220,15 +230,6 @@ impl Physics {
 
     pub fn now(&self) -> f64 {
         self.now
-    }
-
-    /// The effort since the last call, with that of searches.
-    #[inline]
-    pub fn take_effort(&mut self) -> u64 {
-        let visits = self.ball_grid.visits.take()
-            + self.piece_grid.visits.take()
-            + self.region_grid.visits.take();
-        std::mem::take(&mut self.effort) + visits / 16
     }
 
     pub fn set_gravity(&mut self, gravity: DVec2) -> Result<(), Limit> {

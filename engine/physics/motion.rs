@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::labour::cost;
 use super::shape::{Nearest, Shape, unrotate};
 use super::solid::{Freedom, Host, Role, Solid};
 use super::sweep::Relative;
@@ -143,6 +144,7 @@ impl Physics {
 
     pub(super) fn placement_at(&self, solid: usize, time: f64) -> Placement {
         self.clock.placements.update(|count| count + 1);
+        self.toil(cost::PROBE);
         let body = &self.solids[solid];
         let ((offset, angle), (velocity, spin)) = (body.pose_at(time), body.rates());
         let mut frame = match body.state.host {

@@ -6,6 +6,7 @@
 use glam::DVec2;
 
 use super::grid::{Bound, Grid};
+use super::labour::cost;
 use super::links::{Flag, Link, Merger, Surroundings};
 use super::solid::Purpose;
 use super::{Limit, Mode, Physics, SPEED_LIMIT};
@@ -59,7 +60,7 @@ impl Physics {
         let (state, radius) = (self.paths[ball].at(self.now), self.paths[ball].radius);
         let speed = state.velocity.length();
         if speed > SPEED_LIMIT * radius || !speed.is_finite() {
-            self.broken = Some(Limit::Speed { ball });
+            self.broken.set(Some(Limit::Speed { ball }));
         }
         let (steps, longest) = match self.links[ball].len() {
             _ if self.balls[ball].packed => (8.0, PILE_LEASH),
@@ -75,6 +76,9 @@ impl Physics {
     }
 
     fn relink(&mut self, ball: usize) {
+        if !self.may_search() {
+            return;
+        }
         let mut found = std::mem::take(&mut self.scratch.found);
         self.ball_grid.find_others(&self.ball_grid.bound(ball), ball as u32, &mut found);
         self.relink_among(ball, &mut found);
@@ -86,14 +90,17 @@ impl Physics {
         let bound = &self.ball_grid.bound(ball);
         let (dropped, added) =
             self.scratch.merger.merge(&mut self.links[ball], found, self.balls.len());
+        let (made, mut passed) = (2 * added.len(), 0);
         for &other in dropped {
+            passed += self.links[other as usize].len();
             self.links[other as usize].unlink(ball);
         }
         for &other in added {
             self.links[other as usize].push(Link::to(ball));
             self.links[ball].push(Link::to(other as usize));
         }
-
+        self.toil(cost::TURN + passed * cost::GLANCE + made * cost::PROBE);
+        self.note_new_links(made);
         self.effort += self.links[ball].len() as u64;
         self.relink_solids(ball, bound, found);
         self.note_if_stray(ball);
@@ -117,9 +124,12 @@ impl Physics {
                 self.relink_sensors(ball, bound, found);
             }
             let Surroundings { pieces, sensors } = &self.surroundings[ball];
-            self.effort += (pieces.len() + sensors.len()) as u64;
+            let count = pieces.len() + sensors.len();
+            self.effort += count as u64;
+            self.toil(count * cost::PROBE);
+            self.note_new_links(count);
             let body = &mut self.balls[ball];
-            body.near_solids = pieces.len() + sensors.len() > 0;
+            body.near_solids = count > 0;
             if !body.near_solids {
                 body.crossing.time = f64::INFINITY;
             }
@@ -143,7 +153,9 @@ impl Physics {
     pub(super) fn unlink_ball(&mut self, ball: usize) {
         self.surroundings[ball] = Surroundings::default();
         for other in std::mem::take(&mut self.links[ball]).others() {
-            self.links[other].unlink(ball);
+            if self.affords(self.links[other].len() * cost::GLANCE) {
+                self.links[other].unlink(ball);
+            }
         }
         self.ball_grid.remove(ball);
     }
@@ -171,12 +183,42 @@ impl Physics {
         }
     }
 
+    /// Finds the balls that can reach a piece's bound.
+    #[inline]
+    fn find_balls(&mut self, bound: &Bound, near: &mut Vec<u32>) {
+        near.clear();
+        if self.affords(cost::SWEEP) && self.may_search() {
+            self.ball_grid.find(bound, near);
+        }
+        self.effort += 4 + near.len() as u64;
+    }
+
+    /// Finds the barriers within a bound, which will cost so much each.
+    #[inline]
+    pub(super) fn find_pieces(&self, bound: &Bound, near: &mut Vec<u32>, each: usize) {
+        near.clear();
+        if self.may_search() {
+            self.piece_grid.find(bound, near);
+            self.toil(near.len() * each);
+        }
+    }
+
+    /// Finds the sensors and polygons whose bounds hold a point.
+    pub(super) fn find_regions(&self, center: DVec2, near: &mut Vec<u32>) {
+        near.clear();
+        if self.may_search() {
+            self.region_grid.find(&Bound { center, reach: 0.0 }, near);
+            self.toil(near.len() * cost::PROBE);
+        }
+    }
+
     /// Wakes what leans on a piece that is about to change, and retires it unless it is `kept`.
     pub(super) fn lift_piece(&mut self, piece: usize, kept: bool) {
         let (bound, mut near) = (self.grid_for(piece).bound(piece), Vec::new());
-        self.ball_grid.find(&bound, &mut near);
-        self.effort += 4 + near.len() as u64;
+        self.find_balls(&bound, &mut near);
         for ball in near.into_iter().map(|ball| ball as usize) {
+            let Surroundings { pieces, sensors } = &self.surroundings[ball];
+            self.toil(cost::PROBE + (pieces.len() + sensors.len()) * cost::GLANCE);
             if self.surroundings[ball].pieces.position(piece).is_some() {
                 self.wake_pile(ball);
             }
@@ -214,8 +256,7 @@ impl Physics {
             // Cells far smaller than a ball would make every search visit very many.
             let size = ((BODY + LEASH) * self.usual_radius).min(16.0 * bound.reach);
             self.grid_for(piece).place(piece, bound, size);
-            self.ball_grid.find(&bound, &mut near);
-            self.effort += 4 + near.len() as u64;
+            self.find_balls(&bound, &mut near);
             for &ball in &near {
                 self.offer(ball as usize, piece, placed, travel);
             }
@@ -229,6 +270,9 @@ impl Physics {
 
     /// The same for a solid whose velocity has changed, and all that rides on it.
     pub(super) fn relay_solid(&mut self, solid: usize) {
+        if !self.affords(cost::PROBE) {
+            return;
+        }
         self.lay_solid(solid, false);
         for index in 0..self.solids[solid].children.len() {
             self.relay_solid(self.solids[solid].children[index] as usize);
@@ -244,9 +288,10 @@ impl Physics {
             }
             return;
         }
-        if !self.reaches(ball, &self.ball_grid.bound(ball), piece) {
+        if !self.affords(cost::SWEEP) || !self.reaches(ball, &self.ball_grid.bound(ball), piece) {
             return;
         }
+        self.note_new_links(1);
         let inside = purpose == Purpose::Sensor && self.is_within(ball, piece);
         self.balls[ball].near_solids = true;
         let links = &mut self.surroundings[ball];
@@ -257,6 +302,8 @@ impl Physics {
             Some(index) if placed && purpose == Purpose::Sensor => links[index] = link,
             Some(_) => {}
         }
+        let passed = links.len();
+        self.toil(cost::SWEEP + passed * cost::GLANCE);
         if purpose == Purpose::Sensor {
             return self.plan_crossing(ball);
         }

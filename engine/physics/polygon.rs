@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::grid::Bound;
+use super::labour::cost;
 use super::outline::edges;
 use super::shape::Shape;
 use super::solid::Purpose;
@@ -24,12 +25,16 @@ impl Physics {
         }
     }
 
+    fn encloses(&self, points: &[DVec2], point: DVec2) -> bool {
+        self.affords(points.len() * cost::GLANCE) && contains(points, point)
+    }
+
     pub(super) fn is_in_polygon(&self, point: DVec2) -> bool {
         let mut regions = Vec::new();
-        self.region_grid.find(&Bound { center: point, reach: 0.0 }, &mut regions);
+        self.find_regions(point, &mut regions);
         regions.into_iter().map(|region| self.pieces[region as usize].solid as usize).any(|solid| {
             matches!(&self.solids[solid].state.outline, Outline::Polygon { points }
-                if contains(points, self.placement(solid).to_local(point)))
+                if self.encloses(points, self.placement(solid).to_local(point)))
         })
     }
 
@@ -43,7 +48,7 @@ impl Physics {
                 continue;
             }
             let center = self.paths[ball].position_at(self.now);
-            self.region_grid.find(&Bound { center, reach: 0.0 }, &mut regions);
+            self.find_regions(center, &mut regions);
             for &region in &regions {
                 let piece = &self.pieces[region as usize];
                 if piece.purpose == Purpose::Interior && self.unbury(ball, piece.solid as usize) {
@@ -59,9 +64,10 @@ impl Physics {
         let placement = self.placement(solid);
         let (center, radius) = (self.paths[ball].position_at(self.now), self.paths[ball].radius);
         let local = placement.to_local(center);
-        if !self.meets(ball, solid) || !contains(points, local) {
+        if !self.meets(ball, solid) || !self.encloses(points, local) {
             return false;
         }
+        self.toil(points.len() * cost::SWEEP);
         let mut exits: Vec<_> =
             edges(points, true).map(|(a, b)| Shape::capsule(a, b, 0.0).nearest(local)).collect();
         exits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -69,7 +75,7 @@ impl Physics {
             .iter()
             .take(16)
             .map(|edge| local - edge.normal * (edge.distance + radius))
-            .filter(|&exit| !contains(points, exit))
+            .filter(|&exit| !self.encloses(points, exit))
             .map(|exit| placement.to_world(exit))
             .find(|&exit| self.way_is_clear(center, exit, radius, solid));
         match exit {
@@ -82,7 +88,8 @@ impl Physics {
 
     fn way_is_clear(&self, from: DVec2, to: DVec2, size: f64, except: usize) -> bool {
         let mut near = Vec::new();
-        self.piece_grid.find(&Bound { center: from, reach: from.distance(to) + size }, &mut near);
+        let reach = from.distance(to) + size;
+        self.find_pieces(&Bound { center: from, reach }, &mut near, cost::SWEEP);
         let (radius, side) = (0.25 * size, Side::Outside);
         let sweep = Sweep { radius, size, noise_speed: 0.0, horizon: 1.0, window: 1.0, side };
         let way = Relative::parabola(from, to - from, DVec2::ZERO);

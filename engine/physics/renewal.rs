@@ -42,7 +42,7 @@ impl Physics {
         let Renewal { due, lapsed, found } = &mut renewal;
         self.queue.list_due(self.clock.step_end, due);
         let mut batches = due.chunks(BATCH).peekable();
-        while let Some(batch) = batches.next() {
+        while let Some(batch) = batches.next().filter(|_| self.may_search()) {
             self.move_anchors(batch, lapsed);
             self.look_ahead_again(lapsed, found, batches.peek().copied().unwrap_or_default());
         }
@@ -70,7 +70,7 @@ impl Physics {
             }
             if let Some(turn) = index.checked_sub(LEAD) {
                 let (ball, moved) = lapsed[turn];
-                if moved {
+                if moved && self.affords(0) {
                     self.relink_among(ball as usize, &mut found[turn % (LEAD + 1)]);
                 }
                 self.plan(ball as usize);

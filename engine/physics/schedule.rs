@@ -6,6 +6,7 @@
 use glam::DVec2;
 
 use super::ball::Path;
+use super::labour::cost;
 use super::lanes::{GROUP, set_bits};
 use super::links::{Flag, Link};
 use super::screen::Screen;
@@ -116,6 +117,12 @@ impl Physics {
 
     #[inline(always)]
     fn plan_against(&mut self, ball: usize, balls_too: bool) {
+        let around = self.balls[ball].near_solids.then(|| &self.surroundings[ball]);
+        let pieces = around.map_or(&[][..], |around| &around.pieces);
+        let links = self.links[ball].len();
+        if !self.affords(cost::SWEEP + links * cost::VISIT + pieces.len() * cost::SWEEP) {
+            return;
+        }
         let (now, path) = (self.now, &self.paths[ball]);
         let (state, leash) = (path.at(now), self.leash(ball));
         let mut horizon = self.planning_end(ball) - now;
@@ -136,8 +143,6 @@ impl Physics {
             plan = Plan::of(now, meeting, Target::Ball, other, self.versions[other]);
             horizon = meeting.after;
         }
-        let around = self.balls[ball].near_solids.then(|| &self.surroundings[ball]);
-        let pieces = around.map_or(&[][..], |around| &around.pieces);
         for &link in pieces {
             if let Some(meeting) = self.meet_piece(ball, &state, link, horizon) {
                 let piece = link.other();
@@ -147,7 +152,7 @@ impl Physics {
         }
 
         // A giant among thousands costs as much as many ordinary events.
-        self.clock.work += (self.links[ball].len() + pieces.len()) as u64 / 8;
+        self.clock.work += (links + pieces.len()) as u64 / 8;
         let sees_sensors = around.is_some_and(|around| !around.sensors.is_empty());
         let body = &mut self.balls[ball];
         body.plan = plan;
@@ -211,6 +216,7 @@ impl Physics {
     }
 
     fn sweep_balls(&self, a: usize, b: usize, motion: &Relative, horizon: f64) -> Option<Meeting> {
+        self.toil(cost::SWEEP);
         let (own, other) = (self.paths[a].radius, self.paths[b].radius);
         let sweep = Sweep { radius: own, ..self.sweep_for(own.min(other), horizon) };
         sweep.run(

@@ -1,5 +1,6 @@
 //! Sensors: the instants at which a ball's centre crosses into and out of them.
 
+use super::labour::cost;
 use super::links::{Flag, Link};
 use super::schedule::{Plan, Target};
 use super::solid::Purpose;
@@ -24,7 +25,7 @@ impl Physics {
     pub(super) fn plan_crossing(&mut self, ball: usize) {
         let mut first = Plan::default();
         let horizon = self.balls[ball].plan.time.min(self.planning_end(ball)) - self.now;
-        for link in self.surroundings[ball].sensors.iter() {
+        for link in self.afforded(&self.surroundings[ball].sensors, cost::SWEEP) {
             let piece = link.other();
             if self.pieces[piece].purpose != Purpose::Sensor {
                 continue;

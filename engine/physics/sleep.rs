@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::labour::cost;
 use super::{Mode, Physics};
 
 /// Seconds of stillness before a ball sleeps.
@@ -73,6 +74,9 @@ impl Physics {
     }
 
     fn wake_touching(&mut self, ball: usize, places: &[DVec2], mut woken: impl FnMut(usize)) {
+        if !self.affords(self.links[ball].len() * cost::VISIT) {
+            return;
+        }
         for index in 0..self.links[ball].len() {
             let other = self.links[ball][index].other();
             if self.modes[other] != Mode::Asleep {

@@ -47,14 +47,14 @@ impl Physics {
     /// Runs to the next event that is to be reported, or with `None` to the end of the tick.
     pub fn advance(&mut self) -> Result<Option<Event>, Limit> {
         loop {
-            if let Some(limit) = self.broken {
+            if let Some(limit) = self.broken.get() {
                 return Err(limit);
             }
             if !self.clock.in_step {
                 self.begin_step();
             } else if let Some(event) = self.play_events() {
                 return Ok(Some(event));
-            } else if self.broken.is_none() {
+            } else if self.broken.get().is_none() {
                 self.finish_step();
                 if self.clock.steps_begun == self.clock.steps_per_tick {
                     self.finish_tick();
@@ -69,7 +69,7 @@ impl Physics {
     #[inline]
     pub fn may_be_quiet(&self) -> bool {
         let idle = self.stepped.is_empty() && self.mobile.is_empty() && self.strays.is_empty();
-        idle && self.balls.len() <= 64 && self.buried.is_empty() && self.broken.is_none()
+        idle && self.balls.len() <= 64 && self.buried.is_empty() && self.broken.get().is_none()
     }
 
     /// Passes over the whole ticks before the next event, up to `last`, if it [`Self::may_be_quiet`].
@@ -102,6 +102,9 @@ impl Physics {
     fn begin_step(&mut self) {
         if self.clock.steps_begun == 0 {
             self.choose_step();
+        }
+        if !self.may_search() {
+            return;
         }
         self.recycle_slots();
         self.start_cars();
@@ -185,7 +188,7 @@ impl Physics {
                 return Some(event);
             }
         }
-        while self.broken.is_none() {
+        while self.broken.get().is_none() {
             let (time, owner) = self.queue.pop()?;
             self.now = self.now.max(time);
             self.clock.placements.set(0);
@@ -196,7 +199,7 @@ impl Physics {
             };
             self.clock.work += 1 + self.clock.placements.get() / 2;
             if self.clock.work > EVENT_LIMIT {
-                self.broken = Some(Limit::Events { ball });
+                self.broken.set(Some(Limit::Events { ball }));
             }
             if event.is_some() {
                 return event;

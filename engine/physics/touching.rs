@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::Physics;
 use super::grid::Bound;
+use super::labour::cost;
 
 /// A gap of this share of a ball's radius counts as a touch.
 const NEAR: f64 = 0.05;
@@ -14,7 +15,7 @@ impl Physics {
     /// The barriers that a disc overlaps, in order.
     pub fn barriers_at(&self, center: DVec2, reach: f64) -> Vec<usize> {
         let mut near = Vec::new();
-        self.piece_grid.find(&Bound { center, reach }, &mut near);
+        self.find_pieces(&Bound { center, reach }, &mut near, cost::PROBE);
         near.retain(|&piece| self.probe(piece as usize, center).0.distance < reach);
         let mut solids: Vec<_> =
             near.iter().map(|&piece| self.pieces[piece as usize].solid as usize).collect();
@@ -27,11 +28,15 @@ impl Physics {
     pub fn holders(&self, ball: usize) -> Vec<usize> {
         let (mut pile, mut solids, mut next) = (vec![ball], Vec::new(), 0);
         while let Some(&member) = pile.get(next).filter(|_| next < PILE || solids.is_empty()) {
+            if self.is_spent() {
+                break;
+            }
             let (center, _, radius) = self.ball_pose(member);
             let reach = radius * (1.0 + NEAR);
             let touched = self.barriers_at(center, reach).into_iter();
             solids.extend(touched.filter(|&solid| self.meets(member, solid)));
             for other in self.balls_overlapping(center, reach) {
+                self.toil(pile.len() * cost::GLANCE / 4);
                 if pile.len() < 10 * PILE && !pile.contains(&(other as usize)) {
                     pile.push(other as usize);
                 }

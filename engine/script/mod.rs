@@ -92,7 +92,9 @@ impl Bindings {
         let (result, effort) = {
             let world = &mut *self.world.borrow_mut();
             world.physics.take_effort();
-            (change(world), world.physics.take_effort())
+            let result = change(world);
+            let result = world.physics.overload().map_or(result, |limit| Err(limit.to_string()));
+            (result, world.physics.take_effort())
         };
         self.see_off_departed(lua)?;
         sandbox::charge(lua, effort_cost(effort))?;

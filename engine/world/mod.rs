@@ -368,19 +368,24 @@ impl World {
         }
     }
 
-    /// Puts a passed limit at the line that made the ball concerned, or else the board.
+    /// Puts a passed limit at the line that made the ball concerned, or else a likely part.
     pub fn fault_for(&self, limit: Limit) -> Fault {
-        let culprit = match limit {
-            Limit::Speed { ball } | Limit::Events { ball: Some(ball) } => {
-                self.identity(Thing::Ball(ball))
-            }
-            _ => self
-                .parts()
-                .map(|(_, part)| part)
-                .find(|part| part.native == Native::Car)
-                .map(|car| &car.identity),
+        let ball = match limit {
+            Limit::Speed { ball } => Some(ball),
+            Limit::Events { ball } => ball,
+            _ => self.physics.most_crowded_ball(),
         };
+        let part = || {
+            let car = self.parts().find(|(_, part)| part.native == Native::Car);
+            car.or_else(|| self.parts().next_back()).map(|(_, part)| &part.identity)
+        };
+        let culprit = ball.and_then(|ball| self.identity(Thing::Ball(ball))).or_else(part);
         culprit.unwrap_or(&self.board.identity).origin.fault(limit.to_string())
+    }
+
+    /// The fault for [`Physics::overload`].
+    pub fn overload(&self) -> Option<Fault> {
+        self.physics.overload().map(|limit| self.fault_for(limit))
     }
 }
 

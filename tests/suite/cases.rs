@@ -57,6 +57,11 @@ fn limits() {
 }
 
 #[test]
+fn heaps() {
+    run_all("heaps.lua");
+}
+
+#[test]
 fn crowds() {
     run_all("crowds.lua");
 }
