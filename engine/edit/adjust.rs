@@ -1,8 +1,7 @@
 //! The `kugi.adjust` lines of a level: reading them, updating them and adding more.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Move;
 use super::calls::{Call, Calls};
@@ -53,15 +52,15 @@ struct Existing {
 pub(super) struct Adjusts<'a> {
     tokens: &'a Tokens<'a>,
     /// The last for each target, which is the one that counts.
-    existing: FxHashMap<Target, Existing>,
-    places: FxHashSet<Place>,
+    existing: HashMap<Target, Existing>,
+    places: HashSet<Place>,
     updates: Vec<Splice>,
     added: String,
 }
 
 impl<'a> Adjusts<'a> {
     pub fn of(tokens: &'a Tokens<'a>, calls: &Calls) -> Self {
-        let mut existing = FxHashMap::default();
+        let mut existing = HashMap::default();
         let adjusts = calls.list.iter().filter(|call| call.of_kugi == Some("adjust"));
         for (target, mut adjust) in adjusts.filter_map(|&call| read(tokens, call)) {
             adjust.line.take_if(|_| existing.contains_key(&target));

@@ -15,6 +15,8 @@ use crate::world::{Thing, World};
 const SECONDS: f64 = 10.0;
 /// A crowded level is run only until its live balls, summed over the ticks, come to this.
 const BALL_TICKS: u64 = 2_000_000;
+/// Or until the physics has done so many operations.
+const OPERATIONS: u64 = 10_000_000_000;
 /// An emitter that has waited so long by the end is blocked.
 const PATIENCE: f64 = 3.0;
 const MOST_SIGHTINGS: usize = 10_000;
@@ -48,19 +50,20 @@ impl Sightings {
 /// Returns the warnings, or the fault that ends the run.
 pub(crate) fn check(machine: &mut Machine) -> Result<Vec<Fault>, Fault> {
     let declares = machine.world().declared_count() > 0;
-    let (mut seen, mut work) = (Sightings::default(), 0);
+    let (mut seen, mut work, mut operations) = (Sightings::default(), 0, 0);
     let mut emitters: Vec<_> = emitters(&machine.world()).map(Mouth::new).collect();
     for tick in 0..ticks_in(SECONDS) {
         if tick < 2 || tick % 30 == 0 {
             seen.add(&machine.world());
         }
-        if machine.stopped() || work > BALL_TICKS {
+        if machine.stopped() || work > BALL_TICKS || operations > OPERATIONS {
             break;
         }
         machine.tick()?;
         let world = machine.world();
         emitters.retain_mut(|mouth| mouth.watch(&world));
         work += world.counts().live + emitters.len() as u64;
+        operations += world.physics.work_done();
     }
     machine.report()?;
 

@@ -1,6 +1,6 @@
 //! Warns of the gaps that would wedge a ball, leaving out those that no ball can reach or stay in.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use glam::{DVec2, I64Vec2};
 use rustc_hash::FxHashSet;
@@ -113,8 +113,9 @@ fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, ra
     }
     let cell = |point: DVec2| (point / step).round().as_i64vec2();
     let mut front: VecDeque<_> = sources.into_iter().map(cell).collect();
-    let mut tried: FxHashSet<_> = front.iter().copied().collect();
-    let (mut reached, mut work) = (FxHashSet::default(), 0);
+    // A level chooses these, and could make a quicker hash collide.
+    let mut tried: HashSet<_> = front.iter().copied().collect();
+    let (mut reached, mut work) = (HashSet::new(), 0);
     while let Some(at) = front.pop_front() {
         let center = at.as_dvec2() * step;
         // Any place that a ball can be is within 0.71 steps of the middle of a cell.

@@ -69,7 +69,7 @@ impl Physics {
 
     /// All the work since the allowance began.
     #[inline]
-    pub(super) fn work_done(&self) -> u64 {
+    pub fn work_done(&self) -> u64 {
         let grids = [&self.ball_grid, &self.piece_grid, &self.region_grid];
         let visits: u64 = grids.iter().map(|grid| grid.visits.get()).sum();
         self.labour.done.get() + visits * cost::VISIT as u64
@@ -124,7 +124,11 @@ impl Physics {
     /// Whether the solver may take more contacts. If not, the run is over.
     #[inline]
     pub(super) fn has_room_for_contacts(&self) -> bool {
-        self.contacts.sources.len() <= self.allowed(CONTACTS) || self.give_up(Limit::Crowding)
+        let (count, base) = (self.contacts.sources.len(), CONTACTS.0);
+        // Lone ones take three times the memory.
+        count <= base
+            || (count <= self.allowed(CONTACTS) && self.contacts.solver.lone_contacts() <= base)
+            || self.give_up(Limit::Crowding)
     }
 
     #[inline]

@@ -321,6 +321,12 @@ impl Solver {
         Seat::Batch { color: index as u8, lane: lane as u8, batch: last as u32 }
     }
 
+    /// How many contacts have a whole batch each.
+    #[inline]
+    pub fn lone_contacts(&self) -> usize {
+        self.colors.get(u32::BITS as usize).map_or(0, |color| color.contacts)
+    }
+
     pub fn add_lever(&mut self, contact: &Contact, give: Give) -> Seat {
         let (a, b) = (contact.a as usize, contact.b as usize);
         let inverse_mass = self.inverse_masses[a];

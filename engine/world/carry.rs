@@ -1,10 +1,9 @@
 //! What a world hands on across a reload, and how declared things find their predecessors.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 
 use super::command::Input;
 use super::kinds::Native;
@@ -54,6 +53,7 @@ struct Predecessor {
     state: (DVec2, DVec2, f64, f64),
 }
 
+/// A level chooses these, and could make a quicker hash collide.
 #[derive(PartialEq, Eq, Hash)]
 enum Match {
     Name { is_ball: bool, name: Arc<str> },
@@ -82,7 +82,7 @@ impl Declared {
 pub(super) struct Declarations {
     pub list: Vec<Declared>,
     /// Predecessors not yet claimed. Those that share a key pair off in order.
-    waiting: FxHashMap<Match, VecDeque<Predecessor>>,
+    waiting: HashMap<Match, VecDeque<Predecessor>>,
     last_part_id: u64,
 }
 
@@ -106,7 +106,7 @@ pub(crate) struct Carry {
     input: Input,
     /// Those made while running, by rising id.
     balls: Vec<BallDraft>,
-    predecessors: FxHashMap<Match, VecDeque<Predecessor>>,
+    predecessors: HashMap<Match, VecDeque<Predecessor>>,
 }
 
 impl World {
@@ -156,7 +156,7 @@ impl World {
     }
 
     pub fn carry(&self) -> Carry {
-        let mut predecessors: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
+        let mut predecessors: HashMap<_, VecDeque<_>> = HashMap::default();
         for declared in &self.declared.list {
             predecessors
                 .entry(declared.key())
@@ -222,7 +222,7 @@ impl World {
 
     /// Carries the rest over, once the level has loaded.
     pub fn finish_carry(&mut self, carry: Carry) {
-        self.declared.waiting = FxHashMap::default();
+        self.declared.waiting = HashMap::default();
         self.random.resume(&carry.random);
         let mut new_balls = 0;
         for index in 0..self.declared.list.len() {
