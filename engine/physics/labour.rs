@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::links::Link;
-use super::{Limit, Physics};
+use super::{Host, Limit, Physics};
 
 /// What things cost, in about a nanosecond each.
 pub(super) mod cost {
@@ -157,12 +157,18 @@ impl Physics {
         self.toil(WORK_LIMIT as usize + 1);
     }
 
-    /// The ball with the most things near it, unless none has any.
-    pub fn most_crowded_ball(&self) -> Option<usize> {
-        let crowd = |&ball: &usize| {
-            let around = &self.surroundings[ball];
-            self.links[ball].len() + around.pieces.len() + around.sensors.len()
-        };
-        (0..self.balls.len()).max_by_key(crowd).filter(|ball| crowd(ball) > 0)
+    /// What there is most of round the ball with the most things near it, if that is a throng.
+    pub fn thickest_throng(&self) -> Option<Host> {
+        const THRONG: usize = 100;
+        let lists = self.links.iter().zip(&self.surroundings).flat_map(|(balls, around)| {
+            [(true, &balls[..]), (false, &around.pieces[..]), (false, &around.sensors[..])]
+        });
+        let (of_balls, links) = lists.max_by_key(|(_, links)| links.len())?;
+        let other = links.get(links.len() / 2).filter(|_| links.len() >= THRONG)?.other();
+        Some(if of_balls {
+            Host::Ball(other)
+        } else {
+            Host::Solid(self.pieces[other].solid as usize)
+        })
     }
 }

@@ -368,18 +368,23 @@ impl World {
         }
     }
 
-    /// Puts a passed limit at the line that made the ball concerned, or else a likely part.
+    /// Puts a passed limit at the line that made the ball concerned, or else at the likeliest thing.
     pub fn fault_for(&self, limit: Limit) -> Fault {
-        let ball = match limit {
-            Limit::Speed { ball } => Some(ball),
-            Limit::Events { ball } => ball,
-            _ => self.physics.most_crowded_ball(),
+        let known = match limit {
+            Limit::Speed { ball } | Limit::Events { ball: Some(ball) } => Some(Thing::Ball(ball)),
+            Limit::Events { ball: None } => None,
+            _ => self.physics.thickest_throng().map(Thing::from),
         };
-        let part = || {
-            let car = self.parts().find(|(_, part)| part.native == Native::Car);
-            car.or_else(|| self.parts().next_back()).map(|(_, part)| &part.identity)
+        let likeliest = || {
+            let car = self.parts().rfind(|(_, part)| part.native == Native::Car);
+            let shapes = |&(slot, _): &_| self.physics.solid_traits(slot).outline.complexity();
+            let part = car.or_else(|| self.parts().max_by_key(shapes));
+            let part = part.map(|(_, part)| &part.identity);
+            let ball = self.balls().last().map(|(_, ball)| &ball.identity);
+            let blames_parts = car.is_some() || self.complexity as u64 > self.counts.live;
+            if blames_parts { part } else { ball }
         };
-        let culprit = ball.and_then(|ball| self.identity(Thing::Ball(ball))).or_else(part);
+        let culprit = known.and_then(|thing| self.identity(thing)).or_else(likeliest);
         culprit.unwrap_or(&self.board.identity).origin.fault(limit.to_string())
     }
 
