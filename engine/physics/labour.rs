@@ -5,6 +5,9 @@
 
 use std::cell::Cell;
 
+use glam::DVec2;
+
+use super::grid::Bound;
 use super::links::Link;
 use super::{Host, Limit, Physics};
 
@@ -97,6 +100,25 @@ impl Physics {
     #[inline]
     pub(super) fn may_search(&self) -> bool {
         !self.is_spent() || self.give_up(Limit::Work)
+    }
+
+    /// Finds the barriers within a bound, which will cost so much each.
+    #[inline]
+    pub(super) fn find_pieces(&self, bound: &Bound, near: &mut Vec<u32>, each: usize) {
+        near.clear();
+        if self.may_search() {
+            self.piece_grid.find(bound, near);
+            self.toil(near.len() * each);
+        }
+    }
+
+    /// Finds the sensors and polygons whose bounds hold a point.
+    pub(super) fn find_regions(&self, center: DVec2, near: &mut Vec<u32>) {
+        near.clear();
+        if self.may_search() {
+            self.region_grid.find(&Bound { center, reach: 0.0 }, near);
+            self.toil(near.len() * cost::PROBE);
+        }
     }
 
     /// The links that there is work left for, at so much each.

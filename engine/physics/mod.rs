@@ -18,6 +18,7 @@ mod hull;
 mod impact;
 mod labour;
 mod lanes;
+mod laying;
 mod links;
 mod motion;
 mod neighbours;
