@@ -14,10 +14,12 @@ use std::mem;
 use mlua::{Function, Lua, Value, ffi};
 
 use super::internals::{self, Secret};
-use super::shared::{State, bytes_at};
+use super::shared::{Shared, State, bytes_at};
 
 const RELAY_SOURCE: &str =
     "local callee = ... return function(self, ...) return callee(self)(self, ...) end";
+/// What the budget takes for its six instructions, two of them calls.
+const RELAY_COST: u64 = 12;
 /// What Lua puts before an error that it raises in the relay, which has no lines.
 pub(super) const RELAY_POSITION: &str = "?:-1: ";
 
@@ -88,6 +90,10 @@ unsafe extern "C-unwind" fn first_call(l: State) -> c_int {
 
 unsafe extern "C-unwind" fn callee(l: State) -> c_int {
     push_callee(l, 1);
+    // Only a chain's links are the level's doing.
+    if ffi::lua_isfunction(l, -1) != 0 {
+        Shared::of(l).meter.refund(RELAY_COST);
+    }
     1
 }
 

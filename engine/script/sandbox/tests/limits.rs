@@ -41,6 +41,7 @@ fn loops_in_lua_are_stopped() {
         "table.sort({ 1, 2 }, function() SPIN end)",
         "string.gsub('a', '.', function() SPIN end)",
         "local t = {} setmetatable(t, { __call = t }) t()",
+        "setmetatable({}, { __call = function(t) return t() end })()",
         "local t = {} setmetatable(t, t) t.__call = t table.unpack({}, 1, 2e5) pcall(t)",
         "local t = {} setmetatable(t, { __call = t, __unm = t }) return -t",
         "getmetatable('').__call = '' for _ in '' do end",
@@ -129,6 +130,19 @@ fn honest_work_on_large_values_fits_a_tick() {
     );
     rig.sandbox.refill(Budget::Tick);
     assert_eq!(rig.output(), "500001");
+}
+
+#[test]
+fn calling_a_table_is_billed_like_calling_its_function() {
+    let billed = |callee: &str| {
+        let rig = Rig::new(&format!(
+            "local function f() end local t = {callee} for _ = 1, 1e5 do t() end"
+        ));
+        rig.output();
+        500e6 - rig.sandbox.shared.meter.left.get() as f64
+    };
+    let ratio = billed("setmetatable({}, { __call = f })") / billed("f");
+    assert!((0.95..1.05).contains(&ratio), "{ratio}");
 }
 
 #[test]
