@@ -76,7 +76,8 @@ local function heap(kind)
   end
   local side = math.ceil(math.sqrt(count))
   for i = 0, count - 1 do
-    fields.x, fields.y = 500 + (i % side - side / 2) * gap, 500 + (math.floor(i / side) - side / 2) * gap
+    fields.x = 500 + (i % side - side / 2) * gap
+    fields.y = 500 + (math.floor(i / side) - side / 2) * gap
     local made, thing = pcall(kugi[kind], fields)
     if not made then
       return
@@ -85,10 +86,24 @@ local function heap(kind)
   end
 end
 
-local KINDS = { "ball", "peg", "bumper", "wall", "polygon", "box", "arc", "spinner", "car", "sensor" }
-table.move({ "pocket", "emitter", "label" }, 1, 3, #KINDS + 1, KINDS)
+local KINDS = {
+  "ball",
+  "peg",
+  "bumper",
+  "wall",
+  "polygon",
+  "box",
+  "arc",
+  "spinner",
+  "car",
+  "sensor",
+  "pocket",
+  "emitter",
+  "label",
+}
 
-local board = kugi.board { width = 1000, height = 1000, gravity = pick { 0, 10, 9e4 }, edges = "box" }
+local gravity = pick { 0, 10, 9e4 }
+local board = kugi.board { width = 1000, height = 1000, gravity = gravity, edges = "box" }
 local balls_at, change = random(3), pick { "nothing", "remove", "shift", "gravity", "predict" }
 for turn = 1, 3 do
   story[#story + 1] = "|"
