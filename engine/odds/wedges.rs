@@ -53,7 +53,7 @@ pub(super) fn warnings(mut machine: Machine, seen: &Sightings) -> Vec<Fault> {
     ranked.sort_by_key(|&(rank, _)| rank);
     let mut wedges: Vec<_> = ranked.into_iter().map(|(_, wedge)| wedge).collect();
     wedges.iter_mut().take(10 * MOST_TRIALS).for_each(|wedge| wedge.describe(&world));
-    complete &= world.overload().is_none();
+    complete &= world.physics.overload().is_none();
     drop(world);
     keep_confirmed(&mut wedges, &mut machine);
 

@@ -48,9 +48,8 @@ pub(super) struct Contacts {
     pub bodies: Vec<u32>,
     /// By body: it touches something, or nearly does, and so stays stepped.
     pub engaged: Vec<bool>,
-    /// Hinges and cars, with their bodies.
-    levers: Vec<(usize, u32)>,
-    lever_bodies: FxHashMap<usize, u32>,
+    /// The bodies of hinges and cars, by solid. Each is nudged alone, so their order is of no account.
+    levers: FxHashMap<usize, u32>,
     /// The contacts of things that were placed overlapping, with their gaps.
     pub tangles: Vec<(Seat, f64)>,
     /// By body, if anything is tangled: how many balls it overlaps, and the push of those left out.
@@ -85,7 +84,6 @@ impl Physics {
         contacts.solver.clear();
         contacts.sources.clear();
         contacts.levers.clear();
-        contacts.lever_bodies.clear();
         contacts.tangles.clear();
         contacts.heaped.clear();
         contacts.engaged.clear();
@@ -118,11 +116,12 @@ impl Physics {
             self.take_path(self.stepped[index] as usize, solved);
         }
         self.take_forces();
-        for index in 0..self.contacts.levers.len() {
-            let (solid, body) = self.contacts.levers[index];
+        let levers = std::mem::take(&mut self.contacts.levers);
+        for (&solid, &body) in &levers {
             let (velocity, spin, _) = self.contacts.solver.motion(body);
             self.nudge(solid, velocity, spin);
         }
+        self.contacts.levers = levers;
         if self.contacts.has_tangles() {
             self.untangle();
         }
@@ -393,11 +392,9 @@ impl Physics {
         let give = self.give(solid, brush.point);
         let contacts = &mut self.contacts;
         let seat = if let Some(solid) = give.body {
-            contact.b = *contacts.lever_bodies.entry(solid).or_insert_with(|| {
-                let body = contacts.solver.add_body(DVec2::ZERO, 0.0, 0.0, DVec2::ZERO);
+            contact.b = *contacts.levers.entry(solid).or_insert_with(|| {
                 contacts.engaged.push(true);
-                contacts.levers.push((solid, body));
-                body
+                contacts.solver.add_body(DVec2::ZERO, 0.0, 0.0, DVec2::ZERO)
             });
             contacts.solver.add_lever(&contact, give)
         } else {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use glam::DVec2;
 
-use super::grid::Bound;
+use super::grid::{Bound, Grid};
 use super::links::Link;
 use super::{Host, Limit, Physics};
 
@@ -63,9 +63,13 @@ impl Physics {
     }
 
     #[inline]
+    fn grids(&self) -> [&Grid; 3] {
+        [&self.ball_grid, &self.piece_grid, &self.region_grid]
+    }
+
+    #[inline]
     fn take_visits(&self) -> u64 {
-        let grids = [&self.ball_grid, &self.piece_grid, &self.region_grid];
-        let visits = grids.iter().map(|grid| grid.visits.take()).sum();
+        let visits = self.grids().iter().map(|grid| grid.visits.take()).sum();
         self.toil(visits as usize * cost::VISIT);
         visits
     }
@@ -73,8 +77,7 @@ impl Physics {
     /// All the work since the allowance began.
     #[inline]
     pub fn work_done(&self) -> u64 {
-        let grids = [&self.ball_grid, &self.piece_grid, &self.region_grid];
-        let visits: u64 = grids.iter().map(|grid| grid.visits.get()).sum();
+        let visits: u64 = self.grids().iter().map(|grid| grid.visits.get()).sum();
         self.labour.done.get() + visits * cost::VISIT as u64
     }
 
@@ -105,19 +108,21 @@ impl Physics {
     /// Finds the barriers within a bound, which will cost so much each.
     #[inline]
     pub(super) fn find_pieces(&self, bound: &Bound, near: &mut Vec<u32>, each: usize) {
-        near.clear();
-        if self.may_search() {
-            self.piece_grid.find(bound, near);
-            self.toil(near.len() * each);
-        }
+        self.search(&self.piece_grid, bound, near, each);
     }
 
     /// Finds the sensors and polygons whose bounds hold a point.
     pub(super) fn find_regions(&self, center: DVec2, near: &mut Vec<u32>) {
+        self.search(&self.region_grid, &Bound { center, reach: 0.0 }, near, cost::PROBE);
+    }
+
+    /// Finds nothing once the work is spent.
+    #[inline]
+    pub(super) fn search(&self, grid: &Grid, bound: &Bound, near: &mut Vec<u32>, each: usize) {
         near.clear();
         if self.may_search() {
-            self.region_grid.find(&Bound { center, reach: 0.0 }, near);
-            self.toil(near.len() * cost::PROBE);
+            grid.find(bound, near);
+            self.toil(near.len() * each);
         }
     }
 

@@ -19,10 +19,8 @@ impl Physics {
     /// Finds the balls that can reach a piece's bound.
     #[inline]
     fn find_balls(&mut self, bound: &Bound, near: &mut Vec<u32>) {
-        near.clear();
-        if self.affords(cost::SWEEP) && self.may_search() {
-            self.ball_grid.find(bound, near);
-        }
+        self.toil(cost::SWEEP);
+        self.search(&self.ball_grid, bound, near, 0);
         self.effort += 4 + near.len() as u64;
     }
 

@@ -32,11 +32,6 @@ impl<T: Pod> Stream<T> {
         self.items = items;
     }
 
-    /// Leaves out the `items` that would paint too many pixels.
-    pub fn ration(&mut self, ration: &Ration, quad: impl Fn(&T) -> Quad) {
-        self.left_out = ration.excess(self.items.iter().map(quad));
-    }
-
     /// The same for items that are made on the way, and so are never copied.
     pub fn upload_all(&mut self, gpu: &Gpu, items: impl ExactSizeIterator<Item = T>) {
         let count = items.len().min(MAX_BYTES / size_of::<T>());
@@ -57,6 +52,11 @@ impl<T: Pod> Stream<T> {
             let start = index * size_of::<T>();
             bytes.slice(start..start + size_of::<T>()).copy_from_slice(bytemuck::bytes_of(&item));
         }
+    }
+
+    /// Leaves out the `items` that would paint too many pixels.
+    pub fn ration(&mut self, ration: &Ration, quad: impl Fn(&T) -> Quad) {
+        self.left_out = ration.excess(self.items.iter().map(quad));
     }
 
     /// Draws a quad for each uploaded instance in `range`.
