@@ -15,6 +15,7 @@ mod edit;
 mod export;
 mod fault;
 mod frame;
+mod legacy;
 mod live;
 mod machine;
 mod memory;
@@ -24,6 +25,7 @@ mod physics;
 mod reference;
 #[cfg(feature = "gui")]
 mod render;
+mod rules;
 mod script;
 #[cfg(feature = "gui")]
 mod sound;

@@ -113,7 +113,7 @@ fn is_same_board(a: &Level, b: &Level) -> bool {
 }
 
 fn has_same_files(a: &Level, b: &Level) -> bool {
-    serde_json::to_vec(&a.sources).ok() == serde_json::to_vec(&b.sources).ok()
+    a.sources.name() == b.sources.name() && a.sources.files().eq(b.sources.files())
 }
 
 pub(super) fn percent(share: f64) -> String {

@@ -41,7 +41,8 @@ pub(super) fn run(args: &Args) -> Outcome {
 fn check(level: &Path, settings: &Settings) -> Outcome {
     let mut machine = settings.load_quietly(level, settings.setup(), Rc::new(output::line))?;
     let found = odds::check(&mut machine);
-    let warnings = [machine.take_warnings(), found.clone().unwrap_or_default()].concat();
+    let hidden = machine.script().hidden_names();
+    let warnings = [machine.take_warnings(), hidden, found.clone().unwrap_or_default()].concat();
     warnings.iter().for_each(output::warning);
     found?;
     let verdict = match warnings.len() {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{Failure, output};
-use crate::fault::{did_you_mean, printable};
+use crate::fault::{Origin, did_you_mean, printable};
+use crate::live::Recording;
 use crate::machine::{Machine, Options, Printer, Setup};
 use crate::sources::Sources;
 
@@ -52,6 +53,10 @@ impl Settings {
         setup: Setup,
         print: Printer,
     ) -> Result<Machine, Failure> {
+        if Recording::is_at(level) {
+            let why = "this is a recording, not a level; `kugi replay` plays it";
+            return Err(Origin::new(level.to_string_lossy(), 0).fault(why).into());
+        }
         let machine = Machine::build(Sources::open(level), setup, print)
             .map_err(|rejected| rejected.fault)?
             .checked()?;

@@ -21,9 +21,10 @@ mod study;
 #[cfg_attr(not(feature = "gui"), path = "no_window.rs")]
 mod window;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::fault::Fault;
 
@@ -91,9 +92,27 @@ impl From<Fault> for Failure {
 
 type Outcome = Result<(), Failure>;
 
+/// Reads the arguments. Options may also come before a command, as in `kugi --seed 3 sim a.lua`.
+fn parse() -> Cli {
+    let mut args: Vec<OsString> = std::env::args_os().collect();
+    Cli::try_parse_from(&args).unwrap_or_else(|error| {
+        let commands = Cli::command();
+        let is_command = |arg: &OsString| commands.find_subcommand(arg).is_some();
+        let starts_with_option =
+            args.get(1).is_some_and(|arg| arg.as_encoded_bytes().starts_with(b"-"));
+        match args.iter().skip(1).position(is_command) {
+            Some(before) if starts_with_option && error.use_stderr() => {
+                args[1..=before + 1].rotate_right(1);
+                Cli::parse_from(args)
+            }
+            _ => error.exit(),
+        }
+    })
+}
+
 /// Runs the `kugi` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => run::run(&args),
         Command::Replay(args) => replay::run(&args),

@@ -92,7 +92,7 @@ pub(super) fn score_per_ball(odds: &Odds) -> String {
     if high - low <= 1e-6 * mean.abs() {
         return format!("{}", (1e6 * mean).round() / 1e6);
     }
-    let digits = (1.0 - (high - low).log10().floor()).clamp(0.0, 6.0);
+    let digits = (1.0 - libm::log10(high - low).floor()).clamp(0.0, 6.0);
     format!("{mean:.0$} ({low:.0$} to {high:.0$})", digits as usize)
 }
 

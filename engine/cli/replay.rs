@@ -1,6 +1,6 @@
 //! `kugi replay`: plays a recording in a window, at full speed, or into a film.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::render::{Filming, Reel, film};
 use super::run::{attend, conclude, console};
@@ -32,13 +32,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let mut recording = Recording::open(&args.file)?;
-    if !recording.finished {
-        let file = Origin::new(args.file.to_string_lossy(), 0);
-        output::note(&format!(
-            "{file}: the run was cut short, and plays as far as it was recorded"
-        ));
-    }
+    let mut recording = open(&args.file)?;
     let json = args.json;
     if let Some(out) = &args.out {
         recording.show();
@@ -47,8 +41,24 @@ pub(super) fn run(args: &Args) -> Outcome {
         film(&mut run, ticks, out, &args.filming)?;
         return if json { play_out(run, json) } else { Ok(()) };
     }
+    play(recording, args.headless, json)
+}
+
+pub(super) fn open(path: &Path) -> Result<Recording, Failure> {
+    let recording = Recording::open(path)?;
+    if !recording.finished {
+        let file = Origin::new(path.to_string_lossy(), 0);
+        output::note(&format!(
+            "{file}: the run was cut short, and plays as far as it was recorded"
+        ));
+    }
+    Ok(recording)
+}
+
+/// Plays in a window, or else at full speed.
+pub(super) fn play(mut recording: Recording, headless: bool, json: bool) -> Outcome {
     interrupt::catch();
-    match (!args.headless).then(Window::connect).transpose()? {
+    match (!headless).then(Window::connect).transpose()? {
         Some(Ok(window)) => {
             recording.show();
             // A program that waits for the report cannot close the window.

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::level::{Settings, seconds};
 use super::window::Window;
-use super::{Failure, Outcome, interrupt, output};
-use crate::live::{Console, Ending, Live, Load, Request, Run, Summary, random_seed};
+use super::{Failure, Outcome, interrupt, output, replay};
+use crate::live::{Console, Ending, Live, Load, Recording, Request, Run, Summary, random_seed};
 use crate::machine::{Setup, ticks_in};
 use crate::sources::Sources;
 
@@ -17,7 +17,7 @@ const SECONDS_UNSEEN: f64 = 30.0;
 #[command(after_help = "Examples:\n  kugi\n  kugi my.lua --seed 7 --record my.kugi\n  \
 kugi run my.lua --headless --seconds 10 --json")]
 pub(super) struct Args {
-    /// A Lua file, or the name of a bundled machine
+    /// A Lua file, the name of a bundled machine, or a recording to replay
     #[arg(default_value = "pachinko")]
     pub level: PathBuf,
     /// End after this many simulated seconds
@@ -37,6 +37,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
+    if Recording::is_at(&args.level) {
+        return replay_instead(args);
+    }
     let window = match (!args.headless).then(Window::connect).transpose()? {
         Some(Err(why)) => return simulate(args, why),
         window => window.and_then(Result::ok),
@@ -46,6 +49,20 @@ pub(super) fn run(args: &Args) -> Outcome {
     let (for_thread, shown) = (args.clone(), window.is_some());
     interrupt::catch();
     attend(Live::spawn(ending, move || begin(&for_thread, shown))?, window, args.json)
+}
+
+fn replay_instead(args: &Args) -> Outcome {
+    let settled = [
+        ("--seconds", args.seconds.is_some()),
+        ("--record", args.record.is_some()),
+        ("--seed", args.settings.seed.is_some()),
+        ("--set", !args.settings.params.is_empty()),
+    ];
+    if let Some((option, _)) = settled.into_iter().find(|&(_, given)| given) {
+        let why = format!("{option} cannot be used with a recording, which plays as it was made");
+        return Err(Failure::Usage(why));
+    }
+    replay::play(replay::open(&args.level)?, args.headless, args.json)
 }
 
 fn begin(args: &Args, shown: bool) -> Result<Run, Failure> {
@@ -112,5 +129,6 @@ pub(super) fn conclude(summary: Summary, json: bool) -> Outcome {
     if summary.failed {
         return Err(Failure::Told);
     }
-    output::report(&summary.report?, json)
+    output::report(&summary.report?, json)?;
+    if summary.unrecorded { Err(Failure::Told) } else { Ok(()) }
 }

@@ -109,7 +109,7 @@ fn outline(trace: &Trace) -> Arc<[Vec2]> {
     for pair in trace.points.windows(2).skip(1) {
         let Some(&last) = kept.last() else { break };
         let (so_far, next) = (pair[0] - last, pair[1] - pair[0]);
-        let turns = so_far.angle_to(next).abs() > 0.05;
+        let turns = libm::atan2f(so_far.perp_dot(next), so_far.dot(next)).abs() > 0.05;
         if turns && so_far.length() > 0.05 * trace.radius {
             kept.push(pair[0]);
         }

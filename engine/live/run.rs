@@ -25,8 +25,10 @@ pub(crate) struct Run {
 /// How a run ended.
 pub(crate) struct Summary {
     pub report: Result<Report, Fault>,
-    /// The physics had passed a limit, or a recording failed. The console has been told why.
+    /// The physics had passed a limit, or a replay diverged. The console has been told why.
     pub failed: bool,
+    /// The run is sound, but its recording could not be written. The console has been told why.
+    pub unrecorded: bool,
     pub unsaved_moves: usize,
 }
 
@@ -74,6 +76,8 @@ impl Run {
     pub fn record(&mut self, path: &Path) -> Result<(), Fault> {
         if let Log::Live { take, recorder, .. } = &mut self.log {
             *recorder = Some(Box::new(Recorder::create(path, &take.start)?));
+            let start = take.start.clone();
+            self.write(|recorder, _| recorder.begin(&start));
         }
         Ok(())
     }
@@ -174,7 +178,8 @@ impl Run {
         let live = Some(self.machine()).filter(|_| !self.is_replay());
         Summary {
             report: self.machine().report(),
-            failed: self.trouble.is_some() || live.and_then(Machine::broken).is_some(),
+            failed: live.map_or(self.trouble.is_some(), |machine| machine.broken().is_some()),
+            unrecorded: live.is_some() && self.trouble.is_some(),
             unsaved_moves: live.map_or(0, |machine| machine.world().unsaved_moves().len()),
         }
     }

@@ -2,13 +2,13 @@
 
 use super::Machine;
 use crate::physics::Event;
-use crate::world::Rules;
+use crate::world::Sampling;
 
 impl Machine {
     /// Keeps an account of every ball from now on. The setup must name a trial.
-    pub(crate) fn open_ledger(&self, rules: Rules) {
+    pub(crate) fn open_ledger(&self, sampling: Sampling) {
         let salt = self.setup.options.seed.rotate_left(32) ^ self.setup.trial.unwrap_or(0);
-        self.world_mut().open_ledger(rules, salt);
+        self.world_mut().open_ledger(sampling, salt);
         self.close_entry();
     }
 

@@ -20,7 +20,8 @@ fn machine_of(level: &str) -> Machine {
 fn work_between_ticks_and_commands_is_not_held_against_them() {
     let run = |is_watched: bool| {
         let mut machine = machine_of(LEVEL);
-        let watch = |machine: &Machine| is_watched.then(|| machine.world().physics.use_up_work());
+        let watch =
+            |machine: &Machine| is_watched.then(|| machine.world().physics.current().use_up_work());
         for tick in 0..60 {
             if tick % 20 == 0 {
                 watch(&machine);
@@ -39,7 +40,7 @@ fn the_limit_is_put_at_the_line_that_made_the_heap() {
     for heap in ["peg { x = 8, y = 8.8 }", "sensor { x = 8, y = 9 }", "ball { x = 2 }", "car {}"] {
         let machine =
             machine_of(&format!("{LEVEL}\nfor _ = 1, 200 do kugi.{heap} end\nkugi.peg {{}}"));
-        machine.world().physics.use_up_work();
+        machine.world().physics.current().use_up_work();
         assert_eq!(machine.world().overload().unwrap().line(), Some(3), "{heap}");
     }
 }
@@ -47,7 +48,7 @@ fn the_limit_is_put_at_the_line_that_made_the_heap() {
 #[test]
 fn a_machine_past_the_limit_stays_stopped_and_a_reload_keeps_its_balls() {
     let mut machine = machine_of(LEVEL);
-    machine.world().physics.use_up_work();
+    machine.world().physics.current().use_up_work();
     assert!(machine.world().overload().is_some());
     for _ in 0..2 {
         let fault = machine.tick().unwrap_err();

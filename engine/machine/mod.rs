@@ -7,6 +7,8 @@ mod bundled_tests;
 mod limit_tests;
 mod probe;
 mod report;
+#[cfg(test)]
+mod rules_tests;
 mod tick;
 
 use std::cell::{Ref, RefCell, RefMut};
@@ -18,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Origin};
 use crate::physics::TICKS_PER_SECOND;
+use crate::rules::Rules;
 pub(crate) use crate::script::{Param, Printer};
 use crate::script::{Plain, Script};
 use crate::sources::Sources;
@@ -42,20 +45,16 @@ impl Default for Options {
 }
 
 /// All that decides a run, beside its sources and commands.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Setup {
+    pub rules: Rules,
     pub options: Options,
     /// Drags that are not in the source.
     pub unsaved: Vec<Adjust>,
     /// Under `odds` and `seek`: which run of this layout it is.
-    #[serde(skip)]
     pub trial: Option<u64>,
     /// Keep what frames and sounds need. It has no effect on the run.
-    #[serde(skip)]
     pub shown: bool,
-    /// The run is from a recording of format 1, whose physics took no short cuts in a crowd.
-    #[serde(skip)]
-    pub ignores_crowds: bool,
 }
 
 /// A level that did not load, with every file that it tried, for a watcher.
@@ -65,7 +64,7 @@ pub(crate) struct Rejected {
 }
 
 /// What a machine hands on to its successor.
-struct Legacy {
+struct Handover {
     world: Carry,
     state: Plain,
     ball_data: Vec<(u64, Plain)>,
@@ -167,13 +166,13 @@ impl Machine {
             .state()
             .map_or_else(|why| (Plain::default(), Some(why)), |state| (state, None));
         let world = self.world();
-        let legacy = Legacy {
+        let handover = Handover {
             world: world.carry(),
             state,
             ball_data: self.script.ball_data(),
             furnished: world.declared_count() > 0,
         };
-        let machine = Self::assemble(sources, setup, Rc::clone(&self.print), Some(legacy))?;
+        let machine = Self::assemble(sources, setup, Rc::clone(&self.print), Some(handover))?;
         if let Some(why) = warning {
             machine.world_mut().warn(machine.top().fault(format!("{why}, so it starts empty")));
         }
@@ -181,43 +180,44 @@ impl Machine {
     }
 
     fn assemble(
-        sources: Sources,
+        mut sources: Sources,
         setup: Setup,
         print: Printer,
-        mut legacy: Option<Legacy>,
+        mut handover: Option<Handover>,
     ) -> Result<Self, Rejected> {
         let top = Origin::new(sources.name(), 1);
+        sources.follow(setup.rules);
         let sources = Rc::new(RefCell::new(sources));
         let reject = |fault| Rejected { fault, sources: Box::new(sources.borrow().clone()) };
-        let mut world = World::new(top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
+        let mut world =
+            World::new(setup.rules, top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
         world.effects.shown = setup.shown;
-        world.physics.ignores_crowds = setup.ignores_crowds;
-        if let Some(legacy) = &mut legacy {
-            world.begin_carry(&mut legacy.world);
+        if let Some(handover) = &mut handover {
+            world.begin_carry(&mut handover.world);
         }
         let world = Rc::new(RefCell::new(world));
         let mode = if setup.trial.is_some() { "odds" } else { "play" };
         let script = Script::new(&world, &sources, &setup.options.params, mode, Rc::clone(&print))
             .map_err(reject)?;
         script
-            .load(legacy.as_ref().map_or(&Plain::default(), |legacy| &legacy.state))
+            .load(handover.as_ref().map_or(&Plain::default(), |handover| &handover.state))
             .map_err(reject)?;
 
         // A file that is empty, or ends after its board, is most likely only half saved.
-        let is_bare = |legacy: &Legacy| {
+        let is_bare = |handover: &Handover| {
             world.borrow().declared_count() == 0
-                && (legacy.furnished || !world.borrow().board.declared)
+                && (handover.furnished || !world.borrow().board.declared)
         };
-        if legacy.as_ref().is_some_and(is_bare) {
+        if handover.as_ref().is_some_and(is_bare) {
             return Err(reject(top.fault("the level declares nothing")));
         }
         world.borrow_mut().finish_loading(&setup.unsaved);
-        let reloaded = legacy.is_some();
-        if let Some(legacy) = legacy {
+        let reloaded = handover.is_some();
+        if let Some(handover) = handover {
             script.skip_known_spawns();
             world.borrow_mut().physics.allow_work();
-            world.borrow_mut().finish_carry(legacy.world);
-            script.restore_ball_data(legacy.ball_data);
+            world.borrow_mut().finish_carry(handover.world);
+            script.restore_ball_data(handover.ball_data);
         }
         if let Some(fault) = world.borrow().overload() {
             return Err(reject(fault));

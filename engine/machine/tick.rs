@@ -25,8 +25,7 @@ impl Machine {
                 return;
             }
             let shows_hits = world.shows_hits();
-            world.physics.reports_all_hits = shows_hits;
-            world.physics.reports_collisions = shows_hits || self.script.hears_collisions();
+            world.physics.report(shows_hits, shows_hits || self.script.hears_collisions());
         }
         loop {
             let advanced = self.world_mut().physics.advance();

@@ -11,7 +11,7 @@ use super::{Heat, Sample, Study};
 use crate::fault::Fault;
 use crate::machine::{Machine, ticks_in};
 use crate::world::kinds::Native;
-use crate::world::{Entry, Fate, Rules, World};
+use crate::world::{Entry, Fate, Sampling, World};
 
 /// The longest that a board is given to fill, in seconds.
 const WARM_UP: f64 = 30.0;
@@ -63,7 +63,7 @@ pub(super) fn run(
     halted: &dyn Fn() -> bool,
 ) -> Result<Option<Batch>, Fault> {
     let mut machine = study.machine(study.setup.options.seed, Some(index), index == 0)?;
-    machine.open_ledger(Rules { endless: true, solo: sample.solo });
+    machine.open_ledger(Sampling { endless: true, solo: sample.solo });
     let mut pockets: BTreeSet<_> = pocket_names(&machine.world()).collect();
     let mut heat = sample.heat.then(|| Heat::new(&machine.world()));
     let mut run = Run {

@@ -63,7 +63,7 @@ pub(crate) fn check(machine: &mut Machine) -> Result<Vec<Fault>, Fault> {
         let world = machine.world();
         emitters.retain_mut(|mouth| mouth.watch(&world));
         work += world.counts().live + emitters.len() as u64;
-        operations += world.physics.work_done();
+        operations += world.physics.current().work_done();
     }
     machine.report()?;
 
@@ -131,7 +131,8 @@ impl Mouth {
 
     fn blockage(&self, world: &World, radius: f64) -> Option<(Origin, String)> {
         let part = world.part(self.slot).filter(|part| part.enabled)?;
-        let placement = world.physics.placement(self.slot);
+        let physics = world.physics.current();
+        let placement = physics.placement(self.slot);
         let spread = world.get(Thing::Part(self.slot), Key::Spread).number().unwrap_or(0.0);
         let across =
             (-4..=4).map(|step| placement.rotation.perp() * spread * f64::from(step) / 8.0);
@@ -139,13 +140,13 @@ impl Mouth {
         let walled_in = self.emitted == 0
             && across
                 .map(|shift| placement.position + shift)
-                .all(|center| !world.physics.is_clear(center, 0.99 * radius, &mut Vec::new()));
+                .all(|center| !physics.is_clear(center, 0.99 * radius, &mut Vec::new()));
         let stalled = self.waited >= ticks_in(PATIENCE).min(world.physics.tick()).max(2);
         if !walled_in && !stalled {
             return None;
         }
         let (center, scale) = (placement.position, world.board.ball_radius);
-        let why = match world.physics.barriers_at(center, 0.99 * radius).first() {
+        let why = match physics.barriers_at(center, 0.99 * radius).first() {
             Some(&solid) => {
                 format!(
                     "{} leaves no room for a ball {} wide",

@@ -19,6 +19,7 @@ use glam::DVec2;
 
 use crate::fault::Fault;
 use crate::machine::{Machine, Printer, Setup};
+use crate::rules::Rules;
 use crate::sources::Sources;
 pub(crate) use background::{Background, Progress};
 pub(crate) use check::check;
@@ -45,7 +46,8 @@ pub(crate) struct Study<'a> {
 
 impl Study<'_> {
     fn machine(&self, seed: u64, trial: Option<u64>, first: bool) -> Result<Machine, Fault> {
-        let mut setup = Setup { trial, shown: false, ..self.setup.clone() };
+        // The level of an old recording is studied under today's rules.
+        let mut setup = Setup { rules: Rules::Current, trial, shown: false, ..self.setup.clone() };
         setup.options.seed = seed;
         let print: Printer = match self.print.clone().filter(|_| first) {
             Some(print) => Rc::new(move |line| print(line)),
@@ -100,7 +102,7 @@ pub(crate) fn follow(
 
 /// A length as messages show it: to a hundredth of a ball's radius, or finer.
 fn length(length: f64, ball_radius: f64) -> String {
-    let digits = (2.0 - ball_radius.log10().floor()).max(0.0) as usize;
+    let digits = (2.0 - libm::log10(ball_radius).floor()).max(0.0) as usize;
     let text = format!("{length:.digits$}");
     let text = if digits > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.into()

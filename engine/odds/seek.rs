@@ -8,7 +8,7 @@ use super::batch::pocket_names;
 use super::{Study, pool};
 use crate::fault::{Fault, did_you_mean};
 use crate::machine::{Machine, ticks_in};
-use crate::world::Rules;
+use crate::world::Sampling;
 
 /// A pocket that none of this many runs has had is taken to be misspelt.
 const TRIES_TO_SEE_POCKET: u64 = 20;
@@ -93,7 +93,7 @@ fn attempt(
     mut machine: Machine,
     halted: &dyn Fn() -> bool,
 ) -> Result<Option<Attempt>, Fault> {
-    machine.open_ledger(Rules::default());
+    machine.open_ledger(Sampling::default());
     let mut pockets: BTreeSet<_> = pocket_names(&machine.world()).collect();
     let mut landing = None;
     for tick in 0..ticks_in(study.timeout) {

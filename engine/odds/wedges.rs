@@ -36,7 +36,7 @@ pub(super) fn warnings(mut machine: Machine, seen: &Sightings) -> Vec<Fault> {
     let (mut wedges, mut complete, mut known) = (Vec::new(), true, FxHashSet::default());
     let world = machine.world();
     for radius in seen.radii(&world) {
-        let (mut cradles, whole) = world.physics.cradles(radius);
+        let (mut cradles, whole) = world.physics.current().cradles(radius);
         complete &= whole;
         cradles.retain(|cradle| !known.contains(&cradle.solids));
         keep_reachable(&mut cradles, &world, seen, radius);
@@ -85,7 +85,7 @@ impl Wedge {
             "a ball {} wide can be trapped at {}, in the gap of {} between this {kind} and {}",
             length(2.0 * self.radius, scale),
             place(self.cradle.place, scale),
-            length(world.physics.gap(&self.cradle, self.radius), scale),
+            length(world.physics.current().gap(&self.cradle, self.radius), scale),
             described(world, other),
         );
     }
@@ -96,7 +96,7 @@ impl Wedge {
 fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, radius: f64) {
     let (step, mut scratch) = (radius / FINENESS, Vec::new());
     let is_pocket = |point, scratch: &mut Vec<u32>| {
-        world.physics.sensors_at(point, scratch);
+        world.physics.current().sensors_at(point, scratch);
         scratch
             .iter()
             .any(|&solid| world.native(Thing::Part(solid as usize)) == Some(Native::Pocket))
@@ -119,7 +119,7 @@ fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, ra
     while let Some(at) = front.pop_front() {
         let center = at.as_dvec2() * step;
         // Any place that a ball can be is within 0.71 steps of the middle of a cell.
-        let is_clear = world.physics.is_clear(center, radius - 0.71 * step, &mut scratch);
+        let is_clear = world.physics.current().is_clear(center, radius - 0.71 * step, &mut scratch);
         work += 1 + scratch.len();
         if work > SEARCH_WORK {
             return;

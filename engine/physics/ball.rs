@@ -2,29 +2,15 @@
 
 use glam::DVec2;
 
-use super::grid::Bound;
 use super::labour::cost;
 use super::links::{Links, Surroundings};
 use super::schedule::Plan;
+use super::shape::Bound;
 use super::sleep::Rest;
 use super::sweep::Relative;
 use super::thresholds::{self, Tally};
-use super::{Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT};
+use super::{BallState, Limit, OVERLAP_LIMIT, Physics, SPEED_LIMIT};
 use crate::memory;
-
-/// A ball as callers see it, at one instant.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct BallState {
-    pub position: DVec2,
-    pub velocity: DVec2,
-    pub angle: f64,
-    pub spin: f64,
-    pub radius: f64,
-    pub mass: f64,
-    pub restitution: f64,
-    pub friction: f64,
-    pub drag: f64,
-}
 
 /// A parabola from time `since`, in one cache line. Reading it never changes it: going along a
 /// path in two parts rounds otherwise than in one, and would alter the run.

@@ -6,26 +6,16 @@
 use glam::DVec2;
 
 use super::ball::Path;
-use super::grid::Bound;
+use super::geometry::placement::rotation;
 use super::hull::{Feeler, Hull};
 use super::labour::cost;
-use super::motion::rotation;
 use super::schedule::{Plan, Target};
+use super::shape::Bound;
 use super::shape::{Feature, Nearest, Shape, unrotate};
-use super::solid::{Freedom, Purpose};
+use super::solid::Purpose;
 use super::sweep::{Meeting, Relative, Touching};
 use super::thresholds::{PUMPED, Tally};
-use super::{Event, Impact, Outline, Physics};
-
-/// Its outline is a rectangle, and its angle a multiple of 90 degrees.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Car {
-    pub mass: f64,
-    pub thrust: f64,
-    /// Constant decelerations along and across it.
-    pub rolling: f64,
-    pub skid: f64,
-}
+use super::{Event, Freedom, Impact, Outline, Physics};
 
 /// Against other solids a car's corners are rounded by this share of its width, so that a corner
 /// always lies clearly on one side of a wall.

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
+use super::geometry::placement::rotation;
 use super::impact::bounciness;
 use super::labour::cost;
 use super::links::Flag;
-use super::motion::rotation;
 use super::sweep::{Relative, Touching};
 use super::thresholds::{OVERLAP, Pair, SLACK};
 use super::{Event, Impact, Mode, Physics};

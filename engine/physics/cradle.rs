@@ -7,8 +7,8 @@
 use glam::DVec2;
 
 use super::Physics;
-use super::grid::Bound;
 use super::labour::cost;
+use super::shape::Bound;
 use super::shape::Shape;
 use super::solid::{Piece, Purpose};
 

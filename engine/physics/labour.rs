@@ -7,8 +7,9 @@ use std::cell::Cell;
 
 use glam::DVec2;
 
-use super::grid::{Bound, Grid};
+use super::grid::Grid;
 use super::links::Link;
+use super::shape::Bound;
 use super::{Host, Limit, Physics};
 
 /// What things cost, in about a nanosecond each.

@@ -1,9 +1,10 @@
 //! Files a solid's pieces in the grids, and tells the balls and cars near them of each change.
 
-use super::grid::{Bound, Grid};
+use super::grid::Grid;
 use super::labour::cost;
 use super::links::{Flag, Link, Surroundings};
 use super::neighbours::{BODY, LEASH};
+use super::shape::Bound;
 use super::solid::Purpose;
 use super::{Mode, Physics};
 

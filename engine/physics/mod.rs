@@ -6,57 +6,57 @@
 //! before it goes on. Angles are degrees throughout, so that a caller reads back what it wrote.
 
 mod ball;
+pub(crate) mod broadphase;
 mod brush;
 mod car;
 mod chords;
 mod collision;
 mod contacts;
 mod cradle;
+pub(crate) mod events;
 mod forecast;
-mod grid;
-mod hull;
+pub(crate) mod geometry;
 mod impact;
 mod labour;
-mod lanes;
 mod laying;
 mod links;
 mod motion;
 mod neighbours;
-mod outline;
 mod polygon;
 mod prefetch;
-mod queue;
 mod renewal;
 mod schedule;
 mod screen;
 mod sensor;
-mod shape;
 mod sleep;
 mod solid;
 mod solver;
+mod state;
 mod step;
-mod sweep;
 mod thresholds;
 mod touching;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
-use std::fmt;
 
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use ball::BallState;
 use ball::{Ball, Mode, Path};
-pub(crate) use car::Car;
+use broadphase::grid;
 pub(crate) use cradle::Cradle;
+use events::queue;
+pub(crate) use geometry::placement::Placement;
+use geometry::{hull, outline, shape, simd, sweep};
 use grid::Grid;
 use links::{Links, Surroundings};
 pub(crate) use outline::Outline;
 use queue::Queue;
 pub(crate) use shape::unrotate;
-pub(crate) use solid::{Freedom, Host, Orbit, Role, SolidState};
 use solid::{Piece, Solid};
+pub(crate) use state::{
+    BallState, Car, Event, Freedom, Host, Impact, Limit, Orbit, Role, SolidState,
+};
 use thresholds::Scale;
 
 pub(crate) const TICKS_PER_SECOND: f64 = 120.0;
@@ -67,72 +67,6 @@ const EVENT_LIMIT: u64 = 10_000_000;
 const OVERLAP_LIMIT: usize = 1000;
 /// More balls at once than this, at any time so far, are a crowd.
 const CROWD: usize = 1000;
-
-/// Something that happened at [`Physics::now`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Event {
-    /// The normal points at the ball.
-    Hit {
-        solid: usize,
-        ball: usize,
-        impact: Impact,
-    },
-    /// The normal points at `b`.
-    Collide {
-        a: usize,
-        b: usize,
-        impact: Impact,
-    },
-    /// The normal points at the car.
-    Crash {
-        solid: usize,
-        car: usize,
-        impact: Impact,
-    },
-    Cross {
-        sensor: usize,
-        ball: usize,
-        entered: bool,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Impact {
-    pub point: DVec2,
-    pub normal: DVec2,
-    /// Of approach, along the normal.
-    pub speed: f64,
-}
-
-/// A bound on work that a scene has passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
-    Speed { ball: usize },
-    Overlap,
-    Steps,
-    Events { ball: Option<usize> },
-    Work,
-    Crowding,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Speed { .. } => "speed limit: a ball may not go over 10,000,000 radii a second",
-            Self::Overlap => "overlap limit: over 1,000 balls overlap one ball",
-            Self::Steps => {
-                "step limit: a ball's radius is so small, or gravity so strong, that a tick needs \
-                 over 64 steps"
-            }
-            Self::Events { .. } => "event limit: over 10,000,000 events in one tick",
-            Self::Work => {
-                "work limit: over 10 billion operations of physics in one tick; do very many \
-                 things lie at one place?"
-            }
-            Self::Crowding => "crowding limit: very many things lie near or touch the same balls",
-        })
-    }
-}
 
 /// Slots that are free again. A slot rests until the next step, as events may still name it.
 #[derive(Default)]
@@ -161,16 +95,14 @@ impl Slots {
 #[derive(Default)]
 pub(crate) struct Physics {
     /// Kicks never raise a speed past this.
-    pub max_speed: f64,
+    max_speed: f64,
     /// Report hits on solids that are not `watched`, too.
-    pub reports_all_hits: bool,
-    pub reports_collisions: bool,
-    /// Treat a crowd as any other balls, as recordings of format 1 did.
-    pub ignores_crowds: bool,
+    reports_all_hits: bool,
+    reports_collisions: bool,
     /// Impacts and beginnings of slow touches, ever.
-    pub impacts: u64,
+    impacts: u64,
     /// Neighbours gone through to carry out changes, for the caller to take and bill.
-    pub effort: u64,
+    effort: u64,
 
     gravity: DVec2,
     /// A ball that may leave the box from the origin to this corner is listed in `strays`.
@@ -233,6 +165,27 @@ impl Physics {
         self.now
     }
 
+    pub fn impacts(&self) -> u64 {
+        self.impacts
+    }
+
+    pub fn set_impacts(&mut self, count: u64) {
+        self.impacts = count;
+    }
+
+    pub fn add_effort(&mut self, effort: u64) {
+        self.effort += effort;
+    }
+
+    pub fn set_max_speed(&mut self, speed: f64) {
+        self.max_speed = speed;
+    }
+
+    /// Says whether to report hits on solids that are not watched, and collisions of balls.
+    pub fn report(&mut self, all_hits: bool, collisions: bool) {
+        (self.reports_all_hits, self.reports_collisions) = (all_hits, collisions);
+    }
+
     pub fn set_gravity(&mut self, gravity: DVec2) -> Result<(), Limit> {
         if gravity == self.gravity {
             return Ok(());
@@ -262,7 +215,7 @@ impl Physics {
     /// Whether to take the short cuts that pay only among many balls. They change a run's last bits.
     #[inline]
     fn is_crowd(&self) -> bool {
-        self.balls.len() > CROWD && !self.ignores_crowds
+        self.balls.len() > CROWD
     }
 
     fn smallest_radius(&self) -> f64 {

@@ -2,94 +2,12 @@
 
 use glam::DVec2;
 
+use super::geometry::placement::{Placement, rotation};
 use super::labour::cost;
-use super::shape::{Nearest, Shape, unrotate};
-use super::solid::{Freedom, Host, Role, Solid};
+use super::shape::{Nearest, Shape};
+use super::solid::Solid;
 use super::sweep::Relative;
-use super::{Physics, TICKS_PER_SECOND};
-
-/// The unit vector at an angle: exact at quarter turns, and the same on every platform.
-pub(crate) fn rotation(degrees: f64) -> DVec2 {
-    if degrees == 0.0 {
-        return DVec2::X;
-    }
-    let quarters = (degrees / 90.0).round();
-    let (sin, cos) = libm::sincos((degrees - 90.0 * quarters).to_radians());
-    match quarters as i64 & 3 {
-        0 => DVec2::new(cos, sin),
-        1 => DVec2::new(0.0 - sin, cos),
-        2 => DVec2::new(-cos, 0.0 - sin),
-        _ => DVec2::new(sin, -cos),
-    }
-}
-
-/// A solid's frame in the world at one instant.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Placement {
-    pub position: DVec2,
-    pub angle: f64,
-    pub rotation: DVec2,
-    pub velocity: DVec2,
-    pub spin: f64,
-    /// The known part of the origin's acceleration.
-    acceleration: DVec2,
-    /// A bound, for one step, on the rest of it.
-    wobble: f64,
-}
-
-impl Placement {
-    pub fn to_local(self, point: DVec2) -> DVec2 {
-        unrotate(self.rotation, point - self.position)
-    }
-
-    pub fn to_world(self, point: DVec2) -> DVec2 {
-        self.position + self.rotation.rotate(point)
-    }
-
-    pub fn velocity_at(&self, point: DVec2) -> DVec2 {
-        self.velocity + (point - self.position).perp() * self.spin.to_radians()
-    }
-
-    pub(super) fn is_still(&self) -> bool {
-        let unmoving = self.velocity == DVec2::ZERO && self.acceleration == DVec2::ZERO;
-        unmoving && self.spin == 0.0 && self.wobble == 0.0
-    }
-
-    /// The furthest that a point within `reach` of the origin can go in `time`.
-    pub(super) fn travel(&self, reach: f64, time: f64) -> f64 {
-        let turning = (self.spin.to_radians().abs() * time).min(2.0) * reach;
-        let pull = self.acceleration.length() + self.wobble;
-        turning + (self.velocity.length() + 0.5 * pull * time) * time
-    }
-
-    /// The motion in the world of a point fixed in this frame.
-    pub(super) fn carry(&self, local: DVec2) -> Relative {
-        let position = self.to_world(local);
-        let wobble = self.wobble + self.spin.to_radians().powi(2) * local.length();
-        Relative {
-            position,
-            velocity: self.velocity_at(position),
-            acceleration: self.acceleration,
-            wobble,
-        }
-    }
-
-    /// A point's motion as seen in this frame, with bounds that hold for `time`.
-    pub(super) fn observe(&self, point: &Relative, time: f64) -> Relative {
-        let position = self.to_local(point.position);
-        let drift = unrotate(self.rotation, point.velocity - self.velocity);
-        let acceleration = unrotate(self.rotation, point.acceleration - self.acceleration);
-        let (spin, mut wobble) = (self.spin.to_radians(), self.wobble + point.wobble);
-        if spin != 0.0 {
-            // The known acceleration turns away; then come the Coriolis and centrifugal terms.
-            let (pull, rate) = (acceleration.length(), spin.abs());
-            let speed = drift.length() + (pull + wobble) * time;
-            let reach = position.length() + speed * time;
-            wobble += rate * (pull * time + 2.0 * speed + rate * reach);
-        }
-        Relative { position, velocity: drift - position.perp() * spin, acceleration, wobble }
-    }
-}
+use super::{Freedom, Host, Physics, Role, TICKS_PER_SECOND};
 
 /// One tick's sweep from one pose to the next.
 #[derive(Clone, Copy, Default)]

@@ -5,9 +5,9 @@
 
 use glam::DVec2;
 
-use super::grid::Bound;
 use super::labour::cost;
 use super::links::{Flag, Link, Merger, Surroundings};
+use super::shape::Bound;
 use super::solid::Purpose;
 use super::{Limit, Mode, Physics, SPEED_LIMIT};
 

@@ -2,21 +2,13 @@
 
 use glam::DVec2;
 
-use super::grid::Bound;
 use super::labour::cost;
-use super::outline::edges;
+use super::outline::{contains, edges};
+use super::shape::Bound;
 use super::shape::Shape;
 use super::solid::Purpose;
 use super::sweep::{Relative, Side, Sweep, Touching};
 use super::{Mode, Outline, Physics};
-
-/// By the even-odd rule, so either winding will do.
-pub(super) fn contains(points: &[DVec2], point: DVec2) -> bool {
-    let crosses = |&(a, b): &(DVec2, DVec2)| {
-        (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
-    };
-    edges(points, true).filter(crosses).count() % 2 == 1
-}
 
 impl Physics {
     pub(super) fn suspect_buried(&mut self, ball: usize) {

@@ -9,9 +9,7 @@ use super::Physics;
 use super::schedule::Target;
 use crate::memory::{fetch, fetch_item};
 
-/// Fewer balls than this fit the nearest caches.
-pub(super) const WORTHWHILE: usize = 3000;
-/// With fewer pieces than this, few of that many balls are near one.
+/// With fewer pieces than this, few balls of a crowd are near one.
 const MANY_PIECES: usize = 64;
 
 impl Physics {

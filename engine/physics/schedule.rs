@@ -7,10 +7,10 @@ use glam::DVec2;
 
 use super::ball::Path;
 use super::labour::cost;
-use super::lanes::{GROUP, set_bits};
 use super::links::{Flag, Link};
 use super::screen::Screen;
 use super::shape::{Nearest, Shape};
+use super::simd::{GROUP, set_bits};
 use super::sweep::{Meeting, Relative, Side, Sweep, Touching};
 use super::thresholds::{DEEP, TOLERANCE};
 use super::{Mode, Physics};

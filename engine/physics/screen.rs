@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::ball::Path;
 use super::contacts::SWERVE;
-use super::lanes::{Lanes, WIDTH, all_but, widely};
 use super::links::Link;
+use super::simd::{self, Kernel, Lanes, WIDTH, all_but};
 use super::sweep::Relative;
 use super::thresholds::{Scale, TOLERANCE};
 
@@ -52,14 +52,14 @@ impl Screen<'_> {
     /// A bit for each neighbour that the ball may meet within `horizon`.
     #[inline]
     pub fn may_meet(self, horizon: f64) -> u64 {
-        widely!(L => self.all_but::<L>(#[inline(always)] |views| cannot_meet(views, horizon)))
+        simd::run(MayMeet(self, horizon))
     }
 
     /// A bit for each neighbour that the ball touches, nearly touches, or may strike in this step.
     #[inline]
     pub fn may_touch(self, scale: &Scale) -> u64 {
         let (margin, dt) = (scale.margin(self.radius), scale.dt);
-        widely!(L => self.all_but::<L>(#[inline(always)] |views| cannot_touch(views, margin, dt)))
+        simd::run(MayTouch(self, margin, dt))
     }
 
     #[inline(always)]
@@ -91,6 +91,30 @@ impl Screen<'_> {
             acceleration: acceleration.taken_from(self.own.acceleration),
             reach: L::splat(self.radius) + radius,
         }
+    }
+}
+
+struct MayMeet<'a>(Screen<'a>, f64);
+impl Kernel for MayMeet<'_> {
+    type Output = u64;
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        self.0.all_but::<L>(
+            #[inline(always)]
+            |views| cannot_meet(views, self.1),
+        )
+    }
+}
+
+struct MayTouch<'a>(Screen<'a>, f64, f64);
+impl Kernel for MayTouch<'_> {
+    type Output = u64;
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        self.0.all_but::<L>(
+            #[inline(always)]
+            |views| cannot_touch(views, self.1, self.2),
+        )
     }
 }
 

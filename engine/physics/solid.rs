@@ -2,70 +2,10 @@
 
 use glam::DVec2;
 
-use super::car::{Car, CarProgress};
+use super::car::CarProgress;
 use super::motion::Track;
 use super::shape::Shape;
-use super::{Outline, Physics};
-
-/// What a solid's position and angle are relative to. A ball lends only its position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Host {
-    Ball(usize),
-    Solid(usize),
-}
-
-/// Circles the host at the angle phase + speed·time, however the host turns.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Orbit {
-    pub distance: f64,
-    pub phase: f64,
-    pub speed: f64,
-}
-
-/// How a solid gives way when it is hit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Freedom {
-    #[default]
-    Fixed,
-    Hinge {
-        inertia: f64,
-        damping: f64,
-    },
-    Car(Car),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
-    #[default]
-    Barrier,
-    /// Sees the centres of balls cross its outline, a disc or rectangle.
-    Sensor,
-    /// Moves, but meets nothing.
-    Ghost,
-    /// Neither moves by itself nor meets anything.
-    Off,
-}
-
-/// A solid as callers see it, at one instant.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct SolidState {
-    /// `None` leaves it to the ball.
-    pub restitution: Option<f64>,
-    pub friction: Option<f64>,
-    pub kick: f64,
-    /// Clockwise round the solid.
-    pub surface_speed: f64,
-    pub role: Role,
-    pub outline: Outline,
-    pub position: DVec2,
-    pub angle: f64,
-    /// A car's. Other solids move by [`Physics::drive`].
-    pub velocity: DVec2,
-    pub spin: f64,
-    pub freedom: Freedom,
-    pub host: Option<Host>,
-    pub orbit: Option<Orbit>,
-}
+use super::{Freedom, Host, Outline, Physics, Role, SolidState};
 
 #[derive(Default)]
 pub(super) struct Solid {

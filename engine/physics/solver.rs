@@ -8,8 +8,8 @@ use std::array::from_fn;
 
 use glam::DVec2;
 
-use super::lanes::{Lanes, Plain, WIDTH, widely};
 use super::motion::Give;
+use super::simd::{self, Kernel, Lanes, Plain, WIDTH};
 use super::thresholds::Scale;
 
 /// The body that stands for everything that does not give way.
@@ -259,6 +259,15 @@ pub(super) struct Solver {
     levers: Vec<Lever>,
 }
 
+struct Solve<'a>(&'a mut Solver, &'a Scale);
+impl Kernel for Solve<'_> {
+    type Output = ();
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        self.0.solve_substeps::<L>(self.1)
+    }
+}
+
 impl Solver {
     pub fn clear(&mut self) {
         self.velocities.clear();
@@ -340,7 +349,7 @@ impl Solver {
     }
 
     pub fn solve(&mut self, scale: &Scale) {
-        widely!(L => self.solve_substeps::<L>(scale));
+        simd::run(Solve(self, scale));
     }
 
     #[inline(always)]

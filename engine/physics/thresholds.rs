@@ -2,11 +2,10 @@
 
 use glam::DVec2;
 
+pub(super) use super::geometry::TOLERANCE;
 use super::{Limit, STEP_LIMIT, TICKS_PER_SECOND};
 
 // Lengths, as shares of a ball's radius.
-/// A gap this small is a touch.
-pub(super) const TOLERANCE: f64 = 1e-9;
 /// Overlap that no exact impact leaves, and that the solver always pushes out.
 pub(super) const OVERLAP: f64 = 0.005;
 /// How far a slow approach may sink before it is looked at again.

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::Physics;
-use super::grid::Bound;
 use super::labour::cost;
+use super::shape::Bound;
 
 /// A gap of this share of a ball's radius counts as a touch.
 const NEAR: f64 = 0.05;

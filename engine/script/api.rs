@@ -7,7 +7,7 @@ use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
 use super::convert::{count_to_lua, number, one_of, short_text, shown};
 use super::entries::entries;
-use super::{Bindings, Param, sandbox, timers};
+use super::{Bindings, Param, released, sandbox, timers};
 use crate::fault::{did_you_mean, nearest};
 use crate::physics::TICKS_PER_SECOND;
 use crate::world::field::{Field, HUGE, Initial, Range, Type, option};
@@ -105,7 +105,8 @@ impl Installer<'_> {
 /// Makes the global `kugi`.
 pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::Result<Table> {
     let api = Installer { lua, bindings, kugi: lua.create_table()? };
-    for (native, name, _) in Native::ALL {
+    let exists = |name: &str| !bindings.rules.is_legacy() || released::is_in_kugi(name);
+    for (native, name, _) in Native::ALL.into_iter().filter(|(_, name, _)| exists(name)) {
         api.kugi
             .raw_set(name, bindings.constructor(lua, Rc::clone(bindings.kinds.native(native)))?)?;
     }
@@ -141,24 +142,38 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::R
     api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
     api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
 
-    let guard = lua.create_table_from([("__index", lua.create_function(misspelt)?)])?;
+    let mut new_names = Vec::new();
+    sandbox::for_each(&api.kugi, |key, _| {
+        new_names.extend(short_text(&key).filter(|name| !released::is_in_kugi(name)));
+        Ok(())
+    })?;
+    for name in new_names.extract_if(.., |name| !exists(name)) {
+        api.kugi.raw_remove(name)?;
+    }
+    let guard =
+        lua.create_function(move |lua, (kugi, key)| misspelt(lua, &kugi, &key, &new_names))?;
+    let guard = lua.create_table_from([("__index", guard)])?;
     api.kugi.set_metatable(Some(guard))?;
     lua.globals().raw_set("kugi", &api.kugi)?;
     Ok(api.kugi)
 }
 
-/// A name that is near a real one is an error. Any other is nil, so a level can test for it.
-fn misspelt(lua: &Lua, (kugi, key): (Table, LuaValue)) -> mlua::Result<()> {
-    let name = short_text(&key).unwrap_or_default();
+/// A name that is near a released one, or the author's own, is an error. Any other is nil, so that a
+/// level can test for it, and a new name cannot turn that test into an error.
+fn misspelt(lua: &Lua, kugi: &Table, key: &LuaValue, new_names: &[String]) -> mlua::Result<()> {
+    let name = short_text(key).unwrap_or_default();
     let names: Vec<_> =
-        sandbox::sorted_pairs(lua, &kugi)?.iter().filter_map(|(key, _)| short_text(key)).collect();
+        sandbox::sorted_pairs(lua, kugi)?.iter().filter_map(|(key, _)| short_text(key)).collect();
     sandbox::charge(lua, 50 * names.len() as u64)?;
-    match nearest(&name, names.iter().map(String::as_str)) {
-        Some(near) => {
-            Err(sandbox::raise(lua, format!("kugi has no '{name}'; did you mean '{near}'?")))
-        }
-        None => Ok(()),
+    let hint = did_you_mean(&name, names.iter().map(String::as_str));
+    let older = names.iter().filter(|name| !new_names.contains(name));
+    if nearest(&name, older.map(String::as_str)).is_some() {
+        return Err(sandbox::raise(lua, format!("kugi has no '{name}'{hint}")));
     }
+    if !hint.is_empty() {
+        sandbox::hint_if_called(lua, &name, hint);
+    }
+    Ok(())
 }
 
 impl Bindings {

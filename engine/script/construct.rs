@@ -99,7 +99,7 @@ impl Bindings {
         let is_missing = |&(index, field): &(usize, &Field)| {
             field.initial == Initial::Required && given.iter().all(|given| given.0 != index)
         };
-        if let Some((_, field)) = kind.fields.iter().enumerate().find(is_missing) {
+        if let Some((_, field)) = kind.visible_fields().find(is_missing) {
             return Err(missing_field(lua, &kind.name, field));
         }
         if matches!(kind.native, Native::Sensor | Native::Pocket)

@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use super::behaviours::check_behaviour;
 use super::callbacks::HOOKS;
 use super::convert::{number_of, one_of, short_text, shown};
-use super::entries::{entries, missing_field};
+use super::entries::{entries, missing_field, unknown_field};
 use super::methods::Method;
-use super::{Bindings, sandbox};
-use crate::fault::did_you_mean;
+use super::{Bindings, released, sandbox};
+use crate::fault::{Fault, did_you_mean};
+use crate::rules::Rules;
 use crate::world::field::{Field, Initial, Key, Range, Type, option, usual_spelling};
 use crate::world::kinds::Native;
 
@@ -33,13 +34,14 @@ pub(crate) const DEFINE_FIELDS: &[Field] = &[
         "fields",
         Type::Table,
         Initial::Nil,
-        "New defaults for the base's fields, and new fields. A new field has its default's type, or any type if that is `false`.",
+        "Its own fields, with their defaults. A field has its default's type, or any type if that is `false`.",
     ),
+    option("defaults", Type::Table, Initial::Nil, "New defaults for the base's fields."),
     option(
         "scaled",
         Type::Table,
         Initial::Nil,
-        "The names of the `fields` that are lengths or speeds, whose defaults scale with `ball_radius`.",
+        "The names in `fields` and `defaults` that are lengths or speeds, whose defaults scale with `ball_radius`.",
     ),
     option(
         "on_create",
@@ -105,11 +107,13 @@ pub(super) struct Kind {
 }
 
 impl Kind {
-    fn native(native: Native) -> Self {
-        let fields: Vec<_> = native.fields().cloned().collect();
+    fn native(native: Native, rules: Rules) -> Self {
+        let exists = |name: &str| !rules.is_legacy() || released::is_member(native, name);
+        let fields: Vec<_> = native.fields().filter(|field| exists(&field.name)).cloned().collect();
         let named =
             fields.iter().enumerate().map(|(index, field)| (&*field.name, Member::Field(index)));
-        let methods = Method::of(native).map(|method| (method.name(), Member::Method(method)));
+        let methods = Method::of(native).filter(|method| exists(method.name()));
+        let methods = methods.map(|method| (method.name(), Member::Method(method)));
         let members =
             named.chain(methods).map(|(name, member)| (name.as_bytes().into(), member)).collect();
         Self {
@@ -134,6 +138,30 @@ impl Kind {
         if let Some(Member::Field(index)) = self.member(name) { Some(index) } else { None }
     }
 
+    /// Its fields with their indices, less those that a field of the author's hides.
+    pub fn visible_fields(&self) -> impl Iterator<Item = (usize, &Field)> {
+        let fields = self.fields.iter().enumerate();
+        fields.filter(|(index, field)| self.field(field.name.as_bytes()) == Some(*index))
+    }
+
+    /// What an entry of `fields` refers to. A name that the engine has gained is left to the author.
+    fn claimed(&self, name: &str) -> Option<Member> {
+        self.member(name.as_bytes()).filter(|member| match *member {
+            Member::Field(index) => !self.is_new(&self.fields[index]),
+            Member::Method(method) => released::is_member(self.native, method.name()),
+        })
+    }
+
+    /// The fields that count against the limit. The engine's new ones take no room from authors.
+    fn counted_fields(&self) -> usize {
+        self.fields.iter().filter(|field| !self.is_new(field)).count()
+    }
+
+    /// Whether the engine has gained this field. Only an author's field has no documentation.
+    fn is_new(&self, field: &Field) -> bool {
+        !field.doc.is_empty() && !released::is_member(self.native, &field.name)
+    }
+
     fn add_field(&mut self, name: String, default: &LuaValue) -> usize {
         let (ty, initial) = match default {
             LuaValue::Integer(_) | LuaValue::Number(_) => {
@@ -155,13 +183,19 @@ pub(super) struct Kinds {
     native: Vec<Rc<Kind>>,
     /// Every kind with its constructor, oldest first.
     all: RefCell<Vec<(Rc<Kind>, Function)>>,
+    /// Advice for each entry of `fields` that hides a new name.
+    pub hidden: RefCell<Vec<Fault>>,
 }
 
 impl Kinds {
-    pub fn new() -> Self {
+    pub fn new(rules: Rules) -> Self {
         Self {
-            native: Native::ALL.iter().map(|&(native, ..)| Rc::new(Kind::native(native))).collect(),
+            native: Native::ALL
+                .iter()
+                .map(|&(native, ..)| Rc::new(Kind::native(native, rules)))
+                .collect(),
             all: RefCell::default(),
+            hidden: RefCell::default(),
         }
     }
 
@@ -198,32 +232,45 @@ impl Bindings {
             return Err(missing_field(lua, "define", &DEFINE_FIELDS[index]));
         }
         let fail = |message: String| Err(sandbox::raise(lua, format!("define: {message}")));
-        let name = short_text(&options[0])
-            .filter(|name| !name.is_empty() && Native::ALL.iter().all(|known| known.1 != name));
+        let name =
+            short_text(&options[0]).filter(|name| !name.is_empty() && !released::is_kind(name));
         let Some(name) = name else {
             return fail(format!("'kind' must be a short new name, not {}", shown(&options[0])));
         };
         if self.kinds.all.borrow().len() >= MOST_KINDS {
             return fail("over the limit of 1,000 kinds".into());
         }
-        let mut kind = Kind { name: name.into(), ..(*self.base(lua, &options[1])?).clone() };
+        let base = self.base(lua, &options[1])?;
+        let mut kind = Kind { name: name.into(), ..(*base).clone() };
 
-        let scaled = options[3]
+        let scaled = options[4]
             .as_table()
             .into_iter()
             .flat_map(|names| names.sequence_values().take(MOST_FIELDS));
         let mut scaled: Vec<_> = scaled
             .map(|name| Ok(short_text(&name?).unwrap_or_default()))
             .collect::<mlua::Result<_>>()?;
-        let defaults =
-            options[2].as_table().map(|fields| sandbox::sorted_pairs(lua, fields)).transpose()?;
-        for (key, value) in defaults.unwrap_or_default() {
-            let Some(name) = short_text(&key) else {
-                return fail("'fields' must hold name = default pairs".into());
-            };
-            let is_scaled = number_of(&value).is_some()
-                && scaled.extract_if(.., |other| *other == name).count() > 0;
-            let field = match kind.member(name.as_bytes()) {
+        let pairs = |option: &str, table: &LuaValue| {
+            let pairs =
+                table.as_table().map(|table| sandbox::sorted_pairs(lua, table)).transpose()?;
+            let named =
+                pairs.into_iter().flatten().map(|(key, value)| Some((short_text(&key)?, value)));
+            named.collect::<Option<Vec<_>>>().ok_or_else(|| {
+                sandbox::raise(lua, format!("define: '{option}' must hold name = default pairs"))
+            })
+        };
+        let mut presets = Vec::new();
+        for (name, value) in pairs("defaults", &options[3])? {
+            let names = base.fields.iter().map(|field| &*field.name);
+            let field = base.field(name.as_bytes());
+            presets.push((
+                field.ok_or_else(|| unknown_field(lua, &base.name, &name, names))?,
+                name,
+                value,
+            ));
+        }
+        for (name, value) in pairs("fields", &options[2])? {
+            let field = match kind.claimed(&name) {
                 Some(Member::Field(index)) => index,
                 Some(Member::Method(_)) => {
                     return fail(format!("'{name}' is a method, and cannot be a field"));
@@ -231,29 +278,56 @@ impl Bindings {
                 None if name == "on_create" || HOOKS.contains(&name.as_str()) => {
                     return fail(format!("'{name}' is a callback, and goes beside 'fields'"));
                 }
-                None if kind.fields.len() >= MOST_FIELDS => {
+                None if kind.fields.len() >= MOST_FIELDS
+                    && kind.counted_fields() >= MOST_FIELDS =>
+                {
                     return fail("over the limit of 200 fields".into());
                 }
-                None => kind.add_field(name, &value),
+                None => {
+                    self.note_hidden(lua, &base, &name);
+                    kind.add_field(name.clone(), &value)
+                }
             };
+            presets.push((field, name, value));
+        }
+        for (field, name, value) in presets {
+            let is_scaled = number_of(&value).is_some()
+                && scaled.extract_if(.., |other| *other == name).count() > 0;
             self.check(lua, &kind.name, &kind.fields[field], &value)?;
             kind.presets.retain(|preset| preset.field != field);
             kind.presets.push(Preset { field, value, scaled: is_scaled });
         }
         if let Some(name) = scaled.first() {
-            return fail(format!("'scaled' names '{name}', which is not a number in 'fields'"));
+            return fail(format!(
+                "'scaled' names '{name}', which is not a number in 'fields' or 'defaults'"
+            ));
         }
 
         let callbacks = DEFINE_FIELDS
             .iter()
             .zip(options)
-            .skip(4)
+            .skip(5)
             .map(|(field, callback)| (&*field.name, callback));
         let behaviour = lua.create_table_from(callbacks)?;
         check_behaviour(lua, "define", &behaviour)?;
         kind.behaviours.push(behaviour);
         sandbox::charge(lua, 50 * (kind.fields.len() + kind.behaviours.len()) as u64)?;
         self.constructor(lua, Rc::new(kind))
+    }
+
+    fn note_hidden(&self, lua: &Lua, base: &Kind, name: &str) {
+        let advice = match base.member(name.as_bytes()) {
+            Some(Member::Field(_)) => "field. To set that field, put it in 'defaults'",
+            Some(Member::Method(_)) => "method. Rename the field to use both",
+            None => return,
+        };
+        let warning =
+            format!("define: '{name}' in 'fields' hides the {}'s own {advice}", base.name);
+        let (warning, mut hidden) =
+            (sandbox::origin(lua).fault(warning), self.kinds.hidden.borrow_mut());
+        if hidden.len() < MOST_FIELDS && !hidden.contains(&warning) {
+            hidden.push(warning);
+        }
     }
 
     /// The latest kind of part with a name or constructor.

@@ -50,9 +50,8 @@ impl Bindings {
                 }
             })
         };
-        kind.fields
-            .iter()
-            .filter_map(|field| Some((field.name.to_string(), text(field)?)))
+        kind.visible_fields()
+            .filter_map(|(_, field)| Some((field.name.to_string(), text(field)?)))
             .collect()
     }
 }

@@ -106,7 +106,7 @@ impl Handles {
             return Ok(place);
         }
         let mut fields = FxHashMap::default();
-        for (index, field) in kind.fields.iter().enumerate() {
+        for (index, field) in kind.visible_fields() {
             let name = lua.create_string(&*field.name)?;
             self.field_names.raw_push(&name)?;
             fields.insert(quick::address_of(lua, &name)?, index);
@@ -134,14 +134,7 @@ pub(super) fn own_values(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table>
 }
 
 pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<()> {
-    let [reader, writer] = [(); 2].map(|()| Rc::clone(bindings));
-    let read =
-        move |lua: &Lua, (handle, name): (AnyUserData, LuaValue)| reader.read(lua, &handle, &name);
-    let write = move |lua: &Lua, (handle, name, value): (AnyUserData, LuaValue, LuaValue)| {
-        writer.write(lua, &handle, &name, value)
-    };
-    let [read, write] =
-        quick::accessors(lua, bindings, [lua.create_function(read)?, lua.create_function(write)?])?;
+    let [read, write] = quick::accessors(lua, bindings)?;
     lua.register_userdata_type::<Handle>(|registry| {
         registry.add_meta_field(MetaMethod::Type, "handle");
         registry.add_meta_field(MetaMethod::Index, read);
@@ -164,11 +157,9 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<()> {
 
 fn member(lua: &Lua, kind: &Kind, name: &LuaValue) -> mlua::Result<Member> {
     name.as_string().and_then(|name| kind.member(&name.as_bytes())).ok_or_else(|| {
-        let names = kind
-            .fields
-            .iter()
-            .map(|field| &*field.name)
-            .chain(Method::of(kind.native).map(|method| method.name()));
+        let methods = Method::of(kind.native).map(|method| method.name());
+        let names = kind.fields.iter().map(|field| &*field.name);
+        let names = names.chain(methods.filter(|name| kind.member(name.as_bytes()).is_some()));
         unknown_field(lua, &kind.name, &short_text(name).unwrap_or_else(|| shown(name)), names)
     })
 }
@@ -260,7 +251,12 @@ impl Bindings {
         }
     }
 
-    fn read(&self, lua: &Lua, userdata: &AnyUserData, name: &LuaValue) -> mlua::Result<LuaValue> {
+    pub(super) fn read(
+        &self,
+        lua: &Lua,
+        userdata: &AnyUserData,
+        name: &LuaValue,
+    ) -> mlua::Result<LuaValue> {
         let handle = userdata.borrow::<Handle>()?;
         let field = match member(lua, &handle.kind, name)? {
             Member::Field(index) => &handle.kind.fields[index],
@@ -284,7 +280,7 @@ impl Bindings {
         }
     }
 
-    fn write(
+    pub(super) fn write(
         &self,
         lua: &Lua,
         userdata: &AnyUserData,

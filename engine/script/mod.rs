@@ -15,6 +15,7 @@ mod methods;
 mod paths;
 mod plain;
 mod quick;
+mod released;
 mod sandbox;
 mod signals;
 mod timers;
@@ -28,11 +29,12 @@ use mlua::{Lua, Table};
 
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND};
+use crate::rules::Rules;
 use crate::sources::Sources;
 use crate::world::{Command, Thing, World};
 use callbacks::{Callbacks, Culprit, Hook, Signal};
 pub(crate) use plain::Plain;
-use sandbox::{Budget, Sandbox};
+use sandbox::{Budget, PowScope, Sandbox};
 
 /// What the reference is generated from.
 #[cfg(test)]
@@ -66,6 +68,7 @@ pub(crate) struct Param {
 /// What the functions in Lua share.
 struct Bindings {
     world: Rc<RefCell<World>>,
+    rules: Rules,
     kinds: define::Kinds,
     handles: handle::Handles,
     callbacks: Callbacks,
@@ -118,6 +121,8 @@ impl Script {
         mode: &str,
         print: Printer,
     ) -> Result<Self, Fault> {
+        let rules = world.borrow().rules;
+        let _pow = PowScope::enter(rules);
         let [drawn, reseeded, timed] = [(); 3].map(|()| Rc::clone(world));
         let host = sandbox::Host {
             print: Box::new(move |line| print(line)),
@@ -137,7 +142,8 @@ impl Script {
         let install = |lua: &Lua| {
             let bindings = Rc::new(Bindings {
                 world: Rc::clone(world),
-                kinds: define::Kinds::new(),
+                rules,
+                kinds: define::Kinds::new(rules),
                 handles: handle::Handles::new(lua)?,
                 callbacks: Callbacks::new(lua)?,
                 timers: timers::Timers::new(lua)?,
@@ -160,6 +166,7 @@ impl Script {
 
     /// Runs the level's file, with `state` as `kugi.state`.
     pub fn load(&self, state: &Plain) -> Result<(), Fault> {
+        let _pow = PowScope::enter(self.bindings.rules);
         let set_state = |lua| self.kugi.raw_set("state", state.to_lua(lua)?);
         set_state(&self.sandbox.lua).map_err(|error| sandbox::fault(&self.sandbox.lua, &error))?;
         self.sandbox.run_level()
@@ -168,6 +175,7 @@ impl Script {
     /// Runs native code that calls into Lua. Callbacks report their own failures.
     #[inline]
     fn run(&self, action: impl FnOnce(&Bindings, &Lua) -> mlua::Result<()>) {
+        let _pow = PowScope::enter(self.bindings.rules);
         if let Err(error) = action(&self.bindings, &self.sandbox.lua) {
             self.bindings.report(sandbox::fault(&self.sandbox.lua, &error), Culprit::Unknown);
         }
@@ -335,6 +343,11 @@ impl Script {
             }
             Ok(())
         });
+    }
+
+    /// Where a defined kind hides a field or method that its base has gained.
+    pub fn hidden_names(&self) -> Vec<Fault> {
+        self.bindings.kinds.hidden.borrow().clone()
     }
 
     /// Each field of a thing that has a value, as text. Looking changes nothing.

@@ -4,8 +4,9 @@
 //! and a script's own values on live handles, and leave the rest, every error too, to the full ones.
 
 use std::ffi::{c_int, c_void};
+use std::rc::Rc;
 
-use mlua::{Function, Lua, LuaString, RegistryKey, Table, ffi};
+use mlua::{AnyUserData, Function, Lua, LuaString, RegistryKey, Table, Value as LuaValue, ffi};
 
 use super::callbacks::Hook;
 use super::{Bindings, effort_cost, sandbox};
@@ -53,7 +54,8 @@ impl Bindings {
         other: Thing,
     ) -> Result<(), (Option<Function>, Fault)> {
         let (handles, index) = self.handles.place(other);
-        // SAFETY: this takes six slots, only reads raw, and leaves a function on top.
+        assert!(lua.owns_registry_value(&handles.key));
+        // SAFETY: the shelves are of this state. This takes six slots, only reads raw, and leaves a function on top.
         unsafe {
             sandbox::call_pushed(lua, |l| {
                 handles.push(l, index);
@@ -74,22 +76,27 @@ pub(super) fn address_of(lua: &Lua, name: &LuaString) -> mlua::Result<*const c_v
     Ok(address)
 }
 
-/// Makes `__index` and `__newindex` out of the full functions, which must keep `bindings` alive.
-pub(super) fn accessors(
-    lua: &Lua,
-    bindings: &Bindings,
-    full: [Function; 2],
-) -> mlua::Result<[Function; 2]> {
+/// Makes `__index` and `__newindex`. Each closure holds a full function, which keeps `bindings` alive.
+pub(super) fn accessors(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<[Function; 2]> {
+    // This also checks that the state is a sandbox, which the closures bill.
+    sandbox::charge(lua, 0)?;
+    let [reader, writer] = [(); 2].map(|()| Rc::clone(bindings));
+    let read_fully = lua.create_function(move |lua, (handle, name): (AnyUserData, LuaValue)| {
+        reader.read(lua, &handle, &name)
+    })?;
+    let write_fully =
+        lua.create_function(move |lua, (handle, name, value): (AnyUserData, LuaValue, _)| {
+            writer.write(lua, &handle, &name, value)
+        })?;
     let wrap = |quick: ffi::lua_CFunction, full: Function| {
         // SAFETY: `exec_raw` protects the call, and leaves only `full` on the stack.
         unsafe {
             lua.exec_raw(full, |l| {
-                ffi::lua_pushlightuserdata(l, std::ptr::from_ref(bindings) as *mut c_void);
+                ffi::lua_pushlightuserdata(l, Rc::as_ptr(bindings).cast_mut().cast());
                 ffi::lua_pushcclosure(l, quick, 2);
             })
         }
     };
-    let [read_fully, write_fully] = full;
     Ok([wrap(read, read_fully)?, wrap(write, write_fully)?])
 }
 
@@ -127,9 +134,7 @@ unsafe extern "C-unwind" fn read(l: State) -> c_int {
     unsafe {
         serve_or_pass_on(l, 1, |bindings, thing, field| {
             if field.key == Key::Script {
-                // mlua keeps user values in a table of its own.
-                let has_values = ffi::lua_getiuservalue(l, 1, 1) == ffi::LUA_TTABLE
-                    && ffi::lua_rawgeti(l, -1, 1) == ffi::LUA_TTABLE;
+                let has_values = sandbox::push_user_value(l, 1);
                 ffi::lua_pushvalue(l, 2);
                 return has_values
                     && ffi::lua_rawget(l, -2) != ffi::LUA_TNIL

@@ -33,8 +33,9 @@ impl Bindings {
         sandbox::charge(lua, 20)?;
         self.callbacks.listeners[signal].raw_push(listener)?;
         self.callbacks.listened_at[signal].borrow_mut().push(sandbox::origin(lua));
-        self.world.borrow_mut().physics.reports_collisions |=
-            self.callbacks.listens(Signal::Collide);
+        let world = &mut *self.world.borrow_mut();
+        let shows_hits = world.shows_hits();
+        world.physics.report(shows_hits, shows_hits || self.callbacks.listens(Signal::Collide));
         Ok(())
     }
 

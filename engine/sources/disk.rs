@@ -5,18 +5,15 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 /// The size of the largest script, in bytes.
 pub(crate) const LARGEST_FILE: usize = 32 << 20;
 
 /// What a path held.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Content {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
     Text(Arc<str>),
     /// A file that is not UTF-8.
-    Bytes(#[serde(with = "one_character_each")] Arc<[u8]>),
+    Bytes(Arc<[u8]>),
     Missing,
     Unreadable(String),
 }
@@ -70,21 +67,4 @@ fn try_read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs::File::open(path)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Serialises bytes as the Latin-1 string of them, which stays legible in JSON.
-mod one_character_each {
-    use std::sync::Arc;
-
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(bytes: &Arc<[u8]>, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&bytes.iter().copied().map(char::from).collect::<String>())
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
-        let text = String::deserialize(from)?;
-        text.chars().map(|c| u8::try_from(c).map_err(D::Error::custom)).collect()
-    }
 }

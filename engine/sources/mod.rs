@@ -11,12 +11,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::fault::{Fault, Origin, did_you_mean};
+use crate::rules::Rules;
 pub(crate) use bundled::{bundled_levels, bundled_scripts, editor_types, machine_summaries};
-use disk::Content;
-pub(crate) use disk::LARGEST_FILE;
+pub(crate) use disk::{Content, LARGEST_FILE};
 use search::Folder;
 
 /// A source file, ready for Lua.
@@ -31,24 +29,20 @@ pub(crate) struct File {
 }
 
 /// A level and its modules. A file is read once, so a second look-up gives the same answer.
-///
-/// The serialised form holds no disk paths: it reads back as if [`sealed`](Self::sealed).
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sources {
     name: Arc<str>,
-    #[serde(skip)]
     path: Option<PathBuf>,
     /// Where modules are looked for, before the bundled scripts.
     folders: Vec<Folder>,
     /// Every file tried, by the name that errors show.
     files: Arc<BTreeMap<Arc<str>, Entry>>,
+    rules: Rules,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 struct Entry {
     content: Content,
-    #[serde(skip)]
     path: Option<PathBuf>,
 }
 
@@ -73,12 +67,39 @@ impl Sources {
     pub fn inline(name: &str, text: &str) -> Self {
         let entry = Entry { content: Content::of(text.as_bytes()), path: None };
         let files = Arc::new(BTreeMap::from([(name.into(), entry)]));
-        Self { name: name.into(), path: None, folders: Vec::new(), files }
+        Self { name: name.into(), path: None, folders: Vec::new(), files, rules: Rules::Current }
     }
 
     fn on_disk(path: PathBuf) -> Self {
         let name = path.to_string_lossy().into();
-        Self { name, folders: Folder::around(&path), path: Some(path), files: Arc::default() }
+        let (folders, files) = (Folder::around(&path), Arc::default());
+        Self { name, folders, path: Some(path), files, rules: Rules::Current }
+    }
+
+    /// Sealed sources, from the [`folders`](Self::folders) and [`files`](Self::files) of others.
+    pub fn restored(
+        name: Arc<str>,
+        folders: Vec<String>,
+        files: impl Iterator<Item = (Arc<str>, Content)>,
+    ) -> Self {
+        let folders = folders.into_iter().map(Folder::sealed).collect();
+        let files = files.map(|(name, content)| (name, Entry { content, path: None })).collect();
+        Self { name, path: None, folders, files: Arc::new(files), rules: Rules::Current }
+    }
+
+    /// What the name of a module's file starts with, for each folder that is searched.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(|folder| &*folder.prefix)
+    }
+
+    /// Every file tried, by the name that errors show.
+    pub fn files(&self) -> impl Iterator<Item = (&Arc<str>, &Content)> {
+        self.files.iter().map(|(name, entry)| (name, &entry.content))
+    }
+
+    /// Sets the rules of the machine that reads them.
+    pub fn follow(&mut self, rules: Rules) {
+        self.rules = rules;
     }
 
     /// The level's name as errors and reports show it.

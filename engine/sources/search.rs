@@ -4,8 +4,6 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::disk::Content;
 use super::{Entry, File, Sources, bundled, bundled_scripts, decoded};
 use crate::fault::{Fault, did_you_mean};
@@ -61,12 +59,10 @@ fn hint(name: &str) -> String {
 }
 
 /// A folder that modules may come from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 pub(super) struct Folder {
     /// Starts the shown name of each file in it.
-    prefix: String,
-    #[serde(skip)]
+    pub prefix: String,
     path: Option<PathBuf>,
 }
 
@@ -87,6 +83,10 @@ impl Folder {
             path: Some(path),
         };
         paths.into_iter().map(folder).collect()
+    }
+
+    pub fn sealed(prefix: String) -> Self {
+        Self { prefix, path: None }
     }
 
     pub fn seal(&mut self) {
@@ -122,7 +122,9 @@ impl Sources {
     pub fn bundled_module(&mut self, name: &str) -> Result<File, ModuleError> {
         for relative in candidates(name)? {
             let shown: Arc<str> = format!("{BUNDLED}{relative}").into();
-            if !self.files.contains_key(&shown)
+            // An old recording holds every bundled script that its run found. Newer ones were not there.
+            if !self.rules.is_legacy()
+                && !self.files.contains_key(&shown)
                 && let Some(bytes) = bundled::script(&relative)
             {
                 self.remember(&shown, Entry { content: Content::of(bytes), path: None });

@@ -128,12 +128,17 @@ fn sealed_sources_outlive_their_files() {
     sources.module("m").unwrap();
     let without_paths = sources.clone();
     let paths = sources.module("paths").unwrap().name;
-    let json = serde_json::to_string(&sources.with_bytes(&paths, b"older").sealed()).unwrap();
-    let mut replayed: Sources = serde_json::from_str(&json).unwrap();
+    let stored = sources.with_bytes(&paths, b"older").sealed();
+    let files = stored.files().map(|(name, content)| (name.clone(), content.clone()));
+    let mut replayed =
+        Sources::restored(stored.name().into(), stored.folders().map(Into::into).collect(), files);
     assert_eq!(&*replayed.level().unwrap().text, "--é");
     assert_eq!(&*replayed.module("m").unwrap().text, "m");
     assert_eq!(&*replayed.module("paths").unwrap().text, "older");
     assert!(replayed.module("n").is_err());
     assert_eq!((replayed.tried().count(), replayed.path()), (0, None));
-    assert!(without_paths.sealed().module("paths").unwrap().bundled);
+    let mut sealed = without_paths.sealed();
+    assert!(sealed.clone().module("paths").unwrap().bundled);
+    sealed.follow(Rules::Format2);
+    assert!(sealed.module("paths").is_err());
 }

@@ -1,7 +1,6 @@
 //! Moves of declared parts: those written in the level with `kugi.adjust`, and unsaved drags.
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use super::carry::Declared;
 use super::field::{HUGE, Key};
@@ -10,7 +9,7 @@ use super::{Identity, Thing, World};
 use crate::fault::Origin;
 
 /// Moves the part that was declared at `from`, or one of its points.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Adjust {
     pub from: DVec2,
     /// Which of the parts declared there, from 1, if there are several.
@@ -93,7 +92,7 @@ impl World {
     }
 
     fn adjusted_part(&mut self, adjust: &Adjust) -> Option<usize> {
-        self.physics.effort += self.declared.list.len() as u64 / 8;
+        self.physics.add_effort(self.declared.list.len() as u64 / 8);
         let declared = self.target_of(adjust)?;
         if let (Thing::Part(slot), true) = (declared.thing, declared.is_live()) {
             Some(slot)

@@ -133,7 +133,7 @@ impl World {
     /// Words a limit, and bills the search that found it.
     fn refusal(&mut self, limit: Limit) -> String {
         if limit == Limit::Overlap {
-            self.physics.effort += self.counts.live;
+            self.physics.add_effort(self.counts.live);
         }
         limit.to_string()
     }
@@ -226,7 +226,7 @@ impl World {
         let overlapping = self.physics.balls_overlapping(center, radius);
         // A search goes through the cells that it covers, or all the balls if those are fewer.
         let cells = (radius / self.least_radius).powi(2).min(self.balls.len() as f64);
-        self.physics.effort += cells as u64 / 8 + overlapping.len() as u64;
+        self.physics.add_effort(cells as u64 / 8 + overlapping.len() as u64);
         let mut near: Vec<_> = overlapping
             .into_iter()
             .map(|slot| slot as usize)
@@ -247,7 +247,7 @@ impl World {
         let (points, work) = (self.physics)
             .forecast(ball, (ticks, bounces), is_pocket, |ball| self.board.loses(ball))
             .map_err(|limit| limit.to_string())?;
-        self.physics.effort += 4 * work;
+        self.physics.add_effort(4 * work);
         Ok(points)
     }
 }

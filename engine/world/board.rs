@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::backend::Backend;
 use super::field::{HUGE, Key, REFERENCE_RADIUS};
 use super::kinds::Native;
 use super::value::{Paint, Value};
 use super::{Identity, Thing, World};
 use crate::fault::Origin;
 use crate::frame::Edges;
-use crate::physics::{BallState, Outline, Physics, SolidState};
+use crate::physics::{BallState, Outline, SolidState};
 
 #[derive(Default)]
 pub(crate) struct Board {
@@ -167,12 +168,10 @@ impl World {
     /// Makes the physics anew for a board that is still empty.
     pub(super) fn restart_physics(&mut self) {
         let mut physics =
-            Physics::new(self.board.size, self.board.ball_radius, self.board.max_speed);
+            Backend::new(self.rules, self.board.size, self.board.ball_radius, self.board.max_speed);
         physics.start_at(self.physics.tick());
         // With no ball yet, no gravity is too strong.
         physics.set_gravity(self.board.gravity()).ok();
-        physics.reports_collisions = self.physics.reports_collisions;
-        physics.ignores_crowds = self.physics.ignores_crowds;
         self.physics = physics;
         self.board.edge_solids.clear();
         self.build_edges();
@@ -212,7 +211,7 @@ impl World {
                 self.physics.set_extent(self.board.size);
                 self.build_edges();
             }
-            Key::MaxSpeed => self.physics.max_speed = self.board.max_speed,
+            Key::MaxSpeed => self.physics.set_max_speed(self.board.max_speed),
             _ => {}
         }
         Ok(())

@@ -145,7 +145,7 @@ impl World {
             }
             (declared.id, identity.declared) = (identity.id, Some(self.declared.list.len() as u32));
             self.declared.list.push(declared);
-            self.physics.effort += self.adjustments.effort_ahead();
+            self.physics.add_effort(self.adjustments.effort_ahead());
         }
         self.next_id += u64::from(identity.id == self.next_id);
     }
@@ -255,8 +255,8 @@ impl World {
         let removed = spawned.saturating_sub(live + carry.counts.pocketed + carry.counts.lost);
         let spawned = live + carry.counts.pocketed + carry.counts.lost + removed;
         self.counts = Counts { spawned, live, removed, ..carry.counts };
-        (self.score, self.pockets, self.physics.impacts) =
-            (carry.score, carry.pockets, carry.counts.impacts);
+        (self.score, self.pockets) = (carry.score, carry.pockets);
+        self.physics.set_impacts(carry.counts.impacts);
     }
 
     fn inherit(&mut self, thing: Thing, old: &Predecessor, keeps_motion: bool) {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use super::field::{HUGE, Key};
 use super::value::Value;
@@ -16,8 +15,7 @@ pub(crate) const KEYS: &[&str] = &[
     "5", "6", "7", "8", "9",
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
     /// One of [`KEYS`].
     Key {

@@ -31,7 +31,7 @@ impl World {
         let Form::Emitter(emitter) = &part.form else { return None };
         emitter
             .count
-            .is_none_or(|count| (self.physics.hits(slot) as f64) < count || self.rules().endless)
+            .is_none_or(|count| (self.physics.hits(slot) as f64) < count || self.sampling().endless)
             .then_some(emitter)
     }
 
@@ -53,7 +53,7 @@ impl World {
             }
         }
         self.emitters = emitters;
-        if due.len() > 1 && self.rules().solo {
+        if due.len() > 1 && self.sampling().solo {
             // Only one can have the board, so it goes to the one that is furthest behind its rate.
             let served = |slot| {
                 let rate = self.working_emitter(slot).map_or(1.0, |emitter| emitter.rate);
@@ -66,7 +66,7 @@ impl World {
 
     /// With one ball at a time, emitters stand still while there is one.
     fn holds_emitters(&self) -> bool {
-        self.rules().solo && self.counts.live > 0
+        self.sampling().solo && self.counts.live > 0
     }
 
     /// Whether no emitter is running, and nothing moves that could set off a callback.

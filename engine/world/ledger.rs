@@ -6,7 +6,7 @@ use super::{Fate, World, store};
 
 /// How a run under a ledger differs from play.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Rules {
+pub(crate) struct Sampling {
     /// Emitters ignore their `count`.
     pub endless: bool,
     /// One ball is on the board at a time.
@@ -37,7 +37,7 @@ enum Payee {
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    pub(super) rules: Rules,
+    pub(super) sampling: Sampling,
     /// Balls made, less those that `solo` turned away.
     pub made: u64,
     pub last_id: u64,
@@ -89,8 +89,8 @@ impl Ledger {
 
 impl World {
     /// Starts the account, with the balls that are there. `salt` decides their lots.
-    pub fn open_ledger(&mut self, rules: Rules, salt: u64) {
-        let ledger = Ledger { rules, salt: mix(salt), settled: self.score, ..Ledger::default() };
+    pub fn open_ledger(&mut self, sampling: Sampling, salt: u64) {
+        let ledger = Ledger { sampling, salt: mix(salt), settled: self.score, ..Ledger::default() };
         self.ledger = Some(Box::new(ledger));
         let slots: Vec<_> = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
         slots.into_iter().for_each(|slot| self.enter_birth(slot));
@@ -131,14 +131,14 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn rules(&self) -> Rules {
-        self.ledger.as_ref().map_or(Rules::default(), |ledger| ledger.rules)
+    pub(super) fn sampling(&self) -> Sampling {
+        self.ledger.as_ref().map_or(Sampling::default(), |ledger| ledger.sampling)
     }
 
     /// Under `solo`, removes all balls but the oldest, and forgets them. Twins draw lots.
     #[inline]
     pub fn keep_solo(&mut self) {
-        if self.counts.live > 1 && self.rules().solo {
+        if self.counts.live > 1 && self.sampling().solo {
             self.turn_away_newcomers();
         }
     }

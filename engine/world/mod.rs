@@ -1,6 +1,7 @@
 //! Physics and game state together, in plain Rust: things and their fields, names, score and input.
 
 mod adjust;
+mod backend;
 mod balls;
 mod board;
 mod carry;
@@ -24,8 +25,10 @@ use glam::DVec2;
 use serde::Serialize;
 
 use crate::fault::{Fault, Origin};
-use crate::physics::{Host, Limit, Physics};
+use crate::physics::{Host, Limit};
+use crate::rules::Rules;
 pub(crate) use adjust::{Adjust, Move};
+use backend::Backend;
 pub(crate) use balls::{Ball, BallDraft, Fate};
 pub(crate) use board::Board;
 pub(crate) use carry::Carry;
@@ -33,7 +36,7 @@ pub(crate) use command::{Command, KEYS};
 pub(crate) use effects::CameraRequest;
 use field::{Field, Key, REFERENCE_RADIUS};
 use kinds::Native;
-pub(crate) use ledger::{Entry, Rules};
+pub(crate) use ledger::{Entry, Sampling};
 pub(crate) use parts::Part;
 pub(crate) use pick::Grab;
 use value::Value;
@@ -120,7 +123,8 @@ pub struct Counts {
 }
 
 pub(crate) struct World {
-    pub physics: Physics,
+    pub rules: Rules,
+    pub physics: Backend,
     pub board: Board,
     pub score: f64,
     pub pockets: BTreeMap<Arc<str>, u64>,
@@ -158,9 +162,10 @@ pub(crate) struct World {
 
 impl World {
     /// An empty world with the default board. `stream` picks among runs of the same layout.
-    pub fn new(level: Origin, seed: u64, stream: u64) -> Self {
+    pub fn new(rules: Rules, level: Origin, seed: u64, stream: u64) -> Self {
         let mut world = Self {
-            physics: Physics::default(),
+            rules,
+            physics: Backend::new(rules, DVec2::ONE, 1.0, 1.0),
             board: Board::new(level),
             score: 0.0,
             pockets: BTreeMap::new(),
@@ -192,7 +197,7 @@ impl World {
     }
 
     pub fn counts(&self) -> Counts {
-        Counts { impacts: self.physics.impacts, ..self.counts }
+        Counts { impacts: self.physics.impacts(), ..self.counts }
     }
 
     #[inline]
@@ -353,7 +358,7 @@ impl World {
                 (value != Departed::usual_value(field)).then_some((field.key, value))
             };
             let values = fields.filter_map(unusual).collect();
-            self.physics.effort += 20;
+            self.physics.add_effort(20);
             self.departed.push(Departed { thing, values });
         }
         self.declared.note_removal(declared, self.loading);
@@ -388,7 +393,7 @@ impl World {
         culprit.unwrap_or(&self.board.identity).origin.fault(limit.to_string())
     }
 
-    /// The fault for [`Physics::overload`].
+    /// The fault for a limit on work or crowding that the physics has passed.
     pub fn overload(&self) -> Option<Fault> {
         self.physics.overload().map(|limit| self.fault_for(limit))
     }

@@ -291,14 +291,14 @@ impl World {
         // Changed on a copy, so that an error leaves the part as it was.
         let (mut part, mut state) = (part.clone(), self.physics.solid(slot));
         let (old_complexity, old_state) = (state.outline.complexity(), state.clone());
-        self.physics.effort += 4 + old_complexity as u64 / 4;
+        self.physics.add_effort(4 + old_complexity as u64 / 4);
         if let (Key::Speed, Form::Shield { orbit, .. }) = (key, &mut part.form) {
             orbit.phase += (orbit.speed - value.to_f64()) * self.physics.now();
         }
         part.set_physical(&mut state, key, value)?;
         part.shape(&mut state);
         if key == Key::Parent {
-            self.physics.effort += self.family_size(slot) as u64;
+            self.physics.add_effort(self.family_size(slot) as u64);
             self.check_host(Some(slot), state.host)?;
         }
         self.add_complexity(old_complexity, &state)?;
@@ -336,7 +336,7 @@ impl World {
         else {
             return;
         };
-        self.physics.effort += 1;
+        self.physics.add_effort(1);
         if self.lively.insert(id) {
             self.effects.scenery = None;
         }

@@ -551,8 +551,9 @@ function Emitter:emit(overrides) end
 ---@class kugi.DefineFields
 ---@field kind string # The new kind's name.
 ---@field base any # The name or the constructor of the kind of part that it builds on.
----@field fields? table # New defaults for the base's fields, and new fields. A new field has its default's type, or any type if that is `false`.
----@field scaled? table # The names of the `fields` that are lengths or speeds, whose defaults scale with `ball_radius`.
+---@field fields? table # Its own fields, with their defaults. A field has its default's type, or any type if that is `false`.
+---@field defaults? table # New defaults for the base's fields.
+---@field scaled? table # The names in `fields` and `defaults` that are lengths or speeds, whose defaults scale with `ball_radius`.
 ---@field on_create? (fun(self: any)) # Called once the part exists.
 ---@field on_hit? (fun(self: any, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact.
 ---@field on_tick? (fun(self: any, dt: number)) # Called before each tick.

@@ -8,18 +8,20 @@ const LAYERS: &[(&str, &str)] = &[
     ("fault", ""),
     ("frame", ""),
     ("memory", ""),
+    ("rules", ""),
     ("physics", "memory"),
+    ("legacy", "memory physics rules"),
     ("render", "frame"),
     ("sound", "frame"),
     ("export", "frame sound"),
-    ("sources", "fault"),
+    ("sources", "fault rules"),
     ("edit", "sources"),
-    ("world", "fault frame memory physics"),
-    ("script", "fault physics sources world"),
-    ("machine", "fault frame physics sources world script"),
+    ("world", "fault frame legacy memory physics rules"),
+    ("script", "fault physics rules sources world"),
+    ("machine", "fault frame physics rules sources world script"),
     ("reference", "sources world script machine"),
-    ("odds", "fault frame physics sources world machine"),
-    ("live", "fault frame physics sources world machine edit"),
+    ("odds", "fault frame physics rules sources world machine"),
+    ("live", "fault frame physics rules sources world machine edit"),
     ("app", "fault frame physics sources world machine odds live render sound export"),
     ("cli", "fault frame physics sources world machine odds live render sound export app"),
 ];
@@ -50,7 +52,7 @@ fn sources() -> Vec<Source> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("engine");
     let (mut paths, mut found) = (vec![root.clone()], Vec::new());
     while let Some(path) = paths.pop() {
-        if path.file_stem().is_some_and(|stem| stem == "tests") {
+        if path.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("tests")) {
             continue;
         } else if path.is_dir() {
             paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
@@ -101,6 +103,24 @@ fn physics_needs_only_maths_and_hashing() {
         for library in libraries.iter().filter(|it| source.code.contains(&format!("{it}::"))) {
             let allowed = ["glam", "libm", "rustc_hash"].contains(&&**library);
             assert!(allowed || !source.names(library), "{} names {library}", source.name);
+        }
+    }
+}
+
+#[test]
+fn only_what_is_seen_and_heard_uses_the_systems_maths() {
+    let inexact = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh exp exp2 exp_m1 ln ln_1p \
+                   log log2 log10 powf cbrt hypot angle_to to_angle rotate_towards";
+    let presents = ["app", "render", "sound", "export"];
+    for source in sources().iter().filter(|it| !presents.contains(&&*it.module)) {
+        let uses = |name| [".", "f64::", "f32::"].map(|before| format!("{before}{name}("));
+        for call in inexact.split(' ').flat_map(uses).chain(["from_angle(".into()]) {
+            let is_lua = source.code.contains(&format!("math{call}"));
+            assert!(
+                is_lua || !source.code.contains(&call),
+                "{} calls {call}; use libm",
+                source.name
+            );
         }
     }
 }

@@ -22,4 +22,5 @@ mod run;
 mod running;
 mod scales;
 mod scripts;
+mod stored;
 mod support;

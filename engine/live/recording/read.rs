@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::{FORMAT, Header, Line, MAGIC};
+use super::wire::{self, FORMAT, Header, Line, MAGIC};
 use crate::fault::{Fault, Origin};
 use crate::live::take::{Event, Load, Take};
 use crate::machine::Setup;
-use crate::sources::Sources;
+use crate::rules::{self, Rules};
 
 /// Lines are never further apart, so a small file cannot ask for a long run.
 const LONGEST_GAP: u64 = 120;
@@ -26,6 +26,15 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
+    /// Whether a file begins as a recording does, whatever its name.
+    pub fn is_at(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        // Reading from a pipe would take away what is read.
+        path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == MAGIC.as_bytes()
+    }
+
     pub fn open(path: &Path) -> Result<Self, Fault> {
         let origin = Origin::new(path.to_string_lossy(), 0);
         let file = File::open(path).map_err(|error| unreadable(&origin, &error))?;
@@ -38,7 +47,7 @@ impl Recording {
             let read = input.by_ref().take(limit).read_until(b'\n', &mut bytes);
             read.map(|_| bytes).map_err(|error| unreadable(&origin, &error))
         };
-        let Header { format, engine } =
+        let (rules, engine) =
             header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?;
         let mut recording =
             Self { origin: origin.clone(), engine, takes: Vec::new(), finished: false };
@@ -59,7 +68,7 @@ impl Recording {
         if recording.takes.is_empty() {
             return Err(origin.fault("the recording is cut off before the end of its level"));
         }
-        recording.each_setup(|setup| setup.ignores_crowds = format == 1);
+        recording.each_setup(|setup| setup.rules = rules);
         Ok(recording)
     }
 
@@ -97,8 +106,10 @@ impl Recording {
                 let load = self.load(setup, sources)?;
                 self.add_event(tick, Event::Reload(Box::new(load)))?;
             }
-            Line::Files(files) => self.take()?.last_load().sources.absorb(&files),
-            Line::Input { tick, command } => self.add_event(tick, Event::Command(command))?,
+            Line::Files(files) => self.take()?.last_load().sources.absorb(&files.into()),
+            Line::Input { tick, command } => {
+                self.add_event(tick, Event::Command(command.into()))?
+            }
             Line::Check { tick, hash } => self.add_hash(tick, &hash)?,
             Line::Rewind { tick } => self.reach(tick)?.cut(tick),
             Line::End { tick, hash } => {
@@ -113,12 +124,13 @@ impl Recording {
         self.takes.last_mut().ok_or_else(|| "it does not begin with a level".into())
     }
 
-    fn load(&mut self, setup: Setup, sources: Option<Sources>) -> Result<Load, String> {
+    fn load(&mut self, setup: wire::Setup, sources: Option<wire::Sources>) -> Result<Load, String> {
+        let setup = Setup::from(setup);
         if !setup.unsaved.iter().all(|adjust| adjust.is_sane()) {
             return Err("a part is moved out of range".into());
         }
         let sources = match sources {
-            Some(sources) => sources,
+            Some(sources) => sources.into(),
             None => self.take()?.last_load().sources.clone(),
         };
         Ok(Load { sources, setup })
@@ -149,19 +161,27 @@ impl Recording {
     }
 }
 
-fn header(line: &[u8]) -> Result<Header, String> {
+/// Reads the first line for the rules to play by, and the version of kugi that wrote it.
+fn header(line: &[u8]) -> Result<(Rules, String), String> {
     if !line.starts_with(MAGIC.as_bytes()) {
         return Err("this is not a recording; `kugi run --record FILE` makes one".into());
     }
-    let header: Header = serde_json::from_slice(line)
+    let Header { format, engine, rules } = serde_json::from_slice(line)
         .map_err(|error| format!("the recording is damaged: {}", without_place(&error)))?;
-    match header.format {
-        1..=FORMAT => Ok(header),
-        0 => Err("the recording is damaged: there is no format 0".into()),
-        format => Err(format!(
-            "the recording has format {format}, from kugi {}, and this kugi reads up to {FORMAT}. \
-             It needs a newer kugi",
-            header.engine
+    match (format, rules) {
+        (1, _) => Ok((Rules::Format1, engine)),
+        (2, _) => Ok((Rules::Format2, engine)),
+        (FORMAT, Some(rules::VERSION)) => Ok((Rules::Current, engine)),
+        (FORMAT, Some(other)) => Err(format!(
+            "the recording was made under version {other} of the rules, and this kugi has version \
+             {}, so it would not play the same. Replay it with the kugi {engine} that made it",
+            rules::VERSION
+        )),
+        (FORMAT, None) => Err("the recording is damaged: its first line names no rules".into()),
+        (0, _) => Err("the recording is damaged: there is no format 0".into()),
+        _ => Err(format!(
+            "the recording has format {format}, from kugi {engine}, and this kugi reads up to \
+             {FORMAT}. It needs a newer kugi"
         )),
     }
 }

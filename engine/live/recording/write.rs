@@ -4,10 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{FORMAT, Line, MAGIC};
+use serde::Serialize;
+
+use super::wire::{self, FORMAT, Header, Line};
 use crate::fault::{Fault, Origin};
 use crate::live::take::Load;
 use crate::machine::Machine;
+use crate::rules;
 use crate::sources::Sources;
 use crate::world::Command;
 
@@ -22,28 +25,30 @@ pub(in crate::live) struct Recorder {
 }
 
 impl Recorder {
+    /// Makes an empty file, which [`Self::begin`] starts to fill.
     pub fn create(path: &Path, start: &Load) -> Result<Self, Fault> {
         let origin = Origin::new(path.to_string_lossy(), 0);
         if could_be_source(path, &start.sources) {
             return Err(origin.fault("a recording may not take the place of a Lua source"));
         }
-        let engine = env!("CARGO_PKG_VERSION");
-        let header = format!("{MAGIC},\"format\":{FORMAT},\"engine\":\"{engine}\"}}\n");
-        let file = File::create(path)
-            .and_then(|mut file| file.write_all(header.as_bytes()).map(|()| file))
-            .map_err(|error| unwritable(&origin, &error))?;
-        let mut recorder = Self { file, origin, written: None };
-        recorder.start(start).map(|()| recorder)
+        let file = File::create(path).map_err(|error| unwritable(&origin, &error))?;
+        Ok(Self { file, origin, written: None })
+    }
+
+    pub fn begin(&mut self, start: &Load) -> Result<(), Fault> {
+        let engine = env!("CARGO_PKG_VERSION").into();
+        self.put(&Header { format: FORMAT, engine, rules: Some(rules::VERSION) })?;
+        self.start(start)
     }
 
     pub fn start(&mut self, load: &Load) -> Result<(), Fault> {
         let sources = self.unless_written(&load.sources);
-        self.put(&Line::Start { setup: load.setup.clone(), sources })
+        self.put(&Line::Start { setup: (&load.setup).into(), sources })
     }
 
     pub fn reload(&mut self, tick: u64, load: &Load) -> Result<(), Fault> {
         let sources = self.unless_written(&load.sources);
-        self.put(&Line::Reload { tick, setup: load.setup.clone(), sources })
+        self.put(&Line::Reload { tick, setup: (&load.setup).into(), sources })
     }
 
     /// Adds those of the running version's files that are not yet in the recording.
@@ -51,11 +56,11 @@ impl Recorder {
         let all = sources.clone().sealed();
         let new = self.written.as_ref().map_or_else(|| all.clone(), |known| all.beyond(known));
         self.written = Some(all);
-        if new.file_count() == 0 { Ok(()) } else { self.put(&Line::Files(new)) }
+        if new.file_count() == 0 { Ok(()) } else { self.put(&Line::Files((&new).into())) }
     }
 
     pub fn command(&mut self, tick: u64, command: &Command) -> Result<(), Fault> {
-        self.put(&Line::Input { tick, command: command.clone() })
+        self.put(&Line::Input { tick, command: command.clone().into() })
     }
 
     /// Follows every tick.
@@ -77,14 +82,14 @@ impl Recorder {
     }
 
     /// A slider reloads many times a second, with the same files each time.
-    fn unless_written(&mut self, sources: &Sources) -> Option<Sources> {
+    fn unless_written(&mut self, sources: &Sources) -> Option<wire::Sources> {
         let sealed = sources.clone().sealed();
         let same = |known: &Sources| sealed.is_within(known) && known.is_within(&sealed);
         let known = self.written.as_ref().is_some_and(same);
-        (!known).then(|| self.written.insert(sealed).clone())
+        (!known).then(|| (&*self.written.insert(sealed)).into())
     }
 
-    fn put(&mut self, line: &Line) -> Result<(), Fault> {
+    fn put(&mut self, line: &impl Serialize) -> Result<(), Fault> {
         let written = serde_json::to_vec(line).map_err(io::Error::from).and_then(|mut bytes| {
             bytes.push(b'\n');
             self.file.write_all(&bytes)

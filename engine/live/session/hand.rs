@@ -159,6 +159,6 @@ impl Session {
 /// Rounds a place to the few decimals that a hand can mean, so that it reads well in the source.
 fn tidy(place: DVec2, ball_radius: f64, reach: f64) -> DVec2 {
     let grain = (ball_radius / 10.0).min(reach / 4.0).max(ball_radius * 1e-5);
-    let scale = 10f64.powi((-grain.log10()).ceil().clamp(0.0, 15.0) as i32);
+    let scale = 10u64.pow((-libm::log10(grain)).ceil().clamp(0.0, 15.0) as u32) as f64;
     (place * scale).round() / scale
 }

@@ -1,6 +1,7 @@
 //! A session on a clock that the test moves, with its level in a temporary folder.
 
 mod carry;
+mod corpus;
 mod recording;
 mod saving;
 mod thread;

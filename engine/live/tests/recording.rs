@@ -72,6 +72,10 @@ fn a_replay_reaches_the_same_report_with_the_files_gone() {
     let (bytes, report) = record(&format!("{}{BUSY}", STILL.replace("gravity = 0", "")));
     assert!(report.counts.impacts > 0);
     assert_eq!(replay(&bytes).unwrap(), report);
+    let (engine, rules) = (env!("CARGO_PKG_VERSION"), crate::rules::VERSION);
+    let header =
+        format!(r#"{{"kugi":"recording","format":3,"engine":"{engine}","rules":{rules}}}"#);
+    assert_eq!(bytes.split(|&byte| byte == b'\n').next(), Some(header.as_bytes()));
 }
 
 #[test]
@@ -114,7 +118,9 @@ fn each_kind_of_damage_has_its_message() {
     let text = std::str::from_utf8(FIXTURE).unwrap();
     let cases = [
         (r#"{"kugi""#, "-- lua", "run.kugi: this is not a recording"),
-        (r#""format":1"#, r#""format":3"#, "It needs a newer kugi"),
+        (r#""format":1"#, r#""format":4"#, "It needs a newer kugi"),
+        (r#""format":1"#, r#""format":3"#, "its first line names no rules"),
+        (r#""format":1"#, r#""format":3,"rules":0"#, "made under version 0 of the rules, and"),
         (r#"{"check""#, r#"{"chock""#, "run.kugi:3: the recording is damaged: unknown variant"),
         (r#""tick":30"#, r#""tick":3000000000"#, "run.kugi:3: the recording is damaged: it jumps"),
         (r#""tick":60"#, r#""tick":6"#, "it goes back from tick 45 to 6"),

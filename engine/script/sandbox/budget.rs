@@ -8,8 +8,8 @@ use std::ffi::c_int;
 
 use mlua::ffi;
 
-use super::internals::{self, Work};
 use super::shared::{Shared, State, bytes_at, push_text};
+use super::vm::{self, Work};
 use super::watchdog::{self, Watchdog};
 use super::{chunks, coroutines};
 use crate::fault::Fault;
@@ -179,7 +179,7 @@ unsafe fn weight(l: State, frame: *mut ffi::lua_Debug, meter: &Meter) -> u64 {
         ffi::LUA_TSTRING => bytes_at(l, register + 1),
         _ => &[],
     };
-    let bytes = match internals::work(frame) {
+    let bytes = match vm::work(frame) {
         None => 0,
         Some(Work::Call | Work::Iterate) => return plain + 3,
         // It may have numbers to spell.

@@ -13,8 +13,8 @@ use std::mem;
 
 use mlua::{Function, Lua, Value, ffi};
 
-use super::internals::{self, Secret};
 use super::shared::{Shared, State, bytes_at};
+use super::vm::{self, Secret};
 
 const RELAY_SOURCE: &str =
     "local callee = ... return function(self, ...) return callee(self)(self, ...) end";
@@ -36,7 +36,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
             ffi::lua_pushcfunction(l, callee);
             ffi::lua_call(l, 1, 1);
             ffi::lua_rawsetp(l, ffi::LUA_REGISTRYINDEX, (&raw const RELAY).cast());
-            internals::push_secret_key(l, Secret::Call);
+            vm::push_secret_key(l, Secret::Call);
             ffi::lua_rawsetp(l, ffi::LUA_REGISTRYINDEX, (&raw const KEY).cast());
         })
     }

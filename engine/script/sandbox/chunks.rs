@@ -7,6 +7,7 @@ use mlua::ffi;
 use rustc_hash::FxHashMap;
 
 use super::shared::{Shared, State};
+use super::vm::shortened;
 use crate::fault::Origin;
 use crate::sources::File;
 
@@ -44,13 +45,6 @@ impl Chunks {
         // The chunk name of a `load` is its whole text, and never starts with `@`.
         if source.first() == Some(&b'@') { self.0.get(source) } else { None }
     }
-}
-
-/// A long name as `luaO_chunkid` puts it in messages.
-fn shortened(name: &str) -> Option<String> {
-    const ROOM: usize = 59;
-    let tail = (name.len() > ROOM).then(|| &name.as_bytes()[name.len() - (ROOM - 3)..])?;
-    Some(format!("...{}", String::from_utf8_lossy(tail)))
 }
 
 /// The first answer of `look` for the frames of a thread, innermost first. It cannot raise.

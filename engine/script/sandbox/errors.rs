@@ -67,8 +67,10 @@ fn not_a_message(kind: &str) -> String {
 
 /// Prefers the user's line that a message starts with, as from `error(message, 2)`, to `seen`.
 fn place(shared: &Shared, message: &str, seen: Origin) -> Fault {
-    let chunks = shared.chunks.borrow();
-    let mut message = abridged(message).trim_start_matches(calls::RELAY_POSITION);
+    let (chunks, hint) = (shared.chunks.borrow(), shared.hint.borrow());
+    let hint = hint.as_ref().filter(|(error, _)| message.ends_with(error));
+    let message = abridged(message).to_owned() + hint.map_or("", |(_, hint)| hint);
+    let mut message = message.trim_start_matches(calls::RELAY_POSITION);
     while let Some((file, line, rest)) = chunks.split(message, &seen.file) {
         if !file.bundled {
             return Origin::new(file.name.clone(), line).fault(rest);
@@ -207,7 +209,7 @@ pub(crate) unsafe fn call_pushed<const N: usize>(
 ) -> Result<(), (Option<Function>, Fault)> {
     const ROOM: c_int = 8;
     let l = lua.state();
-    let (shared, base) = (Shared::of(l), ffi::lua_gettop(l));
+    let (shared, base) = (super::shared(lua), ffi::lua_gettop(l));
     if ffi::lua_checkstack(l, ROOM + N as c_int + 2) == 0 {
         return Err((None, from_mlua(shared, &Error::StackError, None)));
     }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use mlua::{Lua, ffi};
 
 use super::shared::{Shared, State};
-use super::{budget, chunks, internals};
+use super::{budget, chunks, vm};
 use crate::fault::Origin;
 
 pub(super) const LIMIT: usize = 1 << 30;
@@ -42,10 +42,22 @@ pub(super) fn install(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
     let l = lua.state();
     // SAFETY: `allocate` handles the blocks made so far, and releases this `Rc` with the last.
     unsafe {
-        shared.heap.last_block.set(ffi::lua_getextraspace(l));
+        shared.heap.last_block.set(vm::block_of_thread(l));
         ffi::lua_setallocf(l, allocate, Rc::into_raw(shared.clone()).cast_mut().cast());
     }
     Ok(())
+}
+
+/// What [`install`] gave this state's allocator, if it did.
+#[inline]
+pub(super) fn context(lua: &Lua) -> Option<&Shared> {
+    let mut context = ptr::null_mut();
+    // SAFETY: `lua` keeps the state open. Only `install` sets this allocator, which has one address
+    // as it is never inlined, and its context is a `Shared` that lives as long as the state.
+    unsafe {
+        let allocator = ffi::lua_getallocf(lua.state(), &mut context);
+        ptr::fn_addr_eq(allocator, allocate as ffi::lua_Alloc).then(|| &*context.cast())
+    }
 }
 
 /// Runs `load` with an eager collector. Otherwise the tables that a level passes to constructors pile
@@ -65,6 +77,7 @@ fn is_ours(block: *const c_void) -> bool {
 
 /// # Safety
 /// Only Lua calls this, by the rules of `lua_Alloc`. For a new block, `old` is the type of object.
+#[inline(never)]
 unsafe extern "C" fn allocate(
     context: *mut c_void,
     block: *mut c_void,
@@ -150,31 +163,7 @@ unsafe fn refuses(shared: &Shared, block: *mut c_void, new: usize, used: usize) 
 /// The header of the table, function, coroutine or userdata at `index`. Light C functions, light
 /// userdata, the globals and the main thread have none.
 unsafe fn header(l: State, index: c_int) -> Option<*mut u64> {
-    let index = ffi::lua_absindex(l, index);
-    let pointer = ffi::lua_topointer(l, index).cast_mut();
-    let block = match ffi::lua_type(l, index) {
-        ffi::LUA_TTABLE => pointer,
-        ffi::LUA_TTHREAD => ffi::lua_getextraspace(pointer.cast()),
-        ffi::LUA_TFUNCTION => {
-            if ffi::lua_iscfunction(l, index) != 0 {
-                if ffi::lua_getupvalue(l, index, 1).is_null() {
-                    return None;
-                }
-                ffi::lua_pop(l, 1);
-            }
-            pointer
-        }
-        ffi::LUA_TUSERDATA => {
-            let mut values = 0;
-            while ffi::lua_getiuservalue(l, index, values as c_int + 1) != ffi::LUA_TNONE {
-                ffi::lua_pop(l, 1);
-                values += 1;
-            }
-            ffi::lua_pop(l, 1);
-            pointer.byte_sub(internals::userdata_offset(values))
-        }
-        _ => return None,
-    };
+    let block = vm::block_of(l, index)?;
     is_ours(block).then(|| block.byte_sub(HEADER).cast())
 }
 

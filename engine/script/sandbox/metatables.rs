@@ -6,7 +6,7 @@ use mlua::ffi;
 
 use super::library::original;
 use super::shared::{State, fail};
-use super::{calls, internals};
+use super::{calls, vm};
 
 /// `setmetatable`, with `__gc` hidden for the moment at which Lua looks for it. A finaliser would
 /// run at no fixed time, and with the budget's hook off.
@@ -20,11 +20,11 @@ pub(super) unsafe extern "C-unwind" fn set_metatable(l: State) -> c_int {
         fail(l, c"cannot change a protected metatable");
     }
     calls::enable(l);
-    let was_marked = internals::is_marked(l, 2);
-    internals::set_mark(l, 2, true);
+    let was_marked = vm::is_marked(l, 2);
+    vm::set_mark(l, 2, true);
     ffi::lua_pushvalue(l, 2);
     ffi::lua_setmetatable(l, 1);
-    internals::set_mark(l, 2, was_marked);
+    vm::set_mark(l, 2, was_marked);
     ffi::lua_settop(l, 1);
     1
 }

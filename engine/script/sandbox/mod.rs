@@ -14,7 +14,6 @@ mod calls;
 mod chunks;
 mod coroutines;
 mod errors;
-mod internals;
 mod library;
 mod memory;
 mod metatables;
@@ -31,6 +30,7 @@ mod strings;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod vm;
 mod watchdog;
 
 use std::cell::RefCell;
@@ -43,6 +43,7 @@ use crate::sources::Sources;
 pub(crate) use budget::Budget;
 pub(crate) use errors::call_pushed;
 use shared::Shared;
+pub(crate) use vm::{PowScope, push_user_value};
 
 /// What the standard library needs from the machine.
 pub(crate) struct Host {
@@ -68,6 +69,7 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub fn new(sources: Rc<RefCell<Sources>>, host: Host) -> mlua::Result<Self> {
+        vm::check_release()?;
         let lua = Lua::new_with(mlua::StdLib::NONE, mlua::LuaOptions::new())?;
         let shared = Rc::new(Shared::new(sources, host, lua.state()));
         memory::install(&lua, &shared)?;
@@ -108,9 +110,10 @@ impl Sandbox {
     }
 }
 
+/// The state of the sandbox that `lua` belongs to. It panics if there is none.
+#[inline]
 fn shared(lua: &Lua) -> &Shared {
-    // SAFETY: the engine makes Lua states only as sandboxes, and `lua` keeps this one open.
-    unsafe { Shared::of(lua.state()) }
+    memory::context(lua).expect("every Lua state of the engine is a sandbox")
 }
 
 /// The innermost running line outside the bundled scripts, else line 0 of the level.
@@ -124,15 +127,21 @@ pub(crate) fn raise(lua: &Lua, message: impl Into<String>) -> mlua::Error {
     mlua::Error::external(origin(lua).fault(message))
 }
 
+/// Adds a hint to the error that calling the nil field `name` would give, until the next such hint.
+pub(crate) fn hint_if_called(lua: &Lua, name: &str, hint: String) {
+    let message = format!("attempt to call a nil value (field '{name}')");
+    shared(lua).hint.replace(Some((message, hint)));
+}
+
 /// Bills native work to the budget. An instruction stands for about 10 ns.
 pub(crate) fn charge(lua: &Lua, instructions: u64) -> mlua::Result<()> {
-    let l = lua.state();
+    let (l, shared) = (lua.state(), shared(lua));
     // SAFETY: the current thread is live, and neither billing nor stopping it raises by itself.
     unsafe {
         if budget::pay(l, instructions) {
             return Ok(());
         }
-        Err(mlua::Error::external(budget::stop(l, Shared::of(l))))
+        Err(mlua::Error::external(budget::stop(l, shared)))
     }
 }
 
@@ -147,7 +156,7 @@ where
 /// About how many slots a traversal passes. A table that was once full keeps them all.
 pub(crate) fn capacity(table: &Table) -> u64 {
     // SAFETY: the reference keeps the table alive.
-    unsafe { internals::capacity_at(table.to_pointer()) }
+    unsafe { vm::capacity_at(table.to_pointer()) }
 }
 
 /// Bills a traversal of a table, before it is made.
@@ -179,7 +188,8 @@ pub(crate) fn has_entries(table: &Table, count: usize) -> bool {
 pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
     // Each string or table among them takes one of mlua's million references.
     const MOST_ENTRIES: usize = 400_000;
-    // SAFETY: `exec_raw` protects the call, and the table is the only value on the stack.
+    shared(lua);
+    // SAFETY: this is a sandbox, `exec_raw` protects the call, and the table is the only value on the stack.
     let flat: Table = unsafe { lua.exec_raw(table, |l| order::flatten(l))? };
     let count = flat.raw_len() / 2;
     if count > MOST_ENTRIES {

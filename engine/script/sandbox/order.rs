@@ -5,11 +5,11 @@ use std::ffi::c_int;
 use mlua::ffi;
 
 use super::budget::spend;
-use super::internals;
 use super::library::original;
 use super::shared::State;
 use super::snapshot::{self, CLEARED, KEYS, PASSED, Rank, STEP_COST};
 use super::snapshot::{comparison_cost, entries, push_snapshot, rank};
+use super::vm;
 
 // The stack during a step, from the table at 1.
 const KEY: c_int = 2;
@@ -165,16 +165,16 @@ pub(super) unsafe extern "C-unwind" fn raw_set(l: State) -> c_int {
     ffi::luaL_checktype(l, 1, ffi::LUA_TTABLE);
     ffi::luaL_checkany(l, 3);
     ffi::lua_pushvalue(l, KEY);
-    let keeps_mark = ffi::lua_rawget(l, 1) != ffi::LUA_TNIL && internals::is_marked(l, 1);
+    let keeps_mark = ffi::lua_rawget(l, 1) != ffi::LUA_TNIL && vm::is_marked(l, 1);
     let results = original(l);
-    internals::set_mark(l, 1, keeps_mark);
+    vm::set_mark(l, 1, keeps_mark);
     results
 }
 
 /// Replaces the table at 1, the only value on the stack, by a list of its keys and values by turns.
 pub(super) unsafe fn flatten(l: State) {
     // Rust can add a key without clearing the mark, so no kept snapshot is trusted here.
-    internals::set_mark(l, 1, false);
+    vm::set_mark(l, 1, false);
     ffi::lua_newtable(l);
     push_snapshot(l, Rank::Start);
     if ffi::lua_isnil(l, SNAPSHOT) == 0 {

@@ -30,6 +30,8 @@ pub(super) struct Shared {
     pub running: RefCell<Vec<State>>,
     /// The error on its way out of a call from Rust, as the message handler saw it.
     pub failure: Cell<Option<Fault>>,
+    /// An error message that may come, and a hint to follow it.
+    pub hint: RefCell<Option<(String, String)>>,
     level: Arc<str>,
 }
 
@@ -45,6 +47,7 @@ impl Shared {
             names: RefCell::default(),
             running: RefCell::new(vec![main]),
             failure: Cell::new(None),
+            hint: RefCell::default(),
             level,
         }
     }

@@ -9,8 +9,8 @@ use std::slice;
 use mlua::ffi;
 
 use super::budget::spend;
-use super::internals::{self, Secret};
 use super::shared::{State, bytes_at, fail, string_length};
+use super::vm::{self, Secret};
 use super::{calls, memory};
 
 /// Its address is the registry's key for the weak table of kept snapshots.
@@ -49,7 +49,7 @@ pub(super) enum Rank {
 pub(super) type Entry = (Rank, i64);
 
 pub(super) unsafe fn install(l: State) {
-    internals::push_secret_key(l, Secret::Mode);
+    vm::push_secret_key(l, Secret::Mode);
     let mode_key = ffi::lua_gettop(l);
     let push_metatable = |mode| {
         ffi::lua_newtable(l);
@@ -107,7 +107,7 @@ pub(super) unsafe fn comparison_cost(l: State, index: c_int) -> u64 {
 
 /// Calls `each` with every key of the table at 1 on top of the stack, in Lua's own order.
 pub(super) unsafe fn scan(l: State, mut each: impl FnMut()) {
-    let mut cost = internals::capacity(l, 1) / 2;
+    let mut cost = vm::capacity(l, 1) / 2;
     ffi::lua_pushnil(l);
     while ffi::lua_next(l, 1) != 0 {
         ffi::lua_pop(l, 1);
@@ -121,13 +121,13 @@ pub(super) unsafe fn scan(l: State, mut each: impl FnMut()) {
 
 /// Starts watching the table at 1 for new keys. Tells whether it had gained none since last time.
 pub(super) unsafe fn watch(l: State) -> bool {
-    if internals::is_marked(l, 1) {
+    if vm::is_marked(l, 1) {
         return true;
     }
     ffi::lua_pushnil(l);
     keep(l);
     ffi::lua_pop(l, 1);
-    internals::set_mark(l, 1, true);
+    vm::set_mark(l, 1, true);
     false
 }
 

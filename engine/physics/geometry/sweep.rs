@@ -6,14 +6,14 @@
 
 use glam::DVec2;
 
+use super::TOLERANCE;
 use super::shape::{Arc, Feature, Nearest, Shape};
-use super::thresholds::TOLERANCE;
 
 const ROUNDS: usize = 32;
 
 /// A point's motion in a shape's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Relative {
+pub(crate) struct Relative {
     pub position: DVec2,
     pub velocity: DVec2,
     pub acceleration: DVec2,
@@ -98,7 +98,7 @@ fn first_root(room: f64, rate: f64, pull: f64, tolerance: f64) -> f64 {
 
 /// Which side of a shape's surface is the free one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Outside,
     /// Of a disc or rectangle.
     Inside,
@@ -106,7 +106,7 @@ pub(super) enum Side {
 
 /// How to treat a disc that touches the shape at the outset.
 #[derive(Clone, Copy)]
-pub(super) struct Touching {
+pub(crate) struct Touching {
     /// A faster approach is a hit at once.
     pub hit_speed: f64,
     /// Unless it parts faster than this, it may sink by `slack` before it counts as a hit.
@@ -127,7 +127,7 @@ impl Touching {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Meeting {
+pub(crate) struct Meeting {
     /// From the outset.
     pub after: f64,
     /// If not, the search ran out of rounds, and this is only a safe time to look again.
@@ -136,7 +136,7 @@ pub(super) struct Meeting {
 
 /// One search for a first touch.
 #[derive(Clone, Copy)]
-pub(super) struct Sweep {
+pub(crate) struct Sweep {
     /// Of the moving disc; 0 for a point.
     pub radius: f64,
     /// The length that tolerances are shares of.
@@ -265,7 +265,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::physics::motion::rotation;
+    use crate::physics::geometry::placement::rotation;
 
     fn vectors(size: f64) -> impl Strategy<Value = DVec2> {
         (-size..size, -size..size).prop_map(|(x, y)| DVec2::new(x, y))

@@ -8,23 +8,11 @@ use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
-use super::lanes::{GROUP, Lanes, WIDTH, all_but, set_bits, widely};
 use crate::memory::{self, fetch_item};
+use crate::physics::geometry::shape::Bound;
+use crate::physics::geometry::simd::{self, GROUP, Kernel, Lanes, WIDTH, all_but, set_bits};
 
 const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Bound {
-    pub center: DVec2,
-    pub reach: f64,
-}
-
-impl Bound {
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let reach = self.reach + other.reach;
-        self.center.distance_squared(other.center) <= reach * reach
-    }
-}
 
 /// A bound as one load gets it: x, y, reach and a spare.
 #[derive(Clone, Copy, Default)]
@@ -78,7 +66,7 @@ impl Level {
 }
 
 #[derive(Default)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     // By disc. Searches read only the first two.
     discs: Vec<Disc>,
     nexts: Vec<u32>,
@@ -248,32 +236,14 @@ impl Grid {
         let mut kept = 0;
         for start in (0..ids.len()).step_by(GROUP) {
             let group = &ids[start..ids.len().min(start + GROUP)];
-            for index in set_bits(widely!(L => self.overlapping::<L>(query, group))) {
+            for index in set_bits(simd::run(Overlapping { discs: &self.discs, query, ids: group }))
+            {
                 let id = ids[start + index];
                 ids[kept] = id;
                 kept += usize::from(id != own);
             }
         }
         kept
-    }
-
-    /// A bit for each of a group of discs that overlaps `query`, as [`Bound::overlaps`] has it.
-    #[inline(always)]
-    fn overlapping<L: Lanes>(&self, query: &Bound, ids: &[u32]) -> u64 {
-        all_but(
-            ids.len(),
-            #[inline(always)]
-            |start| {
-                let mut discs = [[0.0; WIDTH]; WIDTH];
-                for (lane, disc) in discs.iter_mut().enumerate() {
-                    *disc = self.discs[ids[(start + lane).min(ids.len() - 1)] as usize].0;
-                }
-                let [x, y, reach, _] = L::columns(discs);
-                let (x, y) = (x - L::splat(query.center.x), y - L::splat(query.center.y));
-                let reach = reach + L::splat(query.reach);
-                (x * x + y * y).over(reach * reach)
-            },
-        )
     }
 
     /// Lists the discs in the cells round a query. Declines one so wide that it would meet a slot
@@ -312,6 +282,36 @@ impl Grid {
         self.visits.update(|visits| visits + (cells + 16).max(listed - first) as u64);
         found.truncate(listed);
         true
+    }
+}
+
+/// Gives a bit for each of a group of discs that overlaps `query`, as [`Bound::overlaps`] has it.
+struct Overlapping<'a> {
+    discs: &'a [Disc],
+    query: &'a Bound,
+    ids: &'a [u32],
+}
+
+impl Kernel for Overlapping<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        let Self { query, ids, .. } = self;
+        all_but(
+            ids.len(),
+            #[inline(always)]
+            |start| {
+                let mut discs = [[0.0; WIDTH]; WIDTH];
+                for (lane, disc) in discs.iter_mut().enumerate() {
+                    *disc = self.discs[ids[(start + lane).min(ids.len() - 1)] as usize].0;
+                }
+                let [x, y, reach, _] = L::columns(discs);
+                let (x, y) = (x - L::splat(query.center.x), y - L::splat(query.center.y));
+                let reach = reach + L::splat(query.reach);
+                (x * x + y * y).over(reach * reach)
+            },
+        )
     }
 }
 

@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::physics::geometry::simd::set_bits;
+
 /// Whose event is next.
 #[derive(Clone, Copy)]
-pub(super) enum Owner {
+pub(crate) enum Owner {
     Ball(usize),
     Car(usize),
 }
 
+/// Fewer balls than this fit the nearest caches, and gain nothing from prefetching.
+const PREFETCH_FROM: usize = 3000;
 const CAR: u32 = 1 << 31;
 const NONE: u32 = u32::MAX;
 
@@ -26,7 +30,7 @@ struct Entry {
 /// The step is cut into about as many slices as it has events, and only the present slice is kept
 /// in order, so that the heap stays tiny.
 #[derive(Default)]
-pub(super) struct Queue {
+pub(crate) struct Queue {
     due: Vec<f64>,
     entries: Vec<Entry>,
     /// The last entry of each slice.
@@ -78,7 +82,7 @@ impl Queue {
         }
         self.coming.clear();
         self.looked_at = 0;
-        if self.due.len() >= super::prefetch::WORTHWHILE {
+        if self.due.len() >= PREFETCH_FROM {
             for mut index in self.slices.iter().copied() {
                 while let Some(entry) = self.entries.get(index as usize) {
                     self.coming.push((entry.time, entry.owner));
@@ -174,7 +178,7 @@ impl Queue {
 fn each_before(times: &[f64], end: f64, mut visit: impl FnMut(usize)) {
     for (chunk, times) in times.chunks(64).enumerate() {
         let soon = times.iter().rev().fold(0, |bits, &time| bits << 1 | u64::from(time < end));
-        super::lanes::set_bits(soon).for_each(|index| visit(64 * chunk + index));
+        set_bits(soon).for_each(|index| visit(64 * chunk + index));
     }
 }
 

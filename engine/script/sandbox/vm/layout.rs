@@ -1,4 +1,4 @@
-//! All that the sandbox knows of Lua 5.4 beyond its C API. The tests check each fact by its effect.
+//! Lua's private structures. The sandbox's tests check each fact by its effect.
 
 use std::ffi::{c_int, c_void};
 use std::hash::{BuildHasher, RandomState};
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use mlua::ffi;
 
-use super::shared::State;
+use super::super::shared::State;
 
 /// The start of `Table` in lobject.h.
 #[repr(C)]
@@ -27,12 +27,12 @@ unsafe fn table(l: State, index: c_int) -> *mut Table {
 }
 
 /// About how many slots `lua_next` passes in the table at `index`, empty ones too.
-pub(super) unsafe fn capacity(l: State, index: c_int) -> u64 {
+pub(in super::super) unsafe fn capacity(l: State, index: c_int) -> u64 {
     capacity_at(ffi::lua_topointer(l, index))
 }
 
 /// [`capacity`] of a live table, by its address.
-pub(super) unsafe fn capacity_at(table: *const c_void) -> u64 {
+pub(in super::super) unsafe fn capacity_at(table: *const c_void) -> u64 {
     let table = table.cast::<Table>();
     (1 << (*table).log2_of_nodes) + u64::from((*table).array_limit)
 }
@@ -40,23 +40,73 @@ pub(super) unsafe fn capacity_at(table: *const c_void) -> u64 {
 /// Whether the table at `index` has gained no key since it was marked.
 ///
 /// The mark is Lua's note that the table lacks `__gc`, so as a metatable it gives no finaliser.
-pub(super) unsafe fn is_marked(l: State, index: c_int) -> bool {
+pub(in super::super) unsafe fn is_marked(l: State, index: c_int) -> bool {
     (*table(l, index)).lacks & LACKS_GC != 0
 }
 
-pub(super) unsafe fn set_mark(l: State, index: c_int, marked: bool) {
+pub(in super::super) unsafe fn set_mark(l: State, index: c_int, marked: bool) {
     let table = table(l, index);
     (*table).lacks = (*table).lacks & !LACKS_GC | if marked { LACKS_GC } else { 0 };
 }
 
-/// How far a userdata's memory lies into its block: `udatamemoffset` in lobject.h.
-pub(super) fn userdata_offset(user_values: usize) -> usize {
-    if user_values == 0 { 32 } else { 40 + 16 * user_values }
+/// The allocation of a thread, which begins with its extra space: `LX` in lstate.c.
+pub(in super::super) unsafe fn block_of_thread(thread: State) -> *mut c_void {
+    ffi::lua_getextraspace(thread)
+}
+
+/// The allocation of the table, function, coroutine or userdata at `index`. Light C functions and
+/// light userdata have none.
+pub(in super::super) unsafe fn block_of(l: State, index: c_int) -> Option<*mut c_void> {
+    let index = ffi::lua_absindex(l, index);
+    let pointer = ffi::lua_topointer(l, index).cast_mut();
+    match ffi::lua_type(l, index) {
+        ffi::LUA_TTABLE => Some(pointer),
+        ffi::LUA_TTHREAD => Some(block_of_thread(pointer.cast())),
+        ffi::LUA_TFUNCTION => {
+            if ffi::lua_iscfunction(l, index) != 0 {
+                if ffi::lua_getupvalue(l, index, 1).is_null() {
+                    return None;
+                }
+                ffi::lua_pop(l, 1);
+            }
+            Some(pointer)
+        }
+        ffi::LUA_TUSERDATA => {
+            let mut values = 0;
+            while ffi::lua_getiuservalue(l, index, values as c_int + 1) != ffi::LUA_TNONE {
+                ffi::lua_pop(l, 1);
+                values += 1;
+            }
+            ffi::lua_pop(l, 1);
+            // This is `udatamemoffset` in lobject.h.
+            Some(pointer.byte_sub(if values == 0 { 32 } else { 40 + 16 * values }))
+        }
+        _ => None,
+    }
+}
+
+/// Pushes one or two values, and returns whether the top one is the table that mlua's
+/// `set_user_value` gave the userdata at `index`. mlua keeps user values in a table of its own.
+///
+/// # Safety
+///
+/// `l` is a live thread with room for two values, and has a full userdata at `index`.
+#[inline]
+pub(crate) unsafe fn push_user_value(l: State, index: c_int) -> bool {
+    ffi::lua_getiuservalue(l, index, 1) == ffi::LUA_TTABLE
+        && ffi::lua_rawgeti(l, -1, 1) == ffi::LUA_TTABLE
+}
+
+/// A long name as `luaO_chunkid` puts it in messages.
+pub(in super::super) fn shortened(name: &str) -> Option<String> {
+    const ROOM: usize = 59;
+    let tail = (name.len() > ROOM).then(|| &name.as_bytes()[name.len() - (ROOM - 3)..])?;
+    Some(format!("...{}", String::from_utf8_lossy(tail)))
 }
 
 /// A metamethod that Lua finds under a key that no level can spell.
 #[derive(Clone, Copy)]
-pub(super) enum Secret {
+pub(in super::super) enum Secret {
     /// Weak tables would show when the collector ran.
     Mode,
     Call,
@@ -76,7 +126,7 @@ impl Secret {
 /// A name can be put in a metatable at any time, so `setmetatable` cannot screen it. But Lua looks
 /// it up by the identity of one string, which the state made first and never frees. Once that
 /// string is respelt, a level's `"__mode"` is another string and means nothing.
-pub(super) unsafe fn push_secret_key(l: State, secret: Secret) {
+pub(in super::super) unsafe fn push_secret_key(l: State, secret: Secret) {
     let name: &[u8; 6] = match secret {
         Secret::Mode => b"__mode",
         Secret::Call => b"__call",
@@ -86,7 +136,7 @@ pub(super) unsafe fn push_secret_key(l: State, secret: Secret) {
 }
 
 /// An instruction that can take longer than most, with the registers that hold its operands.
-pub(super) enum Work {
+pub(in super::super) enum Work {
     Call,
     Iterate,
     Concatenate,
@@ -106,7 +156,7 @@ struct CallInfo {
 }
 
 /// What the instruction that a count hook has interrupted is about to do, if that can be slow.
-pub(super) unsafe fn work(frame: *mut ffi::lua_Debug) -> Option<Work> {
+pub(in super::super) unsafe fn work(frame: *mut ffi::lua_Debug) -> Option<Work> {
     // The private last field of `lua_Debug`.
     let call = frame.add(1).cast::<*const CallInfo>().sub(1).read();
     let instruction = (*call).after_instruction.sub(1).read();

@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 
+use super::TOLERANCE;
 use super::shape::{Shape, unrotate};
-use super::thresholds::TOLERANCE;
 
 /// One way in which a car and a piece can meet.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Feeler {
+pub(crate) enum Feeler {
     /// Side to side with another car.
     #[default]
     Flanks,
@@ -21,7 +21,7 @@ pub(super) enum Feeler {
 
 /// A car's box, now.
 #[derive(Clone, Copy)]
-pub(super) struct Hull {
+pub(crate) struct Hull {
     pub center: DVec2,
     pub velocity: DVec2,
     pub half: DVec2,

@@ -2,10 +2,22 @@
 
 use glam::DVec2;
 
-use super::grid::Bound;
+/// A disc that holds a shape, or all that something can reach.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bound {
+    pub center: DVec2,
+    pub reach: f64,
+}
+
+impl Bound {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let reach = self.reach + other.reach;
+        self.center.distance_squared(other.center) <= reach * reach
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Disc {
         center: DVec2,
         radius: f64,
@@ -27,7 +39,7 @@ pub(super) enum Shape {
 
 /// Part of a circle, thickened by `radius`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Arc {
+pub(crate) struct Arc {
     pub center: DVec2,
     /// The circle's radius.
     pub bend: f64,
@@ -39,7 +51,7 @@ pub(super) struct Arc {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Feature {
+pub(crate) enum Feature {
     Face,
     /// An end or corner, which the next solid along may hide.
     Tip,
@@ -48,7 +60,7 @@ pub(super) enum Feature {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Nearest {
+pub(crate) struct Nearest {
     /// From the surface; negative within it.
     pub distance: f64,
     /// Outwards.

@@ -4,7 +4,7 @@ use std::sync;
 
 use glam::DVec2;
 
-use super::motion::rotation;
+use super::placement::rotation;
 use super::shape::{Arc, Shape};
 
 /// In the solid's own frame.
@@ -44,7 +44,7 @@ pub(crate) enum Outline {
 }
 
 impl Outline {
-    pub(super) fn shapes(&self) -> Vec<Shape> {
+    pub fn shapes(&self) -> Vec<Shape> {
         let center = DVec2::ZERO;
         match *self {
             Self::Nothing => Vec::new(),
@@ -80,14 +80,22 @@ impl Outline {
         let distances = self.shapes().into_iter().map(|shape| shape.nearest(point).distance);
         let distance = distances.fold(f64::INFINITY, f64::min);
         match self {
-            Self::Polygon { points } if super::polygon::contains(points, point) => -distance,
+            Self::Polygon { points } if contains(points, point) => -distance,
             _ => distance,
         }
     }
 }
 
+/// By the even-odd rule, so either winding will do.
+pub(crate) fn contains(points: &[DVec2], point: DVec2) -> bool {
+    let crosses = |&(a, b): &(DVec2, DVec2)| {
+        (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
+    };
+    edges(points, true).filter(crosses).count() % 2 == 1
+}
+
 /// Each pair of points in turn, and the last with the first if `closed`.
-pub(super) fn edges(points: &[DVec2], closed: bool) -> impl Iterator<Item = (DVec2, DVec2)> {
+pub(crate) fn edges(points: &[DVec2], closed: bool) -> impl Iterator<Item = (DVec2, DVec2)> {
     let count =
         if closed && points.len() > 2 { points.len() } else { points.len().saturating_sub(1) };
     (0..count).map(|index| (points[index], points[(index + 1) % points.len()]))

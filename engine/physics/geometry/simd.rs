@@ -5,9 +5,9 @@ use std::array::from_fn;
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// How many numbers the widest instructions in use take.
-pub(super) const WIDTH: usize = 4;
+pub(crate) const WIDTH: usize = 4;
 
-pub(super) trait Lanes<const N: usize = WIDTH>:
+pub(crate) trait Lanes<const N: usize = WIDTH>:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
 {
     fn load(numbers: [f64; N]) -> Self;
@@ -37,36 +37,33 @@ pub(super) trait Lanes<const N: usize = WIDTH>:
     }
 }
 
-/// Evaluates `$work` with `$lanes` as the quickest [`Lanes`] that the processor has. The wide
-/// instructions reach only what is inlined, so mark all that it calls `#[inline(always)]`.
-macro_rules! widely {
-    ($lanes:ident => $work:expr) => {
-        'done: {
-            #[cfg(target_arch = "x86_64")]
-            if is_x86_feature_detected!("avx2") {
-                type $lanes = $crate::physics::lanes::avx::Avx;
-                // SAFETY: the processor has just been found to have AVX2.
-                break 'done unsafe {
-                    $crate::physics::lanes::avx::run(
-                        #[inline(always)]
-                        || $work,
-                    )
-                };
-            }
-            type $lanes = $crate::physics::lanes::Plain<{ $crate::physics::lanes::WIDTH }>;
-            $work
-        }
-    };
+/// Work that can be done on any kind of [`Lanes`].
+pub(crate) trait Kernel {
+    type Output;
+
+    /// Wide instructions reach only what is inlined, so mark this and all that it calls
+    /// `#[inline(always)]`.
+    fn run<L: Lanes>(self) -> Self::Output;
 }
-pub(super) use widely;
+
+/// Runs a kernel on the widest lanes that the processor has.
+#[inline(always)]
+pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has just been found to have AVX2.
+        return unsafe { avx::run(kernel) };
+    }
+    kernel.run::<Plain<WIDTH>>()
+}
 
 /// The most items that [`all_but`] takes: a bit for each.
-pub(super) const GROUP: usize = 64;
+pub(crate) const GROUP: usize = 64;
 
 /// A bit for each of `count` items that is not ruled out. `rule_out` answers for the [`WIDTH`] items
 /// from the one that it is given.
 #[inline(always)]
-pub(super) fn all_but(count: usize, rule_out: impl Fn(usize) -> u64) -> u64 {
+pub(crate) fn all_but(count: usize, rule_out: impl Fn(usize) -> u64) -> u64 {
     let (mut ruled_out, mut start) = (0, 0);
     while start < count {
         ruled_out |= rule_out(start) << start;
@@ -77,7 +74,7 @@ pub(super) fn all_but(count: usize, rule_out: impl Fn(usize) -> u64) -> u64 {
 
 /// The places of the bits that are set, from the lowest.
 #[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
@@ -87,7 +84,7 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// Works on any processor.
 #[derive(Clone, Copy)]
-pub(super) struct Plain<const N: usize>(pub [f64; N]);
+pub(crate) struct Plain<const N: usize>(pub [f64; N]);
 
 impl<const N: usize> Lanes<N> for Plain<N> {
     #[inline(always)]
@@ -154,20 +151,21 @@ impl<const N: usize> Neg for Plain<N> {
 
 /// # Safety
 ///
-/// Only [`widely`] names `Avx`, once it has found AVX2, which is all that these instructions need.
+/// `Avx` is private, so code gets it only as a type parameter from `run`, whose caller must have
+/// found AVX2. These instructions need nothing else.
 #[cfg(target_arch = "x86_64")]
-pub(super) mod avx {
+mod avx {
     use std::arch::x86_64::*;
     use std::mem::transmute;
     use std::ops::{Add, Mul, Neg, Sub};
 
     #[target_feature(enable = "avx2")]
-    pub fn run<R>(work: impl FnOnce() -> R) -> R {
-        work()
+    pub fn run<K: super::Kernel>(kernel: K) -> K::Output {
+        kernel.run::<Avx>()
     }
 
     #[derive(Clone, Copy)]
-    pub struct Avx(__m256d);
+    struct Avx(__m256d);
 
     impl super::Lanes for Avx {
         #[inline(always)]
@@ -253,12 +251,18 @@ mod tests {
 
     use super::*;
 
-    #[inline(always)]
-    fn every_operation<L: Lanes>(records: [[f64; WIDTH]; WIDTH]) -> (Vec<Option<u64>>, u64) {
-        let [a, b, c, d] = L::columns(records);
-        let results = [a + b, a - b, c * d, -a, a.max(b), c.min(d), b.if_positive(c, d)];
-        let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
-        (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
+    struct EveryOperation([[f64; WIDTH]; WIDTH]);
+
+    impl Kernel for EveryOperation {
+        type Output = (Vec<Option<u64>>, u64);
+
+        #[inline(always)]
+        fn run<L: Lanes>(self) -> Self::Output {
+            let [a, b, c, d] = L::columns(self.0);
+            let results = [a + b, a - b, c * d, -a, a.max(b), c.min(d), b.if_positive(c, d)];
+            let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
+            (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
+        }
     }
 
     fn numbers() -> impl Strategy<Value = f64> {
@@ -272,8 +276,8 @@ mod tests {
         fn this_processor_gets_the_bits_that_any_would(
             records in prop::array::uniform4(prop::array::uniform4(numbers())),
         ) {
-            let wide = widely!(L => every_operation::<L>(records));
-            prop_assert_eq!(wide, every_operation::<Plain<WIDTH>>(records));
+            let wide = run(EveryOperation(records));
+            prop_assert_eq!(wide, EveryOperation(records).run::<Plain<WIDTH>>());
         }
     }
 }

@@ -1,0 +1,216 @@
+//! The types that are written to a file, and their conversions to and from the engine's.
+//!
+//! Every name here is part of the format that docs/recordings.md describes. No type of the engine is
+//! serialised, so renaming one cannot change a file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::machine;
+use crate::sources;
+use crate::world;
+
+/// The format that is written, and the newest that is read.
+pub(super) const FORMAT: u64 = 3;
+/// The first line begins with this, in every format.
+pub(super) const MAGIC: &str = r#"{"kugi":"recording""#;
+
+type Point = [f64; 2];
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kugi", rename = "recording")]
+pub(super) struct Header {
+    pub format: u64,
+    /// The version of kugi that wrote it.
+    #[serde(default)]
+    pub engine: String,
+    /// The version of the rules, from format 3 on.
+    pub rules: Option<u64>,
+}
+
+/// Every line after the first. `tick` counts the ticks since the last start.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Line {
+    /// Without `sources`, it has those of the last start or reload.
+    Start {
+        setup: Setup,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sources: Option<Sources>,
+    },
+    Reload {
+        tick: u64,
+        setup: Setup,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sources: Option<Sources>,
+    },
+    /// More files of the last start or reload.
+    Files(Sources),
+    Input {
+        tick: u64,
+        command: Command,
+    },
+    Check {
+        tick: u64,
+        hash: String,
+    },
+    /// What came after this tick and its lines no longer counts.
+    Rewind {
+        tick: u64,
+    },
+    End {
+        tick: u64,
+        hash: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Setup {
+    options: Options,
+    unsaved: Vec<Adjust>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Options {
+    seed: u64,
+    params: BTreeMap<String, f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Adjust {
+    from: Point,
+    nth: Option<u32>,
+    point: Option<u32>,
+    to: Point,
+}
+
+impl From<&machine::Setup> for Setup {
+    fn from(setup: &machine::Setup) -> Self {
+        let adjust = |&world::Adjust { from, nth, point, to }| Adjust {
+            from: from.into(),
+            nth,
+            point,
+            to: to.into(),
+        };
+        let machine::Options { seed, params } = setup.options.clone();
+        Self {
+            options: Options { seed, params },
+            unsaved: setup.unsaved.iter().map(adjust).collect(),
+        }
+    }
+}
+
+impl From<Setup> for machine::Setup {
+    fn from(Setup { options: Options { seed, params }, unsaved }: Setup) -> Self {
+        let adjust = |Adjust { from, nth, point, to }| world::Adjust {
+            from: from.into(),
+            nth,
+            point,
+            to: to.into(),
+        };
+        let unsaved = unsaved.into_iter().map(adjust).collect();
+        Self { options: machine::Options { seed, params }, unsaved, ..Self::default() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Sources {
+    name: Arc<str>,
+    folders: Vec<String>,
+    files: BTreeMap<Arc<str>, File>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum File {
+    Text(Arc<str>),
+    /// A file that is not UTF-8.
+    Bytes(#[serde(with = "one_character_each")] Arc<[u8]>),
+    Missing,
+    Unreadable(String),
+}
+
+impl From<&sources::Sources> for Sources {
+    fn from(sources: &sources::Sources) -> Self {
+        let file = |content| match content {
+            sources::Content::Text(text) => File::Text(text),
+            sources::Content::Bytes(bytes) => File::Bytes(bytes),
+            sources::Content::Missing => File::Missing,
+            sources::Content::Unreadable(why) => File::Unreadable(why),
+        };
+        Self {
+            name: sources.name().into(),
+            folders: sources.folders().map(Into::into).collect(),
+            files: sources.files().map(|(name, it)| (name.clone(), file(it.clone()))).collect(),
+        }
+    }
+}
+
+impl From<Sources> for sources::Sources {
+    fn from(Sources { name, folders, files }: Sources) -> Self {
+        let content = |file| match file {
+            File::Text(text) => sources::Content::Text(text),
+            File::Bytes(bytes) => sources::Content::Bytes(bytes),
+            File::Missing => sources::Content::Missing,
+            File::Unreadable(why) => sources::Content::Unreadable(why),
+        };
+        Self::restored(name, folders, files.into_iter().map(|(name, file)| (name, content(file))))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Command {
+    Key { key: String, down: bool },
+    Pointer(Option<Point>),
+    Click(Point),
+    AddBall(Option<Point>),
+    Gravity(i32),
+    Freeze,
+    Move { id: u64, point: Option<u32>, to: Point },
+    Hold { id: u64, at: Point },
+    Release,
+}
+
+/// Converts between the two kinds of command, whose variants are alike but for their points.
+macro_rules! convert_command {
+    ($from:ty => $to:ty) => {
+        impl From<$from> for $to {
+            fn from(command: $from) -> Self {
+                type Other = $from;
+                match command {
+                    Other::Key { key, down } => Self::Key { key, down },
+                    Other::Pointer(at) => Self::Pointer(at.map(Into::into)),
+                    Other::Click(at) => Self::Click(at.into()),
+                    Other::AddBall(at) => Self::AddBall(at.map(Into::into)),
+                    Other::Gravity(notches) => Self::Gravity(notches),
+                    Other::Freeze => Self::Freeze,
+                    Other::Move { id, point, to } => Self::Move { id, point, to: to.into() },
+                    Other::Hold { id, at } => Self::Hold { id, at: at.into() },
+                    Other::Release => Self::Release,
+                }
+            }
+        }
+    };
+}
+convert_command!(world::Command => Command);
+convert_command!(Command => world::Command);
+
+/// Serialises bytes as the Latin-1 string of them, which stays legible in JSON.
+mod one_character_each {
+    use std::sync::Arc;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &Arc<[u8]>, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&bytes.iter().copied().map(char::from).collect::<String>())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
+        let text = String::deserialize(from)?;
+        text.chars().map(|c| u8::try_from(c).map_err(D::Error::custom)).collect()
+    }
+}

@@ -1,0 +1,3 @@
+//! Finds which things are near each other.
+
+pub(crate) mod grid;

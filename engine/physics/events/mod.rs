@@ -1,0 +1,3 @@
+//! Exact events.
+
+pub(crate) mod queue;

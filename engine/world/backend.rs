@@ -1,0 +1,117 @@
+//! The one seam between the world and its physics: today's, or the frozen one for old recordings.
+
+use glam::DVec2;
+
+use crate::legacy;
+use crate::physics::{BallState, Event, Host, Limit, Physics, Placement, SolidState};
+use crate::rules::Rules;
+
+#[expect(clippy::large_enum_variant, reason = "there is one, and the usual kind is read often")]
+pub(crate) enum Backend {
+    Current(Physics),
+    Legacy(Box<legacy::Physics>),
+}
+
+macro_rules! either {
+    ($backend:expr, $physics:ident => $call:expr) => {
+        match $backend {
+            Backend::Current($physics) => $call,
+            Backend::Legacy($physics) => $call,
+        }
+    };
+}
+
+/// Methods that both have. [`Physics`] documents them.
+macro_rules! forward {
+    ($receiver:ty: $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline]
+        pub fn $name(self: $receiver, $($argument: $type),*) $(-> $result)? {
+            either!(self, physics => physics.$name($($argument),*))
+        }
+    )*};
+}
+
+impl Backend {
+    pub fn new(rules: Rules, extent: DVec2, usual_radius: f64, max_speed: f64) -> Self {
+        if rules.is_legacy() {
+            Self::Legacy(Box::new(legacy::Physics::new(rules, extent, usual_radius, max_speed)))
+        } else {
+            Self::Current(Physics::new(extent, usual_radius, max_speed))
+        }
+    }
+
+    /// For the searches of `odds` and `check`, which never run by old rules.
+    pub fn current(&self) -> &Physics {
+        match self {
+            Self::Current(physics) => physics,
+            Self::Legacy(_) => unreachable!("only a replay has the frozen physics"),
+        }
+    }
+
+    forward! { &Self:
+        fn now() -> f64;
+        fn tick() -> u64;
+        fn may_be_quiet() -> bool;
+        fn overload() -> Option<Limit>;
+        fn thickest_throng() -> Option<Host>;
+        fn impacts() -> u64;
+
+        fn ball(ball: usize) -> BallState;
+        fn ball_pose(ball: usize) -> (DVec2, f64, f64);
+        fn is_asleep(ball: usize) -> bool;
+        fn balls_overlapping(center: DVec2, radius: f64) -> Vec<u32>;
+        fn has_room(center: DVec2, radius: f64) -> bool;
+        fn forecast(
+            ball: &BallState,
+            span: (u64, u64),
+            takes: impl Fn(usize) -> bool,
+            ends: impl Fn(&BallState) -> bool
+        ) -> Result<(Vec<DVec2>, u64), Limit>;
+
+        fn solid(solid: usize) -> SolidState;
+        fn solid_traits(solid: usize) -> &SolidState;
+        fn local_pose(solid: usize) -> (DVec2, f64);
+        fn placement(solid: usize) -> Placement;
+        fn hits(solid: usize) -> u64;
+        fn is_mobile(solid: usize) -> bool;
+        fn riders(host: Host) -> &[u32];
+    }
+
+    forward! { &mut Self:
+        fn start_at(tick: u64);
+        fn advance() -> Result<Option<Event>, Limit>;
+        fn skip_quiet_ticks(last: u64);
+        fn report(all_hits: bool, collisions: bool);
+        fn set_impacts(count: u64);
+        fn allow_work();
+        fn add_effort(effort: u64);
+        fn take_effort() -> u64;
+
+        fn set_gravity(gravity: DVec2) -> Result<(), Limit>;
+        fn set_extent(extent: DVec2);
+        fn set_max_speed(speed: f64);
+        fn stop_everything();
+
+        fn add_ball(state: &BallState) -> Result<usize, Limit>;
+        fn set_ball(ball: usize, state: &BallState) -> Result<(), Limit>;
+        fn remove_ball(ball: usize);
+        fn assume_touches(ball: usize);
+        fn find_strays(strays: &mut Vec<u32>);
+
+        fn add_solid(state: SolidState) -> usize;
+        fn set_solid(solid: usize, state: SolidState);
+        fn remove_solid(solid: usize);
+        fn set_hits(solid: usize, hits: u64);
+        fn set_watched(solid: usize, watched: bool);
+        fn drive(solid: usize, start: (DVec2, Option<f64>), shift: DVec2, turn: f64);
+        fn stop_driving(solid: usize);
+    }
+
+    /// Prefetches what `ball_pose` reads.
+    #[inline]
+    pub fn fetch_pose(&self, ball: usize) {
+        if let Self::Current(physics) = self {
+            physics.fetch_pose(ball);
+        }
+    }
+}
