@@ -7,8 +7,8 @@ use glam::DVec2;
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
-use super::desk::{Action, Desk, Dialog};
 use super::leaving::Answer;
+use super::state::{Action, Dialog, UiState};
 use crate::live::Request;
 use crate::world::{Command, KEYS};
 
@@ -32,35 +32,35 @@ impl Keyboard {
     }
 
     /// `pointer` is the mouse's place on the board.
-    pub fn press(&mut self, event: &KeyEvent, pointer: Option<DVec2>, desk: &mut Desk) {
+    pub fn press(&mut self, event: &KeyEvent, pointer: Option<DVec2>, state: &mut UiState) {
         let is_desktops = self.modifiers.alt_key() && matches!(event.logical_key, Key::Named(_));
         if is_desktops {
             return;
         }
         let stroke = Stroke::new(&event.logical_key, event.physical_key, self.control());
-        match stroke.meaning(desk.dialog.as_ref(), pointer) {
-            Some(Meaning::Act(action)) if !event.repeat || repeats(&action) => desk.act(action),
+        match stroke.meaning(state.dialog.as_ref(), pointer) {
+            Some(Meaning::Act(action)) if !event.repeat || repeats(&action) => state.act(action),
             Some(Meaning::Level(key)) if !event.repeat => {
                 self.held.push((event.physical_key, key));
-                desk.send(Request::Command(Command::Key { key: key.into(), down: true }));
+                state.send(Request::Command(Command::Key { key: key.into(), down: true }));
             }
             _ => {}
         }
     }
 
-    pub fn release(&mut self, place: PhysicalKey, desk: &Desk) {
+    pub fn release(&mut self, place: PhysicalKey, state: &UiState) {
         let released: Vec<_> = self.held.extract_if(.., |(held, _)| *held == place).collect();
         for (_, key) in released {
             // The number pad has a second Enter, and second digits.
             if self.held.iter().all(|(_, other)| *other != key) {
-                desk.send(Request::Command(Command::Key { key: key.into(), down: false }));
+                state.send(Request::Command(Command::Key { key: key.into(), down: false }));
             }
         }
     }
 
-    pub fn release_all(&mut self, desk: &Desk) {
+    pub fn release_all(&mut self, state: &UiState) {
         while let Some(&(place, _)) = self.held.first() {
-            self.release(place, desk);
+            self.release(place, state);
         }
     }
 }

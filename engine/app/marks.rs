@@ -1,12 +1,12 @@
-//! What the window draws over the board: ghosts, arrows, unsaved moves, and what is in hand.
+//! What the window draws over the board: ghosts, arrows, unsaved moves, and what is selected.
 
 use std::f32::consts::TAU;
 
 use glam::Vec2;
 
-use super::desk::Desk;
 use super::mouse::Mouse;
 use super::panels::figure;
+use super::state::UiState;
 use crate::frame::{Align, Color, Frame, Part, Pose, Shape};
 use crate::live::Snapshot;
 use crate::live::snapshot::Arrow;
@@ -24,18 +24,18 @@ pub(super) const BACKING: Color = [10, 12, 18, 225];
 /// A velocity's arrow reaches to where the ball would be after this many seconds.
 const ARROW_SECONDS: f32 = 0.12;
 
-pub(super) fn overlay(desk: &Desk, mouse: &Mouse, frame: &Frame, blend: f32) -> Overlay {
-    let snapshot = desk.snapshot();
+pub(super) fn overlay(state: &UiState, mouse: &Mouse, frame: &Frame, blend: f32) -> Overlay {
+    let snapshot = state.snapshot();
     let mut sheet = Sheet { marks: Vec::new(), frame, blend };
     sheet.ghosts(&snapshot);
     sheet.arrows(&snapshot.velocities, ARROW_SECONDS, VELOCITY);
     sheet.arrows(&snapshot.normals, 4.0 * frame.board.ball_radius, NORMAL);
     sheet.unsaved(&snapshot);
-    if let Some(hover) = snapshot.hover.filter(|_| mouse.is_hovering(desk)) {
+    if let Some(hover) = snapshot.hover.filter(|_| mouse.is_hovering(state)) {
         sheet.outline(hover.id, HOVERED);
         sheet.marks.extend(hover.point.into_iter().flat_map(|at| handle(at, 11.0, SELECTED)));
     }
-    if let Some(selection) = snapshot.selection.as_ref().filter(|it| it.held || desk.inspecting) {
+    if let Some(selection) = snapshot.selection.as_ref().filter(|it| it.held || state.inspecting) {
         if !sheet.outline(selection.id, SELECTED) {
             sheet.marks.extend(handle(selection.position, 7.0, SELECTED));
         }
@@ -43,7 +43,7 @@ pub(super) fn overlay(desk: &Desk, mouse: &Mouse, frame: &Frame, blend: f32) -> 
             sheet.coordinates(selection.position);
         }
     }
-    if let Some(shares) = &desk.shares {
+    if let Some(shares) = &state.shares {
         sheet.marks.extend(shares.captions());
     }
     Overlay { marks: sheet.marks, heat: None }

@@ -1,12 +1,10 @@
 //! The window: it draws a live machine, and turns keys, the mouse and panels into requests to it.
 
-mod desk;
 mod display;
 #[cfg(test)]
 mod frame_cost;
 mod keys;
 mod leaving;
-mod lens;
 mod marks;
 mod mouse;
 mod panels;
@@ -14,6 +12,8 @@ mod previews;
 mod screen;
 mod screenshot;
 mod shares;
+mod state;
+mod user_camera;
 mod window;
 
 pub(crate) use display::{Display, Unavailable};

@@ -6,7 +6,7 @@ use egui::CursorIcon;
 use glam::{DVec2, Vec2};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
-use super::desk::Desk;
+use super::state::UiState;
 use crate::live::Request;
 use crate::render::View;
 use crate::world::Command;
@@ -46,23 +46,23 @@ impl Mouse {
     }
 
     /// Whether a press now would take hold of what is under the pointer.
-    fn would_grab(&self, desk: &Desk) -> bool {
-        let snapshot = desk.snapshot();
+    fn would_grab(&self, ui_state: &UiState) -> bool {
+        let snapshot = ui_state.snapshot();
         let is_free = self.on_board && self.gesture.is_none() && !snapshot.replaying;
         is_free && (self.control || !snapshot.hears_clicks)
     }
 
     /// Whether to show what a press would take hold of.
-    pub fn is_hovering(&self, desk: &Desk) -> bool {
-        self.would_grab(desk) && self.moved.is_some_and(|moved| moved.elapsed() < PARKED)
+    pub fn is_hovering(&self, ui_state: &UiState) -> bool {
+        self.would_grab(ui_state) && self.moved.is_some_and(|moved| moved.elapsed() < PARKED)
     }
 
-    pub fn cursor(&self, desk: &Desk) -> Option<CursorIcon> {
-        let snapshot = desk.snapshot();
+    pub fn cursor(&self, ui_state: &UiState) -> Option<CursorIcon> {
+        let snapshot = ui_state.snapshot();
         match self.gesture {
             Some(Gesture::Pan) => Some(CursorIcon::Move),
             Some(_) => snapshot.selection.as_ref()?.held.then_some(CursorIcon::Grabbing),
-            None if self.is_hovering(desk) => snapshot.hover.map(|_| CursorIcon::Grab),
+            None if self.is_hovering(ui_state) => snapshot.hover.map(|_| CursorIcon::Grab),
             None => (self.on_board && snapshot.hears_clicks && !self.control)
                 .then_some(CursorIcon::Crosshair),
         }
@@ -72,7 +72,7 @@ impl Mouse {
     pub fn handle(
         &mut self,
         event: &WindowEvent,
-        desk: &mut Desk,
+        ui_state: &mut UiState,
         view: &mut View,
         is_covered: impl Fn(Vec2) -> bool,
     ) {
@@ -88,20 +88,20 @@ impl Mouse {
         self.on_board = self.pixel.is_some_and(|pixel| {
             let inside = pixel - view.viewport.origin;
             let is_inside = inside.min(view.viewport.size - inside).min_element() >= 0.0;
-            is_inside && desk.dialog.is_none() && !is_covered(pixel)
+            is_inside && ui_state.dialog.is_none() && !is_covered(pixel)
         });
         let Some(pixel) = self.pixel else { return };
-        let snapshot = desk.snapshot();
+        let snapshot = ui_state.snapshot();
         let board = &snapshot.reel.newest().board;
         match *event {
             WindowEvent::CursorMoved { .. } => {
                 if let (Some(Gesture::Pan), Some(before)) = (self.gesture, before) {
-                    desk.lens.pan(view, board, before, pixel);
+                    ui_state.user_camera.pan(view, board, before, pixel);
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => match (state.is_pressed(), button) {
                 (true, _) if !self.on_board || self.gesture.is_some() => {}
-                (true, MouseButton::Left) => self.press(desk, view, pixel),
+                (true, MouseButton::Left) => self.press(ui_state, view, pixel),
                 (true, MouseButton::Right | MouseButton::Middle) => {
                     self.gesture = Some(Gesture::Pan);
                 }
@@ -109,8 +109,8 @@ impl Mouse {
                     if matches!(self.gesture, Some(Gesture::Pan))
                         != (button == MouseButton::Left) =>
                 {
-                    self.follow(desk, view);
-                    self.let_go(desk);
+                    self.follow(ui_state, view);
+                    self.let_go(ui_state);
                 }
                 _ => {}
             },
@@ -121,55 +121,55 @@ impl Mouse {
                         pixels.y as f32 / (POINTS_PER_NOTCH * view.viewport.density)
                     }
                 };
-                desk.lens.zoom(view, board, ZOOM_PER_NOTCH.powf(notches), pixel);
+                ui_state.user_camera.zoom(view, board, ZOOM_PER_NOTCH.powf(notches), pixel);
             }
             WindowEvent::PinchGesture { delta, .. } if self.on_board && delta.is_finite() => {
-                desk.lens.zoom(view, board, delta.exp() as f32, pixel);
+                ui_state.user_camera.zoom(view, board, delta.exp() as f32, pixel);
             }
             _ => {}
         }
     }
 
     /// Tells the machine where the pointer has got to. Once a picture is enough.
-    pub fn follow(&mut self, desk: &Desk, view: &View) {
+    pub fn follow(&mut self, ui_state: &UiState, view: &View) {
         if let (Some(Gesture::Drag { told }), Some(pixel)) = (&mut self.gesture, self.pixel) {
             let at = view.to_board(pixel).as_dvec2();
             if std::mem::replace(told, at) != at {
-                desk.send(Request::Drag(at));
+                ui_state.send(Request::Drag(at));
             }
         }
-        let (place, paused) = (self.place(view), desk.snapshot().paused);
+        let (place, paused) = (self.place(view), ui_state.snapshot().paused);
         if std::mem::replace(&mut self.pointer, place) != place {
-            desk.send(Request::Command(Command::Pointer(place)));
+            ui_state.send(Request::Command(Command::Pointer(place)));
         }
         let is_fresh = |at: &DVec2| {
             self.hover.is_some_and(|(asked, when)| {
                 asked == *at && (paused || when.elapsed() < HOVER_INTERVAL)
             })
         };
-        if let Some(at) = place.filter(|at| self.is_hovering(desk) && !is_fresh(at)) {
-            desk.send(Request::Hover { at, reach: reach(view) });
+        if let Some(at) = place.filter(|at| self.is_hovering(ui_state) && !is_fresh(at)) {
+            ui_state.send(Request::Hover { at, reach: reach(view) });
             self.hover = Some((at, Instant::now()));
         }
     }
 
-    pub fn let_go(&mut self, desk: &Desk) {
+    pub fn let_go(&mut self, ui_state: &UiState) {
         if let Some(Gesture::Drag { .. }) = self.gesture.take() {
-            desk.send(Request::Release);
+            ui_state.send(Request::Release);
         }
         self.hover = None;
     }
 
-    fn press(&mut self, desk: &Desk, view: &View, pixel: Vec2) {
+    fn press(&mut self, ui_state: &UiState, view: &View, pixel: Vec2) {
         let (at, reach) = (view.to_board(pixel).as_dvec2(), reach(view));
-        if self.would_grab(desk) {
+        if self.would_grab(ui_state) {
             self.gesture = Some(Gesture::Drag { told: at });
-            return desk.send(Request::Press { at, reach });
+            return ui_state.send(Request::Press { at, reach });
         }
-        if desk.inspecting {
-            desk.send(Request::Select { at, reach });
+        if ui_state.inspecting {
+            ui_state.send(Request::Select { at, reach });
         }
-        desk.send(Request::Command(Command::Click(at)));
+        ui_state.send(Request::Command(Command::Click(at)));
     }
 }
 

@@ -7,17 +7,17 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::desk::{Action, Desk};
 use super::keys::Keyboard;
 use super::leaving::Destination;
 use super::mouse::Mouse;
 use super::screen::Screen;
+use super::state::{Action, UiState};
 use super::{marks, panels, screenshot};
 use crate::live::{Live, Request};
 use crate::render::View;
 
 pub(super) struct App<'a> {
-    desk: Desk<'a>,
+    ui_state: UiState<'a>,
     keyboard: Keyboard,
     mouse: Mouse,
     screen: Option<Screen>,
@@ -33,7 +33,7 @@ pub(super) struct App<'a> {
 impl<'a> App<'a> {
     pub fn new(live: &'a Live) -> Self {
         Self {
-            desk: Desk::new(live),
+            ui_state: UiState::new(live),
             keyboard: Keyboard::default(),
             mouse: Mouse::default(),
             screen: None,
@@ -51,10 +51,10 @@ impl<'a> App<'a> {
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), String> {
         // The first picture compiles the shaders, and the start of the run is not to be missed.
-        self.desk.send(Request::TogglePause);
-        self.screen = Some(Screen::open(event_loop, &self.desk.title())?);
+        self.ui_state.send(Request::TogglePause);
+        self.screen = Some(Screen::open(event_loop, &self.ui_state.title())?);
         self.draw()?;
-        self.desk.send(Request::TogglePause);
+        self.ui_state.send(Request::TogglePause);
         Ok(())
     }
 
@@ -70,34 +70,34 @@ impl<'a> App<'a> {
             return Ok(());
         };
         let began = Instant::now();
-        let (desk, mouse) = (&mut self.desk, &self.mouse);
-        desk.update();
-        desk.previews.paint_next(screen);
+        let (ui_state, mouse) = (&mut self.ui_state, &self.mouse);
+        ui_state.update();
+        ui_state.previews.paint_next(screen);
         let (panels, viewport) = screen.lay_out(|ui| {
-            if let Some(cursor) = mouse.cursor(desk) {
+            if let Some(cursor) = mouse.cursor(ui_state) {
                 ui.ctx().set_cursor_icon(cursor);
             }
-            panels::show(ui, desk)
+            panels::show(ui, ui_state)
         });
 
-        let snapshot = desk.snapshot();
+        let snapshot = ui_state.snapshot();
         let (frame, blend) = snapshot.reel.at(began);
-        let view = desk.lens.view(frame, viewport, blend);
-        let overlay = marks::overlay(desk, &self.mouse, frame, blend);
+        let view = ui_state.user_camera.view(frame, viewport, blend);
+        let overlay = marks::overlay(ui_state, &self.mouse, frame, blend);
         let rest = if snapshot.paused { panels.rest } else { Duration::ZERO };
-        screen.set_title(&desk.title());
+        screen.set_title(&ui_state.title());
         screen.draw_board(frame, &view, blend, &overlay, &target.texture);
         screen.draw_panels(panels, &target.texture);
-        desk.note_drawing(began.elapsed());
+        ui_state.note_drawing(began.elapsed());
         screen.present(target)?;
 
-        if std::mem::take(&mut desk.wants_screenshot) {
+        if std::mem::take(&mut ui_state.wants_screenshot) {
             let name = snapshot.level.sources.name();
             let saved = screenshot::save(&screen.gpu, name, frame, view, blend, &overlay);
-            desk.tell(saved.map(|file| format!("saved {file}")));
+            ui_state.tell(saved.map(|file| format!("saved {file}")));
         }
         self.view = Some(view);
-        self.mouse.follow(desk, &view);
+        self.mouse.follow(ui_state, &view);
         self.due = Instant::now().checked_add(rest);
         Ok(())
     }
@@ -110,34 +110,34 @@ impl<'a> App<'a> {
         if panels_take_keys || !is_keystroke {
             screen.tell_panels(event);
         }
-        let desk = &mut self.desk;
+        let ui_state = &mut self.ui_state;
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
-            WindowEvent::CloseRequested => desk.act(Action::Leave(Destination::Quit)),
-            WindowEvent::Destroyed => desk.send(Request::Quit),
-            WindowEvent::DroppedFile(path) => desk.act(Action::Drop(path.clone())),
+            WindowEvent::CloseRequested => ui_state.act(Action::Leave(Destination::Quit)),
+            WindowEvent::Destroyed => ui_state.send(Request::Quit),
+            WindowEvent::DroppedFile(path) => ui_state.act(Action::Drop(path.clone())),
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
             WindowEvent::ModifiersChanged(modifiers) => self.keyboard.modifiers = modifiers.state(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 if !event.state.is_pressed() {
-                    self.keyboard.release(event.physical_key, desk);
+                    self.keyboard.release(event.physical_key, ui_state);
                 } else if !is_synthetic && !panels_take_keys {
                     let at = self.view.and_then(|view| self.mouse.place(&view));
-                    self.keyboard.press(event, at, desk);
+                    self.keyboard.press(event, at, ui_state);
                 }
             }
             WindowEvent::Focused(false) => {
-                self.keyboard.release_all(desk);
-                self.mouse.let_go(desk);
+                self.keyboard.release_all(ui_state);
+                self.mouse.let_go(ui_state);
             }
             _ => {}
         }
         self.mouse.control = self.keyboard.control();
         if let Some(view) = &mut self.view {
-            self.mouse.handle(event, desk, view, |pixel| screen.is_covered(pixel));
+            self.mouse.handle(event, ui_state, view, |pixel| screen.is_covered(pixel));
         }
         self.due = Some(Instant::now());
-        if desk.gives_up { Err("closed while the level was busy".into()) } else { Ok(()) }
+        if ui_state.gives_up { Err("closed while the level was busy".into()) } else { Ok(()) }
     }
 
     fn check(&mut self, event_loop: &ActiveEventLoop, result: Result<(), String>) {
@@ -163,10 +163,10 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = Instant::now();
-        if self.desk.update() {
+        if self.ui_state.update() {
             self.due = Some(now);
         }
-        if self.desk.snapshot().ended {
+        if self.ui_state.snapshot().ended {
             return event_loop.exit();
         }
         let Some(screen) = &self.screen else { return };

@@ -12,7 +12,7 @@ use crate::frame::{Align, Color, Finish};
 use crate::machine::Machine;
 use crate::odds::{Heat, Odds, Share};
 use crate::render::{Gpu, HeatMap, Mark, Offscreen, Overlay, View, Viewport};
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 use crate::world::{Thing, World};
 
 // In pixels.

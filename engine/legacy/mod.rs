@@ -34,12 +34,11 @@ use std::collections::{BTreeMap, VecDeque};
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::physics::broadphase::grid;
-use crate::physics::events::queue;
 use crate::physics::geometry::{self, hull, outline, shape, sweep};
 use crate::physics::{
     BallState, Event, Freedom, Host, Impact, Limit, Outline, Role, SolidState, TICKS_PER_SECOND,
 };
+use crate::physics::{grid, queue};
 use crate::rules::Rules;
 use ball::{Ball, Mode, Path};
 use grid::Grid;

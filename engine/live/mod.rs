@@ -12,9 +12,9 @@ mod recording;
 mod request;
 mod rewrite;
 mod run;
+mod run_log;
 mod session;
 pub(crate) mod snapshot;
-mod take;
 #[cfg(test)]
 mod tests;
 mod watch;
@@ -26,9 +26,9 @@ pub(crate) use handle::Live;
 pub(crate) use recording::Recording;
 pub(crate) use request::{Request, Wanted};
 pub(crate) use run::{Run, Summary};
+pub(crate) use run_log::Load;
 pub(crate) use session::Ending;
 pub(crate) use snapshot::Snapshot;
-pub(crate) use take::Load;
 
 /// The speeds that the keys step through. No speed is outside them.
 pub(crate) const SPEEDS: [f64; 10] = [0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];

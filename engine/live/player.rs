@@ -1,10 +1,10 @@
-//! A machine at some point of a take, across its reloads.
+//! A machine at some point of a run, across its reloads.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use super::console::Console;
-use super::take::{Event, Load, Take};
+use super::run_log::{Event, Load, RunLog};
 use crate::fault::Fault;
 use crate::machine::{Machine, Printer, Rejected};
 use crate::world::Command;
@@ -16,7 +16,7 @@ pub(super) struct Player {
     pub machine: Machine,
     /// Ticks run since the start. One that the level cut short counts too.
     pub tick: u64,
-    /// The first event of the take that has not been played.
+    /// The first event of the run that has not been played.
     pub next: usize,
     /// How many versions of the level came before this one.
     pub reloads: u64,
@@ -82,8 +82,8 @@ impl Player {
     }
 
     /// Plays the next event, if one is due. The error says how it went amiss.
-    pub fn play_event(&mut self, take: &Take) -> Option<Result<(), String>> {
-        let (_, event) = take.events.get(self.next).filter(|(at, _)| *at <= self.tick)?;
+    pub fn play_event(&mut self, run_log: &RunLog) -> Option<Result<(), String>> {
+        let (_, event) = run_log.events.get(self.next).filter(|(at, _)| *at <= self.tick)?;
         self.next += 1;
         match event {
             Event::Command(command) => self.apply(command),

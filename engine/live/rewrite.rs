@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use super::player::Player;
-use super::take::Load;
+use super::run_log::Load;
 use crate::edit::{self, PointMove};
 use crate::machine::{Machine, Setup};
 use crate::sources::Sources;

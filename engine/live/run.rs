@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::console::Console;
 use super::player::Player;
 use super::recording::{Recorder, Recording};
-use super::take::{Event, Load, Take};
+use super::run_log::{Event, Load, RunLog};
 use crate::fault::Fault;
 use crate::machine::{Machine, Rejected, Report};
 use crate::physics::TICKS_PER_SECOND;
@@ -34,14 +34,14 @@ pub(crate) struct Summary {
 
 enum Log {
     Live {
-        take: Take,
+        run_log: RunLog,
         recorder: Option<Box<Recorder>>,
-        /// How many files the take knows the present version to have asked for.
+        /// How many files the run knows the present version to have asked for.
         files: usize,
     },
     Replay {
         recording: Recording,
-        take: usize,
+        run_log: usize,
     },
 }
 
@@ -50,7 +50,7 @@ impl Run {
         let console = Rc::new(console);
         let player = Player::start(load, &console, false).map_err(|rejected| rejected.fault)?;
         let files = player.machine.sources().file_count();
-        let log = Log::Live { take: Take::new(player.load()), recorder: None, files };
+        let log = Log::Live { run_log: RunLog::new(player.load()), recorder: None, files };
         let mut run = Self { player, console, number: 0, trouble: None, log };
         // A failure this early is the level's failure to start.
         match run.player.machine.take_faults().into_iter().next() {
@@ -64,9 +64,9 @@ impl Run {
 
     pub fn replay(recording: Recording, console: Console) -> Result<Self, Fault> {
         let console = Rc::new(console);
-        let player = Player::start(recording.takes[0].start.clone(), &console, false)
+        let player = Player::start(recording.run_logs[0].start.clone(), &console, false)
             .map_err(|rejected| recording.origin.fault(does_not_load(&rejected)))?;
-        let log = Log::Replay { recording, take: 0 };
+        let log = Log::Replay { recording, run_log: 0 };
         let mut run = Self { player, console, number: 0, trouble: None, log };
         run.follow_recording();
         Ok(run)
@@ -74,9 +74,9 @@ impl Run {
 
     /// Starts a recording. It must come before the first tick or command.
     pub fn record(&mut self, path: &Path) -> Result<(), Fault> {
-        if let Log::Live { take, recorder, .. } = &mut self.log {
-            *recorder = Some(Box::new(Recorder::create(path, &take.start)?));
-            let start = take.start.clone();
+        if let Log::Live { run_log, recorder, .. } = &mut self.log {
+            *recorder = Some(Box::new(Recorder::create(path, &run_log.start)?));
+            let start = run_log.start.clone();
             self.write(|recorder, _| recorder.begin(&start));
         }
         Ok(())
@@ -91,10 +91,10 @@ impl Run {
         self.player.faults.first()
     }
 
-    pub(super) fn take(&self) -> &Take {
+    pub(super) fn run_log(&self) -> &RunLog {
         match &self.log {
-            Log::Live { take, .. } => take,
-            Log::Replay { recording, take } => &recording.takes[*take],
+            Log::Live { run_log, .. } => run_log,
+            Log::Replay { recording, run_log } => &recording.run_logs[*run_log],
         }
     }
 
@@ -106,7 +106,7 @@ impl Run {
     pub fn goes_on(&self) -> bool {
         match &self.log {
             Log::Live { .. } => !self.machine().stopped() && self.machine().broken().is_none(),
-            Log::Replay { .. } => self.player.tick < self.take().length,
+            Log::Replay { .. } => self.player.tick < self.run_log().length,
         }
     }
 
@@ -144,8 +144,8 @@ impl Run {
             recorder.hash(player.tick, &player.machine)?;
             recorder.start(&successor.load())
         });
-        if let Log::Live { take, .. } = &mut self.log {
-            *take = Take::new(successor.load());
+        if let Log::Live { run_log, .. } = &mut self.log {
+            *run_log = RunLog::new(successor.load());
         }
         self.player = successor;
         self.player.tell_faults();
@@ -160,13 +160,13 @@ impl Run {
         self.follow_recording();
     }
 
-    /// Goes on with a player that is earlier in the take. A live run's future is dropped.
+    /// Goes on with a player that is earlier in the run. A live run's future is dropped.
     pub(super) fn go_back_to(&mut self, player: Player) {
         player.muted.set(false);
         player.machine.world_mut().effects.take_sounds();
         self.player = player;
-        if let Log::Live { take, .. } = &mut self.log {
-            take.cut(self.player.tick);
+        if let Log::Live { run_log, .. } = &mut self.log {
+            run_log.cut(self.player.tick);
         }
         self.count_files();
         self.write(|recorder, player| recorder.rewind(player.tick));
@@ -185,9 +185,9 @@ impl Run {
     }
 
     fn append(&mut self, event: Event) {
-        if let Log::Live { take, .. } = &mut self.log {
-            take.events.push((self.player.tick, event));
-            self.player.next = take.events.len();
+        if let Log::Live { run_log, .. } = &mut self.log {
+            run_log.events.push((self.player.tick, event));
+            self.player.next = run_log.events.len();
         }
     }
 
@@ -199,10 +199,10 @@ impl Run {
 
     /// Adds any module that a callback has just required to the version that did so.
     fn note_new_files(&mut self) {
-        if let Log::Live { take, files, .. } = &mut self.log
+        if let Log::Live { run_log, files, .. } = &mut self.log
             && *files != self.player.machine.sources().file_count()
         {
-            take.last_load().sources = self.player.machine.sources().clone();
+            run_log.last_load().sources = self.player.machine.sources().clone();
             self.count_files();
             self.write(|recorder, player| recorder.files(&player.machine.sources()));
         }
@@ -226,16 +226,16 @@ impl Run {
         }
     }
 
-    /// Plays what is due, and moves on from each take that has ended.
+    /// Plays what is due, and moves on from each run that has ended.
     fn follow_recording(&mut self) {
-        while let Log::Replay { recording, take } = &self.log {
+        while let Log::Replay { recording, run_log } = &self.log {
             self.player.tell_faults();
-            let (next, takes) = (take + 1, recording.takes.len());
-            match self.player.play_event(&recording.takes[*take]) {
+            let (next, run_logs) = (run_log + 1, recording.run_logs.len());
+            match self.player.play_event(&recording.run_logs[*run_log]) {
                 Some(Ok(())) => {}
                 Some(Err(why)) => self.diverge(&why),
                 None => {
-                    if self.goes_on() || next == takes || !self.enter_take(next) {
+                    if self.goes_on() || next == run_logs || !self.enter_take(next) {
                         break;
                     }
                 }
@@ -244,9 +244,9 @@ impl Run {
     }
 
     fn enter_take(&mut self, index: usize) -> bool {
-        let Log::Replay { recording, take } = &mut self.log else { return false };
-        match Player::start(recording.takes[index].start.clone(), &self.console, false) {
-            Ok(player) => (self.player, *take, self.number) = (player, index, self.number + 1),
+        let Log::Replay { recording, run_log } = &mut self.log else { return false };
+        match Player::start(recording.run_logs[index].start.clone(), &self.console, false) {
+            Ok(player) => (self.player, *run_log, self.number) = (player, index, self.number + 1),
             Err(rejected) => {
                 self.diverge(&does_not_load(&rejected));
                 return false;
@@ -256,7 +256,7 @@ impl Run {
     }
 
     fn diverge(&mut self, why: &str) {
-        let Log::Replay { recording, take } = &self.log else { return };
+        let Log::Replay { recording, run_log } = &self.log else { return };
         let [from, to] =
             [self.player.agreed, self.player.tick].map(|t| t as f64 / TICKS_PER_SECOND);
         let when = if from < to {
@@ -264,7 +264,7 @@ impl Run {
         } else {
             format!("at {to:.2} s")
         };
-        let which = if *take > 0 { format!(" after restart {take}") } else { String::new() };
+        let which = if *run_log > 0 { format!(" after restart {run_log}") } else { String::new() };
         let (then, now) = (&recording.engine, env!("CARGO_PKG_VERSION"));
         let fault = recording.origin.fault(format!(
             "the replay diverges {when}{which}: {why} (recorded by kugi {then}; this is {now})"

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use super::Machine;
 use crate::fault::Fault;
 use crate::world::Counts;
-use crate::world::kinds::Native;
-use crate::world::value::whole;
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::whole;
 
 /// The state of a run. It serialises to what `kugi sim --json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::Machine;
 use crate::physics::{Event, Impact};
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 use crate::world::{Fate, Thing};
 
 impl Machine {

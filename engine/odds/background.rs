@@ -11,7 +11,7 @@ use crate::fault::{Fault, Origin};
 use crate::machine::Setup;
 use crate::sources::Sources;
 use crate::world::Thing;
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 
 /// Each pocket's name and centre.
 type Places = Arc<[(Arc<str>, DVec2)]>;

@@ -10,7 +10,7 @@ use super::traps::{Trap, Warden};
 use super::{Heat, Sample, Study};
 use crate::fault::Fault;
 use crate::machine::{Machine, ticks_in};
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 use crate::world::{Entry, Fate, Sampling, World};
 
 /// The longest that a board is given to fill, in seconds.

@@ -8,8 +8,8 @@ use glam::DVec2;
 use super::{length, place, wedges};
 use crate::fault::{Fault, Origin};
 use crate::machine::{Machine, ticks_in};
-use crate::world::field::Key;
-use crate::world::kinds::Native;
+use crate::world::schema::field::Key;
+use crate::world::schema::kinds::Native;
 use crate::world::{Thing, World};
 
 const SECONDS: f64 = 10.0;
@@ -140,13 +140,13 @@ impl Mouth {
         let walled_in = self.emitted == 0
             && across
                 .map(|shift| placement.position + shift)
-                .all(|center| !physics.is_clear(center, 0.99 * radius, &mut Vec::new()));
+                .all(|center| !physics.query().is_clear(center, 0.99 * radius, &mut Vec::new()));
         let stalled = self.waited >= ticks_in(PATIENCE).min(world.physics.tick()).max(2);
         if !walled_in && !stalled {
             return None;
         }
         let (center, scale) = (placement.position, world.board.ball_radius);
-        let why = match physics.barriers_at(center, 0.99 * radius).first() {
+        let why = match physics.query().barriers_at(center, 0.99 * radius).first() {
             Some(&solid) => {
                 format!(
                     "{} leaves no room for a ball {} wide",

@@ -20,7 +20,7 @@ pub(super) struct Trap {
 
 impl Trap {
     fn of(world: &World, ball: usize) -> Self {
-        let holders = world.physics.current().holders(ball).into_iter().map(|solid| {
+        let holders = world.physics.current().query().holders(ball).into_iter().map(|solid| {
             let identity = world.identity(Thing::Part(solid)).unwrap_or(&world.board.identity);
             (identity.id, identity.origin.clone())
         });

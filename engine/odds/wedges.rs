@@ -9,8 +9,8 @@ use super::check::{Sightings, described, emitters, folded};
 use super::{length, place};
 use crate::fault::{Fault, Origin};
 use crate::machine::{Machine, ticks_in};
-use crate::physics::Cradle;
-use crate::world::kinds::Native;
+use crate::physics::Wedge;
+use crate::world::schema::kinds::Native;
 use crate::world::{Fate, Thing, World};
 
 /// Cells to a ball's radius, in the search for where balls can go.
@@ -21,10 +21,10 @@ const SEARCH_WORK: usize = 3_000_000;
 const TRIAL: f64 = 3.0;
 const MOST_TRIALS: usize = 300;
 
-struct Wedge {
+struct Suspect {
     /// The lines of its two parts, the later first. The board's stands for an edge.
     lines: [Origin; 2],
-    cradle: Cradle,
+    wedge: Wedge,
     radius: f64,
     /// One of its parts has an `on_hit`, which may free the ball.
     scripted: bool,
@@ -33,32 +33,35 @@ struct Wedge {
 
 /// `machine` has not run yet.
 pub(super) fn warnings(mut machine: Machine, seen: &Sightings) -> Vec<Fault> {
-    let (mut wedges, mut complete, mut known) = (Vec::new(), true, FxHashSet::default());
+    let (mut suspects, mut complete, mut known) = (Vec::new(), true, FxHashSet::default());
     let world = machine.world();
     for radius in seen.radii(&world) {
-        let (mut cradles, whole) = world.physics.current().cradles(radius);
+        let (mut wedges, whole) = world.physics.current().query().wedges(radius);
         complete &= whole;
-        cradles.retain(|cradle| !known.contains(&cradle.solids));
-        keep_reachable(&mut cradles, &world, seen, radius);
-        cradles.retain(|cradle| known.insert(cradle.solids));
-        wedges.extend(cradles.into_iter().map(|cradle| Wedge::new(&world, cradle, radius)));
+        wedges.retain(|wedge| !known.contains(&wedge.solids));
+        keep_reachable(&mut wedges, &world, seen, radius);
+        wedges.retain(|wedge| known.insert(wedge.solids));
+        suspects.extend(wedges.into_iter().map(|wedge| Suspect::new(&world, wedge, radius)));
     }
     // Trials go first to the first wedges of each pair of lines, and so to every warning.
     let mut ranks = BTreeMap::new();
-    let mut ranked: Vec<_> = (wedges.into_iter())
-        .map(|wedge| {
-            (*ranks.entry(wedge.lines.clone()).and_modify(|rank| *rank += 1).or_insert(0), wedge)
+    let mut ranked: Vec<_> = (suspects.into_iter())
+        .map(|suspect| {
+            (
+                *ranks.entry(suspect.lines.clone()).and_modify(|rank| *rank += 1).or_insert(0),
+                suspect,
+            )
         })
         .collect();
     ranked.sort_by_key(|&(rank, _)| rank);
-    let mut wedges: Vec<_> = ranked.into_iter().map(|(_, wedge)| wedge).collect();
-    wedges.iter_mut().take(10 * MOST_TRIALS).for_each(|wedge| wedge.describe(&world));
+    let mut suspects: Vec<_> = ranked.into_iter().map(|(_, suspect)| suspect).collect();
+    suspects.iter_mut().take(10 * MOST_TRIALS).for_each(|suspect| suspect.describe(&world));
     complete &= world.physics.overload().is_none();
     drop(world);
-    keep_confirmed(&mut wedges, &mut machine);
+    keep_confirmed(&mut suspects, &mut machine);
 
     let mut by_line = BTreeMap::new();
-    for Wedge { lines: [line, _], message, .. } in wedges {
+    for Suspect { lines: [line, _], message, .. } in suspects {
         by_line.entry(line).or_insert((message, 0)).1 += 1;
     }
     let warnings = by_line.into_iter().filter(|(_, (message, _))| !message.is_empty());
@@ -68,24 +71,24 @@ pub(super) fn warnings(mut machine: Machine, seen: &Sightings) -> Vec<Fault> {
         .collect()
 }
 
-impl Wedge {
-    fn new(world: &World, mut cradle: Cradle, radius: f64) -> Self {
+impl Suspect {
+    fn new(world: &World, mut wedge: Wedge, radius: f64) -> Self {
         let identity = |solid| world.identity(Thing::Part(solid)).unwrap_or(&world.board.identity);
-        cradle.solids.sort_by_key(|&solid| std::cmp::Reverse(identity(solid).id));
-        let lines = cradle.solids.map(|solid| identity(solid).origin.clone());
+        wedge.solids.sort_by_key(|&solid| std::cmp::Reverse(identity(solid).id));
+        let lines = wedge.solids.map(|solid| identity(solid).origin.clone());
         let listens = |&solid: &usize| world.part(solid).is_some_and(|part| part.listened_to);
-        let scripted = cradle.solids.iter().any(listens);
-        Self { lines, cradle, radius, scripted, message: String::new() }
+        let scripted = wedge.solids.iter().any(listens);
+        Self { lines, wedge, radius, scripted, message: String::new() }
     }
 
     fn describe(&mut self, world: &World) {
-        let ([own, other], scale) = (self.cradle.solids, world.board.ball_radius);
+        let ([own, other], scale) = (self.wedge.solids, world.board.ball_radius);
         let kind = world.part(own).map_or("part", |part| &part.kind);
         self.message = format!(
             "a ball {} wide can be trapped at {}, in the gap of {} between this {kind} and {}",
             length(2.0 * self.radius, scale),
-            place(self.cradle.place, scale),
-            length(world.physics.current().gap(&self.cradle, self.radius), scale),
+            place(self.wedge.place, scale),
+            length(world.physics.current().query().gap(&self.wedge, self.radius), scale),
             described(world, other),
         );
     }
@@ -93,10 +96,10 @@ impl Wedge {
 
 /// Floods the board from where balls were seen. Walls and pockets stop the flood; when in doubt,
 /// it passes.
-fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, radius: f64) {
+fn keep_reachable(wedges: &mut Vec<Wedge>, world: &World, seen: &Sightings, radius: f64) {
     let (step, mut scratch) = (radius / FINENESS, Vec::new());
     let is_pocket = |point, scratch: &mut Vec<u32>| {
-        world.physics.current().sensors_at(point, scratch);
+        world.physics.current().query().sensors_at(point, scratch);
         scratch
             .iter()
             .any(|&solid| world.native(Thing::Part(solid as usize)) == Some(Native::Pocket))
@@ -106,9 +109,8 @@ fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, ra
     let sources: Vec<_> = mouths.chain(seen.places.iter().copied()).collect();
     let (low, high) =
         sources.iter().fold((low, high), |(low, high), &at| (low.min(at), high.max(at)));
-    cradles
-        .retain(|it| it.place.clamp(low, high) == it.place && !is_pocket(it.place, &mut scratch));
-    if cradles.is_empty() || sources.is_empty() {
+    wedges.retain(|it| it.place.clamp(low, high) == it.place && !is_pocket(it.place, &mut scratch));
+    if wedges.is_empty() || sources.is_empty() {
         return;
     }
     let cell = |point: DVec2| (point / step).round().as_i64vec2();
@@ -119,7 +121,8 @@ fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, ra
     while let Some(at) = front.pop_front() {
         let center = at.as_dvec2() * step;
         // Any place that a ball can be is within 0.71 steps of the middle of a cell.
-        let is_clear = world.physics.current().is_clear(center, radius - 0.71 * step, &mut scratch);
+        let is_clear =
+            world.physics.current().query().is_clear(center, radius - 0.71 * step, &mut scratch);
         work += 1 + scratch.len();
         if work > SEARCH_WORK {
             return;
@@ -139,21 +142,22 @@ fn keep_reachable(cradles: &mut Vec<Cradle>, world: &World, seen: &Sightings, ra
         }
     }
     if !reached.is_empty() {
-        cradles.retain(|cradle| reached.contains(&cell(cradle.place)));
+        wedges.retain(|wedge| reached.contains(&cell(wedge.place)));
     }
 }
 
 /// Lays a ball in each wedge whose parts have callbacks, and drops the wedges that let it go.
 /// One that is not tried is kept if another from the same lines held its ball.
-fn keep_confirmed(wedges: &mut Vec<Wedge>, machine: &mut Machine) {
+fn keep_confirmed(suspects: &mut Vec<Suspect>, machine: &mut Machine) {
     clear_board(machine, &FxHashSet::default());
     let mut trials = BTreeMap::new();
-    for (index, wedge) in wedges.iter().enumerate().filter(|(_, it)| it.scripted).take(MOST_TRIALS)
+    for (index, suspect) in
+        suspects.iter().enumerate().filter(|(_, it)| it.scripted).take(MOST_TRIALS)
     {
         let mut world = machine.world_mut();
-        let mut draft = world.draft_ball(wedge.lines[0].clone());
-        (draft.state.position, draft.state.radius) = (wedge.cradle.place, wedge.radius);
-        if world.physics.has_room(wedge.cradle.place, wedge.radius)
+        let mut draft = world.draft_ball(suspect.lines[0].clone());
+        (draft.state.position, draft.state.radius) = (suspect.wedge.place, suspect.radius);
+        if world.physics.has_room(suspect.wedge.place, suspect.radius)
             && let Ok(slot) = world.add_ball(draft)
         {
             trials.extend(world.ball(slot).map(|ball| (index, (slot, ball.identity.id))));
@@ -166,19 +170,20 @@ fn keep_confirmed(wedges: &mut Vec<Wedge>, machine: &mut Machine) {
         clear_board(machine, &ids);
     }
     let world = machine.world();
-    let held = |index: usize, wedge: &Wedge| {
+    let held = |index: usize, suspect: &Suspect| {
         let &(slot, id) = trials.get(&index)?;
-        let stays =
-            || world.position(Thing::Ball(slot)).distance(wedge.cradle.place) < wedge.radius / 2.0;
+        let stays = || {
+            world.position(Thing::Ball(slot)).distance(suspect.wedge.place) < suspect.radius / 2.0
+        };
         Some(world.ball(slot).is_some_and(|ball| ball.identity.id == id) && stays())
     };
     let proven =
-        wedges.iter().enumerate().filter(|&(index, wedge)| held(index, wedge) == Some(true));
-    let proven: FxHashSet<_> = proven.map(|(_, wedge)| wedge.lines.clone()).collect();
+        suspects.iter().enumerate().filter(|&(index, suspect)| held(index, suspect) == Some(true));
+    let proven: FxHashSet<_> = proven.map(|(_, suspect)| suspect.lines.clone()).collect();
     let mut indices = 0..;
-    wedges.retain(|wedge| {
-        let tried = indices.next().and_then(|index| held(index, wedge));
-        tried.unwrap_or(!wedge.scripted || proven.contains(&wedge.lines))
+    suspects.retain(|suspect| {
+        let tried = indices.next().and_then(|index| held(index, suspect));
+        tried.unwrap_or(!suspect.scripted || proven.contains(&suspect.lines))
     });
 }
 

@@ -4,221 +4,110 @@
 //! drag, is *stepped*: the solver gives it a new path every step. Physics knows nothing of scripts:
 //! [`Physics::advance`] stops at each event worth reporting, and the caller may change anything
 //! before it goes on. Angles are degrees throughout, so that a caller reads back what it wrote.
+//!
+//! The state has four owners, and each may use only those before it: `bodies`, `broadphase`,
+//! `contacts` and `events`. Start reading at `step.rs`.
 
-mod ball;
-pub(crate) mod broadphase;
-mod brush;
-mod car;
-mod chords;
-mod collision;
+mod bodies;
+mod broadphase;
+mod budget;
+mod changes;
+mod clock;
 mod contacts;
-mod cradle;
-pub(crate) mod events;
-mod forecast;
+mod events;
 pub(crate) mod geometry;
-mod impact;
-mod labour;
-mod laying;
-mod links;
-mod motion;
-mod neighbours;
-mod polygon;
-mod prefetch;
-mod renewal;
-mod schedule;
-mod screen;
-mod sensor;
-mod sleep;
-mod solid;
-mod solver;
+mod query;
 mod state;
 mod step;
 mod thresholds;
-mod touching;
-
-use std::cell::Cell;
-use std::collections::{BTreeMap, VecDeque};
 
 use glam::DVec2;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use ball::{Ball, Mode, Path};
-use broadphase::grid;
-pub(crate) use cradle::Cradle;
-use events::queue;
+use bodies::Scene;
+use broadphase::Broadphase;
+pub(crate) use broadphase::grid;
+use contacts::Contacts;
+pub(crate) use events::queue;
+use events::{Events, Schedule};
+pub(crate) use geometry::outline::Outline;
 pub(crate) use geometry::placement::Placement;
-use geometry::{hull, outline, shape, simd, sweep};
-use grid::Grid;
-use links::{Links, Surroundings};
-pub(crate) use outline::Outline;
-use queue::Queue;
-pub(crate) use shape::unrotate;
-use solid::{Piece, Solid};
+pub(crate) use geometry::shape::unrotate;
+pub(crate) use query::Wedge;
 pub(crate) use state::{
     BallState, Car, Event, Freedom, Host, Impact, Limit, Orbit, Role, SolidState,
 };
-use thresholds::Scale;
 
 pub(crate) const TICKS_PER_SECOND: f64 = 120.0;
 /// The fastest a ball may go, in its own radii per second.
 pub(crate) const SPEED_LIMIT: f64 = 1e7;
+/// The most steps in a tick.
 const STEP_LIMIT: u32 = 64;
-const EVENT_LIMIT: u64 = 10_000_000;
-const OVERLAP_LIMIT: usize = 1000;
-/// More balls at once than this, at any time so far, are a crowd.
-const CROWD: usize = 1000;
 
-/// Slots that are free again. A slot rests until the next step, as events may still name it.
-#[derive(Default)]
-struct Slots {
-    resting: Vec<u32>,
-    free: Vec<u32>,
-}
-
-impl Slots {
-    fn take(&mut self) -> Option<usize> {
-        self.free.pop().map(|slot| slot as usize)
-    }
-
-    fn release(&mut self, slot: usize) {
-        self.resting.push(slot as u32);
-    }
-
-    #[inline]
-    fn recycle(&mut self) {
-        if !self.resting.is_empty() {
-            self.free.append(&mut self.resting);
-        }
-    }
-}
-
-#[derive(Default)]
 pub(crate) struct Physics {
-    /// Kicks never raise a speed past this.
-    max_speed: f64,
-    /// Report hits on solids that are not `watched`, too.
-    reports_all_hits: bool,
-    reports_collisions: bool,
-    /// Impacts and beginnings of slow touches, ever.
-    impacts: u64,
-    /// Neighbours gone through to carry out changes, for the caller to take and bill.
-    effort: u64,
-
-    gravity: DVec2,
-    /// A ball that may leave the box from the origin to this corner is listed in `strays`.
-    extent: DVec2,
-    usual_radius: f64,
-    scale: Scale,
-    clock: step::Clock,
-    now: f64,
-    broken: Cell<Option<Limit>>,
-    labour: labour::Labour,
-
-    // Balls, by slot. What prediction reads of a neighbour is in `paths` alone.
-    paths: Vec<Path>,
-    modes: Vec<Mode>,
-    /// Each changes with its path, to void the plans that others made against it.
-    versions: Vec<u32>,
-    balls: Vec<Ball>,
-    rests: Vec<sleep::Rest>,
-    links: Vec<Links>,
-    surroundings: Vec<Surroundings>,
-    ball_slots: Slots,
-    ball_grid: Grid,
-    /// Live balls by the bits of their radius, which sort as the radii do.
-    radii: BTreeMap<u64, u32>,
-    stepped: Vec<u32>,
-    sleepers: usize,
-    strays: Vec<u32>,
-    /// Balls that may lie inside a polygon.
-    buried: Vec<u32>,
-    riders: FxHashMap<u32, Vec<u32>>,
-
-    solids: Vec<Solid>,
-    solid_slots: Slots,
-    pieces: Vec<Piece>,
-    piece_slots: Slots,
-    piece_grid: Grid,
-    /// Sensors and polygon interiors. They have their own grid so that they cannot reorder hits.
-    region_grid: Grid,
-    mobile: Vec<u32>,
-    cars: Vec<u32>,
-
-    queue: Queue,
-    touches: VecDeque<impact::Touch>,
-    /// Pairs of ball and solid that have had this tick's kick.
-    kicked: FxHashSet<(u32, u32)>,
-    contacts: contacts::Contacts,
-    scratch: neighbours::Scratch,
-    renewal: renewal::Renewal,
+    scene: Scene,
+    broadphase: Broadphase,
+    contacts: Contacts,
+    schedule: Schedule,
 }
 
 impl Physics {
     /// An empty space. `usual_radius` only sizes the grids.
     pub fn new(extent: DVec2, usual_radius: f64, max_speed: f64) -> Self {
-        let mut physics = Self { extent, usual_radius, max_speed, ..Self::default() };
-        physics.choose_step();
-        physics
+        Self::with(Broadphase::new(extent, usual_radius), max_speed)
     }
 
-    pub fn now(&self) -> f64 {
-        self.now
+    fn with(broadphase: Broadphase, max_speed: f64) -> Self {
+        let mut scene = Scene { max_speed, ..Scene::default() };
+        scene.choose_step();
+        Self { scene, broadphase, contacts: Contacts::default(), schedule: Schedule::default() }
     }
 
-    pub fn impacts(&self) -> u64 {
-        self.impacts
-    }
-
-    pub fn set_impacts(&mut self, count: u64) {
-        self.impacts = count;
-    }
-
-    pub fn add_effort(&mut self, effort: u64) {
-        self.effort += effort;
-    }
-
-    pub fn set_max_speed(&mut self, speed: f64) {
-        self.max_speed = speed;
-    }
-
-    /// Says whether to report hits on solids that are not watched, and collisions of balls.
-    pub fn report(&mut self, all_hits: bool, collisions: bool) {
-        (self.reports_all_hits, self.reports_collisions) = (all_hits, collisions);
-    }
-
-    pub fn set_gravity(&mut self, gravity: DVec2) -> Result<(), Limit> {
-        if gravity == self.gravity {
-            return Ok(());
-        }
-        thresholds::steps_per_tick(gravity.length(), self.smallest_radius())?;
-        self.gravity = gravity;
-        self.effort += self.balls.len() as u64;
-        for ball in 0..self.balls.len() {
-            if self.modes[ball] != Mode::Gone {
-                self.rouse(ball);
-            }
-        }
-        Ok(())
-    }
-
-    /// Sets the board's size, and looks again at which balls are outside it.
-    pub fn set_extent(&mut self, extent: DVec2) {
-        self.extent = extent;
-        self.effort += self.balls.len() as u64;
-        for ball in 0..self.balls.len() {
-            if self.modes[ball] != Mode::Gone {
-                self.note_if_stray(ball);
-            }
-        }
-    }
-
-    /// Whether to take the short cuts that pay only among many balls. They change a run's last bits.
     #[inline]
-    fn is_crowd(&self) -> bool {
-        self.balls.len() > CROWD
+    fn events(&mut self) -> Events<'_> {
+        Events::new(&mut self.scene, &mut self.broadphase, &mut self.contacts, &mut self.schedule)
     }
 
-    fn smallest_radius(&self) -> f64 {
-        self.radii.first_key_value().map_or(f64::INFINITY, |(&bits, _)| f64::from_bits(bits))
+    /// Starts a new allowance of work, as for a tick or a command.
+    #[inline]
+    pub fn allow_work(&mut self) {
+        self.scene.budget.renew();
+    }
+
+    /// Adds to the work that is billed to the script.
+    pub fn add_effort(&mut self, effort: u64) {
+        self.scene.budget.add_effort(effort as usize);
+    }
+
+    /// The work to bill to the script since the last call.
+    #[inline]
+    pub fn take_effort(&mut self) -> u64 {
+        self.scene.budget.take_effort()
+    }
+
+    /// The limit on work or crowding, if one has been passed and so changes no longer take effect.
+    #[inline]
+    pub fn overload(&self) -> Option<Limit> {
+        self.scene.budget.has_work_left();
+        self.scene.budget.broken().filter(|limit| matches!(limit, Limit::Work | Limit::Crowding))
+    }
+
+    /// All the work since the allowance began.
+    pub fn work_done(&self) -> u64 {
+        self.scene.budget.work()
+    }
+
+    #[cfg(test)]
+    pub fn use_up_work(&self) {
+        self.scene.budget.charge(u32::MAX as usize * 4);
+    }
+
+    /// Panics unless the owners agree with each other. It holds between steps, while no limit has
+    /// been passed.
+    fn validate(&self) {
+        self.scene.balls.validate();
+        self.scene.solids.validate();
+        self.broadphase.validate(&self.scene);
+        self.contacts.validate(&self.scene);
+        self.schedule.validate(&self.scene);
     }
 }

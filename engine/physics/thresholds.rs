@@ -2,16 +2,19 @@
 
 use glam::DVec2;
 
-pub(super) use super::geometry::TOLERANCE;
+pub(crate) use super::geometry::TOLERANCE;
 use super::{Limit, STEP_LIMIT, TICKS_PER_SECOND};
 
 // Lengths, as shares of a ball's radius.
 /// Overlap that no exact impact leaves, and that the solver always pushes out.
-pub(super) const OVERLAP: f64 = 0.005;
+pub(crate) const OVERLAP: f64 = 0.005;
 /// How far a slow approach may sink before it is looked at again.
-pub(super) const SLACK: f64 = 0.05;
+pub(crate) const SLACK: f64 = 0.05;
 /// Past this overlap, a solid stops every approach, however slow.
-pub(super) const DEEP: f64 = 0.5;
+pub(crate) const DEEP: f64 = 0.5;
+
+/// How far the solver may bend a path in a step before the ball must look at all its neighbours.
+pub(crate) const SWERVE: f64 = 0.04;
 
 // Counts of one ball's hits within a step.
 const CROWDED: u32 = 4;
@@ -21,12 +24,12 @@ const RATTLING: u32 = 64;
 const ELASTIC_HITS: u32 = 1_000_000;
 /// Hits from movers and kickers, past which they stop bouncing: a closing gap would otherwise pump
 /// an elastic ball up without end.
-pub(super) const PUMPED: u32 = 16;
+pub(crate) const PUMPED: u32 = 16;
 /// Hits after which a ball counts as crushed, and what crushes it passes through.
-pub(super) const CRUSHED: u32 = 1024;
+pub(crate) const CRUSHED: u32 = 1024;
 
 /// The least power of two that keeps one step's fall, g·dt², within 0.008 radii.
-pub(super) fn steps_per_tick(gravity: f64, smallest_radius: f64) -> Result<u32, Limit> {
+pub(crate) fn steps_per_tick(gravity: f64, smallest_radius: f64) -> Result<u32, Limit> {
     let mut steps = 1;
     while gravity > 0.008 * smallest_radius * (TICKS_PER_SECOND * f64::from(steps)).powi(2) {
         steps *= 2;
@@ -39,7 +42,7 @@ pub(super) fn steps_per_tick(gravity: f64, smallest_radius: f64) -> Result<u32, 
 
 /// The step's length and the speeds that follow from it, for a ball of a given radius.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Scale {
+pub(crate) struct Scale {
     pub dt: f64,
     /// Steps per second.
     pub rate: f64,
@@ -104,7 +107,7 @@ impl Scale {
 }
 
 /// What the hand-over speed depends on.
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub two_balls: bool,
     /// The smaller radius.
     pub radius: f64,
@@ -119,7 +122,7 @@ pub(super) struct Pair {
 
 /// One ball's or car's hits within one step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     step: u32,
     pub inelastic: u32,
     elastic: u32,

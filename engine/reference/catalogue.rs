@@ -5,9 +5,9 @@ use crate::script::tables::{
     PREDICT_FIELDS,
 };
 use crate::world::KEYS;
-use crate::world::field::Initial::{Bool, Color, Derived, Nil, Number, Required, Scaled};
-use crate::world::field::{Field, Range, Type, option};
-use crate::world::kinds::{HANDLE_FIELDS, Native, PART_FIELDS};
+use crate::world::schema::field::Initial::{Bool, Color, Derived, Nil, Number, Required, Scaled};
+use crate::world::schema::field::{Field, Range, Type, option};
+use crate::world::schema::kinds::{HANDLE_FIELDS, Native, PART_FIELDS};
 
 pub(super) struct Function {
     pub name: &'static str,

@@ -6,9 +6,9 @@ use super::catalogue::{
 use super::markdown::default_of;
 use crate::script::tables::DEFINE_FIELDS;
 use crate::world::KEYS;
-use crate::world::field::{Field, Initial, Type};
-use crate::world::kinds::Native;
-use crate::world::value::VOICES;
+use crate::world::schema::field::{Field, Initial, Type};
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::VOICES;
 
 const HEAD: &str = r##"---@meta
 --- Kugi's Lua API, for lua-language-server. It is generated, by `KUGI_UPDATE=1 cargo test --lib reference`.

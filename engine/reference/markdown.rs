@@ -5,8 +5,8 @@ use super::catalogue::{
 };
 use crate::sources::bundled_scripts;
 use crate::world::KEYS;
-use crate::world::field::{Field, Initial, Range, Type};
-use crate::world::kinds::Native;
+use crate::world::schema::field::{Field, Initial, Range, Type};
+use crate::world::schema::kinds::Native;
 
 const OPEN: &str = "<!-- generated: ";
 const CLOSE: &str = "<!-- end -->";

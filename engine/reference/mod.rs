@@ -15,8 +15,8 @@ use crate::script::SCRIPTED_PARTS;
 use crate::script::tables::{Method, SIGNALS};
 use crate::sources::Sources;
 use crate::world::Thing;
-use crate::world::field::{Initial, Type};
-use crate::world::kinds::Native;
+use crate::world::schema::field::{Initial, Type};
+use crate::world::schema::kinds::Native;
 use catalogue::{EVENTS, FUNCTIONS, METHODS, VALUES, kinds};
 
 fn keep_fresh(file: &str, generate: impl FnOnce(&str) -> String) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
-use super::hush::hush;
+use super::stderr::silence_stderr;
 
 const NO_ADAPTER: &str = "\
 no graphics adapter was found. Install or update your graphics driver.
@@ -27,7 +27,7 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// Opens a device for drawing to files.
     pub fn headless() -> Result<Self, String> {
-        let _quiet = hush();
+        let _quiet = silence_stderr();
         let open = |backends| Self::open(&instance(backends, None), None);
         match wgpu::Backends::from_env() {
             Some(chosen) => open(chosen),
@@ -41,7 +41,7 @@ impl Gpu {
     where
         W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
     {
-        let _quiet = hush();
+        let _quiet = silence_stderr();
         // All back ends compete, since a card that has only GL beats Vulkan in software.
         let backends = wgpu::Backends::from_env().unwrap_or_default();
         let instance = instance(backends, Some(Box::new(window.clone())));

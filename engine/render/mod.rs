@@ -2,17 +2,17 @@
 
 mod atlas;
 mod effects;
+mod fill_budget;
 mod gpu;
 mod heat;
-mod hush;
 mod offscreen;
 mod overlay;
 mod parts;
 mod piece;
 mod pipelines;
 mod polygon;
-mod ration;
 mod renderer;
+mod stderr;
 mod stream;
 #[cfg(test)]
 mod tests;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Gpu;
+use super::fill_budget::FillBudget;
 use super::piece::{Form, Look, Pen, Piece};
 use super::pipelines::Pipelines;
 use super::polygon::Cutter;
-use super::ration::Ration;
 use super::variants::{Runs, Variants};
 use crate::frame::{Board, Color, Edges, Frame, Part, Shape};
 
@@ -35,7 +35,7 @@ pub(super) struct Parts {
     /// What `scenery` was made from: the parts and the ball radius.
     source: (Arc<Vec<Part>>, f32),
     /// What `scenery` was last held to.
-    ration: Option<Ration>,
+    fill_budget: Option<FillBudget>,
     /// The first piece of each fixed part, and then their total.
     starts: Vec<u32>,
     lively: Runs,
@@ -54,11 +54,11 @@ impl Parts {
     }
 
     /// Follows `prepare`.
-    pub fn ration(&mut self, ration: &Ration, blend: f32) {
-        if self.ration.replace(*ration) != Some(*ration) {
-            self.scenery.stream.ration(ration, |piece| piece.quad(ration, 1.0));
+    pub fn limit_fill(&mut self, fill_budget: &FillBudget, blend: f32) {
+        if self.fill_budget.replace(*fill_budget) != Some(*fill_budget) {
+            self.scenery.stream.limit_fill(fill_budget, |piece| piece.quad(fill_budget, 1.0));
         }
-        self.lively.stream.ration(ration, |piece| piece.quad(ration, blend));
+        self.lively.stream.limit_fill(fill_budget, |piece| piece.quad(fill_budget, blend));
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
@@ -76,7 +76,7 @@ impl Parts {
         }
         self.source = (frame.scenery.clone(), unit);
         self.cutter.begin_frame();
-        self.ration = None;
+        self.fill_budget = None;
         self.scenery.stream.items.clear();
         self.starts.clear();
         self.starts.push(0);

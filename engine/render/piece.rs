@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::ration::{Quad, Ration};
+use super::fill_budget::{FillBudget, Quad};
 use super::stream::MAX_BYTES;
 use crate::frame::{Color, Finish, Pose};
 
@@ -82,16 +82,18 @@ impl Piece {
     ];
 
     /// No less than shaders/piece.wgsl paints for it.
-    pub fn quad(&self, ration: &Ration, blend: f32) -> Quad {
-        let ([a, b], scale) = (self.ends.map(Vec2::from), ration.view.scale);
+    pub fn quad(&self, fill_budget: &FillBudget, blend: f32) -> Quad {
+        let ([a, b], scale) = (self.ends.map(Vec2::from), fill_budget.view.scale);
         let [form, look, ..] = self.style;
         let is = |forms: &[Form]| forms.iter().any(|&other| other as u8 == form);
         let width = (self.width * scale).max(0.8);
         let halo = match look {
             _ if look > Look::Flare as u8 => 0.0,
-            _ if is(&[Form::Disc]) => 1.1 * width.min(4.0 * ration.unit) + 2.2 * ration.unit,
-            _ if look == Look::Metal as u8 => ration.unit,
-            _ => 2.6 * ration.unit,
+            _ if is(&[Form::Disc]) => {
+                1.1 * width.min(4.0 * fill_budget.unit) + 2.2 * fill_budget.unit
+            }
+            _ if look == Look::Metal as u8 => fill_budget.unit,
+            _ => 2.6 * fill_budget.unit,
         };
         let (middle, half) = if is(&[Form::Triangle]) {
             let c = Vec2::from(self.neighbours[0]);
@@ -107,7 +109,7 @@ impl Piece {
         };
         let [x, y, angle] = Vec3::from(self.previous).lerp(self.pose.into(), blend).into();
         let turned = if angle == 0.0 { middle } else { Vec2::from_angle(angle).rotate(middle) };
-        Quad { center: ration.view.to_pixel(Vec2::new(x, y) + turned), half }
+        Quad { center: fill_budget.view.to_pixel(Vec2::new(x, y) + turned), half }
     }
 
     /// The form and look of a part's piece, unless it also has conveyor or one-way marks.

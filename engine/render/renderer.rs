@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::fill_budget::{FillBudget, Quad};
 use super::heat::HeatTexture;
 use super::parts::Parts;
 use super::piece::{Piece, pose_array};
 use super::pipelines::Pipelines;
-use super::ration::{Quad, Ration};
 use super::stream::Stream;
 use super::text::{Glyph, Run, Text};
 use super::{Gpu, Overlay, View, effects};
@@ -50,14 +50,14 @@ impl BallInstance {
 }
 
 /// How many balls to leave out. Unless some are large, none need be looked at.
-fn excess_balls(balls: &[Ball], largest: f32, ration: &Ration, blend: f32) -> u32 {
+fn excess_balls(balls: &[Ball], largest: f32, fill_budget: &FillBudget, blend: f32) -> u32 {
     // A square as large as the ball's and its shadow's together.
-    let half = |radius: f32| Vec2::splat(1.8 * radius * ration.view.scale + 1.5);
-    if 4.0 * half(largest).element_product() * balls.len() as f32 <= ration.pixels() {
+    let half = |radius: f32| Vec2::splat(1.8 * radius * fill_budget.view.scale + 1.5);
+    if 4.0 * half(largest).element_product() * balls.len() as f32 <= fill_budget.pixels() {
         return 0;
     }
-    ration.excess(balls.iter().map(|ball| Quad {
-        center: ration.view.to_pixel(ball.previous.position.lerp(ball.pose.position, blend)),
+    fill_budget.excess(balls.iter().map(|ball| Quad {
+        center: fill_budget.view.to_pixel(ball.previous.position.lerp(ball.pose.position, blend)),
         half: half(ball.radius),
     }))
 }
@@ -145,8 +145,8 @@ impl Renderer {
         self.parts.prepare(gpu, &self.pipelines, frame);
         let (unit, in_software) =
             (frame.board.ball_radius * view.scale, self.pipelines.in_software);
-        let ration = Ration { view: *view, target: size, unit, in_software };
-        self.parts.ration(&ration, blend);
+        let fill_budget = FillBudget { view: *view, target: size, unit, in_software };
+        self.parts.limit_fill(&fill_budget, blend);
 
         for flash in &frame.flashes {
             effects::flash(
@@ -172,7 +172,7 @@ impl Renderer {
             }),
         );
         self.ball_shadows = largest * view.scale > SHADOW_RADIUS;
-        self.balls.left_out = excess_balls(&frame.balls, largest, &ration, blend);
+        self.balls.left_out = excess_balls(&frame.balls, largest, &fill_budget, blend);
 
         for screen in [false, true] {
             self.text.begin(size);
@@ -188,11 +188,11 @@ impl Renderer {
             .for_each(|mark| mark.trace(&mut self.marks.items, &mut self.text, view));
 
         for pieces in [&mut self.under_balls, &mut self.bursts, &mut self.marks] {
-            pieces.ration(&ration, |piece| piece.quad(&ration, blend));
+            pieces.limit_fill(&fill_budget, |piece| piece.quad(&fill_budget, blend));
             pieces.upload(gpu);
             pieces.items.clear();
         }
-        self.text.glyphs.ration(&ration, Glyph::quad);
+        self.text.glyphs.limit_fill(&fill_budget, Glyph::quad);
         self.text.upload(gpu);
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::Gpu;
-use super::ration::{Quad, Ration};
+use super::fill_budget::{FillBudget, Quad};
 
 /// The largest buffer that every device allows.
 pub(super) const MAX_BYTES: usize = 256 << 20;
@@ -55,8 +55,8 @@ impl<T: Pod> Stream<T> {
     }
 
     /// Leaves out the `items` that would paint too many pixels.
-    pub fn ration(&mut self, ration: &Ration, quad: impl Fn(&T) -> Quad) {
-        self.left_out = ration.excess(self.items.iter().map(quad));
+    pub fn limit_fill(&mut self, fill_budget: &FillBudget, quad: impl Fn(&T) -> Quad) {
+        self.left_out = fill_budget.excess(self.items.iter().map(quad));
     }
 
     /// Draws a quad for each uploaded instance in `range`.

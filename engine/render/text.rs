@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::atlas::{self, Atlas, CAP_HEIGHT, SPREAD, TEXELS_PER_EM};
+use super::fill_budget::Quad;
 use super::pipelines::{Pipelines, Sheet};
-use super::ration::Quad;
 use super::stream::Stream;
 use super::{Gpu, View};
 use crate::frame::{Align, Color, Label};

@@ -10,9 +10,9 @@ use super::entries::entries;
 use super::{Bindings, Param, released, sandbox, timers};
 use crate::fault::{did_you_mean, nearest};
 use crate::physics::TICKS_PER_SECOND;
-use crate::world::field::{Field, HUGE, Initial, Range, Type, option};
-use crate::world::kinds::Native;
-use crate::world::value::{Value, whole};
+use crate::world::schema::field::{Field, HUGE, Initial, Range, Type, option};
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::{Value, whole};
 use crate::world::{Adjust, CameraRequest, Identity, KEYS, Thing};
 
 const MOST_PARAMS: usize = 1000;

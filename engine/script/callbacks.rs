@@ -11,7 +11,7 @@ use super::{Bindings, sandbox};
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
 use crate::world::Thing;
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 
 const MOST_FAULTS: usize = 100;
 /// What a call from the engine costs, however little the function does.

@@ -11,9 +11,9 @@ use super::define::Kind;
 use super::entries::{entries, missing_field};
 use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
-use crate::world::field::{Field, Initial, Key, Type, scaled};
-use crate::world::kinds::Native;
-use crate::world::value::Value;
+use crate::world::schema::field::{Field, Initial, Key, Type, scaled};
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::Value;
 use crate::world::{BallDraft, Thing, World};
 
 /// A ball that is yet to be added, and its `data`.

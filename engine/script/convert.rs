@@ -7,8 +7,8 @@ use super::handle::Handle;
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
 use crate::world::Thing;
-use crate::world::field::{Field, Initial, Key, Range, Type, option};
-use crate::world::value::{Note, Paint, Spelling, VOICES, Value, voice_named, whole};
+use crate::world::schema::field::{Field, Initial, Key, Range, Type, option};
+use crate::world::schema::value::{Note, Paint, Spelling, VOICES, Value, voice_named, whole};
 
 const LONGEST_TEXT: usize = 10_000;
 const LONGEST_NAME: usize = 200;

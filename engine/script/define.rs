@@ -15,8 +15,8 @@ use super::methods::Method;
 use super::{Bindings, released, sandbox};
 use crate::fault::{Fault, did_you_mean};
 use crate::rules::Rules;
-use crate::world::field::{Field, Initial, Key, Range, Type, option, usual_spelling};
-use crate::world::kinds::Native;
+use crate::world::schema::field::{Field, Initial, Key, Range, Type, option, usual_spelling};
+use crate::world::schema::kinds::Native;
 
 const MOST_KINDS: usize = 1000;
 const MOST_FIELDS: usize = 200;

@@ -9,8 +9,8 @@ use super::convert::shown;
 use super::handle::Handle;
 use super::plain::Reader;
 use crate::world::Thing;
-use crate::world::field::{Field, Key, Type};
-use crate::world::value::Value;
+use crate::world::schema::field::{Field, Key, Type};
+use crate::world::schema::value::Value;
 
 impl Bindings {
     pub(super) fn describe(&self, thing: Thing) -> Vec<(String, String)> {

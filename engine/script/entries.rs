@@ -5,8 +5,8 @@ use mlua::{Lua, Value as LuaValue};
 use super::convert::shown;
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
-use crate::world::field::{Field, Initial, usual_spelling};
-use crate::world::value::Value;
+use crate::world::schema::field::{Field, Initial, usual_spelling};
+use crate::world::schema::value::Value;
 
 /// The entries of a table of fields, each with its field's index, in the order of the fields.
 ///

@@ -16,9 +16,9 @@ use super::entries::unknown_field;
 use super::methods::Method;
 use super::quick::Shelf;
 use super::{Bindings, quick, sandbox};
-use crate::world::field::{Field, Key, Type};
-use crate::world::kinds::Native;
-use crate::world::value::Value;
+use crate::world::schema::field::{Field, Key, Type};
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::Value;
 use crate::world::{Departed, Thing};
 
 /// A key in a handle's own table. No field's name is a number.

@@ -8,8 +8,8 @@ use super::convert::number;
 use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
 use crate::world::Thing;
-use crate::world::field::{Field, Initial, Key, Range};
-use crate::world::kinds::Native;
+use crate::world::schema::field::{Field, Initial, Key, Range};
+use crate::world::schema::kinds::Native;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Method {

@@ -8,7 +8,7 @@ use super::callbacks::{Culprit, each_by_id};
 use super::convert::{number_of, shown};
 use crate::fault::Origin;
 use crate::world::Thing;
-use crate::world::field::Range;
+use crate::world::schema::field::Range;
 
 impl Bindings {
     /// Puts parts that are new to their paths in place, and sweeps all to where they are at `next`.

@@ -12,8 +12,8 @@ use super::callbacks::Hook;
 use super::{Bindings, effort_cost, sandbox};
 use crate::fault::Fault;
 use crate::world::Thing;
-use crate::world::field::{Field, Initial, Key, Type};
-use crate::world::value::{Value, whole};
+use crate::world::schema::field::{Field, Initial, Key, Type};
+use crate::world::schema::value::{Value, whole};
 
 type State = *mut ffi::lua_State;
 

@@ -3,7 +3,7 @@
 //! Any other name of the engine's is new, and a level from that time may use it for something of its
 //! own. So an author's definition wins over a new name, and old recordings see none of them.
 
-use crate::world::kinds::Native;
+use crate::world::schema::kinds::Native;
 
 /// In the `kugi` table, beside the kinds.
 const FUNCTIONS: &str = "bumper booster flipper after every task wait mode state define on time score stop find \

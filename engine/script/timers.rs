@@ -12,7 +12,7 @@ use super::convert::{number, shown};
 use super::sandbox::{self, Sandbox};
 use crate::fault::Origin;
 use crate::physics::TICKS_PER_SECOND;
-use crate::world::field::Range;
+use crate::world::schema::field::Range;
 
 const MOST_TIMERS: usize = 1_000_000;
 

@@ -40,7 +40,7 @@ impl Backend {
         }
     }
 
-    /// For the searches of `odds` and `check`, which never run by old rules.
+    /// The present physics, for the searches of `odds` and `check`, which never run by old rules.
     pub fn current(&self) -> &Physics {
         match self {
             Self::Current(physics) => physics,

@@ -31,7 +31,7 @@ enum Payee {
     #[default]
     Everyone,
     Live(usize),
-    /// By its place in `ended`.
+    /// A ball that has ended, by its index in `ended`.
     Ended(usize),
 }
 
@@ -41,11 +41,11 @@ pub(crate) struct Ledger {
     /// Balls made, less those that `solo` turned away.
     pub made: u64,
     pub last_id: u64,
-    /// In the order of their ends, for the caller to take between ticks.
+    /// The balls that have ended, in order, for the caller to take between ticks.
     pub ended: Vec<(Entry, Fate)>,
     /// Points scored on an empty board. The next ball gets them.
     pub unclaimed: f64,
-    /// By slot. While a ball lives, its score is short by `shared`.
+    /// The entry of each live ball, by slot. While a ball lives, its score is short by `shared`.
     entries: Vec<Option<Entry>>,
     live: u64,
     salt: u64,

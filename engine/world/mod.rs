@@ -1,22 +1,12 @@
 //! Physics and game state together, in plain Rust: things and their fields, names, score and input.
 
-mod adjust;
 mod backend;
-mod balls;
-mod board;
-mod carry;
-mod command;
-mod effects;
-mod emitter;
-pub(crate) mod field;
-mod form;
-pub(crate) mod kinds;
+mod edits;
 mod ledger;
-mod parts;
-mod pick;
-mod picture;
 mod random;
-pub(crate) mod value;
+pub(crate) mod schema;
+mod things;
+mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -27,19 +17,19 @@ use serde::Serialize;
 use crate::fault::{Fault, Origin};
 use crate::physics::{Host, Limit};
 use crate::rules::Rules;
-pub(crate) use adjust::{Adjust, Move};
 use backend::Backend;
-pub(crate) use balls::{Ball, BallDraft, Fate};
-pub(crate) use board::Board;
-pub(crate) use carry::Carry;
-pub(crate) use command::{Command, KEYS};
-pub(crate) use effects::CameraRequest;
-use field::{Field, Key, REFERENCE_RADIUS};
-use kinds::Native;
+pub(crate) use edits::adjust::{Adjust, Move};
+pub(crate) use edits::carry::Carry;
+pub(crate) use edits::command::{Command, KEYS};
 pub(crate) use ledger::{Entry, Sampling};
-pub(crate) use parts::Part;
-pub(crate) use pick::Grab;
-use value::Value;
+use schema::field::{Field, Key, REFERENCE_RADIUS};
+use schema::kinds::Native;
+use schema::value::Value;
+pub(crate) use things::balls::{Ball, BallDraft, Fate};
+pub(crate) use things::board::Board;
+pub(crate) use things::parts::Part;
+pub(crate) use view::effects::CameraRequest;
+pub(crate) use view::pick::Grab;
 
 /// A live ball or part, by its slot in the physics, or the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,15 +118,15 @@ pub(crate) struct World {
     pub board: Board,
     pub score: f64,
     pub pockets: BTreeMap<Arc<str>, u64>,
-    pub input: command::Input,
+    pub input: edits::command::Input,
     pub random: random::Streams,
-    pub effects: effects::Effects,
+    pub effects: view::effects::Effects,
     /// The level's file is running for the first time.
     pub loading: bool,
     /// The level has ended the run.
     pub stopped: bool,
     pub warnings: Vec<Fault>,
-    /// For the script to take, at once.
+    /// Things that have just been removed. The script takes these at once.
     pub departed: Vec<Departed>,
     pub ledger: Option<Box<ledger::Ledger>>,
 
@@ -153,10 +143,10 @@ pub(crate) struct World {
     complexity: usize,
     /// Bytes of text in all labels together.
     lettering: usize,
-    /// Of any ball so far.
+    /// The smallest radius that any ball has had so far.
     least_radius: f64,
-    declared: carry::Declarations,
-    adjustments: adjust::Adjustments,
+    declared: edits::carry::Declarations,
+    adjustments: edits::adjust::Adjustments,
     strays: Vec<u32>,
 }
 
@@ -169,9 +159,9 @@ impl World {
             board: Board::new(level),
             score: 0.0,
             pockets: BTreeMap::new(),
-            input: command::Input::default(),
+            input: edits::command::Input::default(),
             random: random::Streams::new(seed, stream),
-            effects: effects::Effects::default(),
+            effects: view::effects::Effects::default(),
             loading: true,
             stopped: false,
             warnings: Vec::new(),
@@ -188,8 +178,8 @@ impl World {
             complexity: 0,
             lettering: 0,
             least_radius: f64::INFINITY,
-            declared: carry::Declarations::default(),
-            adjustments: adjust::Adjustments::default(),
+            declared: edits::carry::Declarations::default(),
+            adjustments: edits::adjust::Adjustments::default(),
             strays: Vec::new(),
         };
         world.restart_physics();

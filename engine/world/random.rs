@@ -40,7 +40,7 @@ impl Streams {
         *self.for_scripts(loading) = Pcg64::seed_from_u64(seed ^ self.salt);
     }
 
-    /// From -0.5 up to 0.5.
+    /// A random number from -0.5 up to 0.5.
     pub(super) fn scatter(&mut self) -> f64 {
         (self.emitters.next_u64() >> 11) as f64 / (1u64 << 53) as f64 - 0.5
     }

@@ -83,6 +83,20 @@ fn imports_point_one_way() {
 }
 
 #[test]
+fn the_physics_has_layers_too() {
+    let layers = ["geometry", "bodies", "broadphase", "contacts", "events", "query"];
+    let sources: Vec<_> = sources().into_iter().filter(|it| it.module == "physics").collect();
+    assert!(sources.iter().filter(|it| it.code.contains("impl Physics")).count() <= 5);
+    for source in sources {
+        let folder = source.name.split(is_gap).nth(1).unwrap();
+        let Some(place) = layers.iter().position(|&layer| layer == folder) else { continue };
+        for later in &layers[place + 1..] {
+            assert!(!source.code.contains(&format!("{later}::")), "{} uses {later}", source.name);
+        }
+    }
+}
+
+#[test]
 fn each_large_library_stays_in_its_place() {
     let homes = [("mlua", "script"), ("wgpu", "render app"), ("winit", "app"), ("egui", "app")];
     for source in sources() {

@@ -5,7 +5,7 @@ use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, RichText, Ui};
 use super::theme::{self, bold, dim};
 use super::timeline::{self, Symbol};
 use super::{counted, figure, one_line};
-use crate::app::desk::{Action, Desk, Dialog};
+use crate::app::state::{Action, Dialog, UiState};
 use crate::live::{Request, SPEEDS, Snapshot};
 
 const HEIGHT: f32 = 34.0;
@@ -25,14 +25,14 @@ fn quiet_button(text: RichText) -> Button<'static> {
     Button::new(text).frame_when_inactive(false)
 }
 
-pub(super) fn top(ui: &mut Ui, desk: &mut Desk) {
-    let snapshot = desk.snapshot();
+pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
+    let snapshot = ui_state.snapshot();
     let frame = snapshot.reel.newest();
-    let is_picking = matches!(desk.dialog, Some(Dialog::Picker { .. }));
+    let is_picking = matches!(ui_state.dialog, Some(Dialog::Picker { .. }));
     let buttons = [
-        ("H for help", "Every key", desk.dialog == Some(Dialog::Help), Action::Help, 260.0),
-        ("Inspector", "Tab", desk.inspecting, Action::Inspector, 560.0),
-        ("Odds", "O", desk.shares.is_some(), Action::Odds, 620.0),
+        ("H for help", "Every key", ui_state.dialog == Some(Dialog::Help), Action::Help, 260.0),
+        ("Inspector", "Tab", ui_state.inspecting, Action::Inspector, 560.0),
+        ("Odds", "O", ui_state.shares.is_some(), Action::Odds, 620.0),
         ("Machines", "L", is_picking, Action::Picker, 420.0),
     ];
     bar(ui, Panel::top("top"), |ui| {
@@ -41,7 +41,7 @@ pub(super) fn top(ui: &mut Ui, desk: &mut Desk) {
         for (name, tip, is_open, action, least_width) in buttons {
             let text = dim(name).color(if is_open { theme::BRASS } else { theme::DIM });
             if width >= least_width && ui.add(quiet_button(text)).on_hover_text(tip).clicked() {
-                desk.act(action);
+                ui_state.act(action);
             }
         }
         from_left(ui, |ui| {
@@ -64,26 +64,26 @@ pub(super) fn top(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-pub(super) fn bottom(ui: &mut Ui, desk: &mut Desk) {
-    let snapshot = desk.snapshot();
+pub(super) fn bottom(ui: &mut Ui, ui_state: &mut UiState) {
+    let snapshot = ui_state.snapshot();
     bar(ui, Panel::bottom("bottom"), |ui| {
         let is_wide = ui.available_width() > 480.0;
         ui.spacing_mut().item_spacing.x = 6.0;
-        if is_wide && desk.is_muted() && ui.add(quiet_button(dim("muted"))).clicked() {
-            desk.act(Action::Mute);
+        if is_wide && ui_state.is_muted() && ui.add(quiet_button(dim("muted"))).clicked() {
+            ui_state.act(Action::Mute);
         }
         if !snapshot.unsaved.is_empty() && ui.available_width() > 300.0 {
             let moves = counted(snapshot.unsaved.len(), "move");
             let save = Button::new(RichText::new(format!("Save {moves}")).color(theme::BAR));
             if ui.add(save.fill(theme::BRASS)).on_hover_text("Ctrl+S").clicked() {
-                desk.act(Action::Save);
+                ui_state.act(Action::Save);
             }
             let undo = quiet_button(dim("Undo"));
             if is_wide && snapshot.can_undo && ui.add(undo).on_hover_text("Ctrl+Z").clicked() {
-                desk.send(Request::Undo);
+                ui_state.send(Request::Undo);
             }
         }
-        speed(ui, desk, &snapshot);
+        speed(ui, ui_state, &snapshot);
         if let Some(state) = state(&snapshot).filter(|_| ui.available_width() > 280.0) {
             ui.label(RichText::new(state).color(theme::BRASS));
         }
@@ -96,27 +96,27 @@ pub(super) fn bottom(ui: &mut Ui, desk: &mut Desk) {
                 (Symbol::Forward, "Step forward (.)", Request::Step(1), is_wide),
             ] {
                 if is_shown && timeline::button(ui, symbol).on_hover_text(tip).clicked() {
-                    desk.send(request);
+                    ui_state.send(request);
                 }
             }
             ui.add_space(8.0);
             ui.label(clock(snapshot.reel.newest().time));
             ui.add_space(8.0);
             if let Some(tick) = timeline::track(ui, &snapshot.timeline) {
-                desk.send(Request::Scrub(tick));
+                ui_state.send(Request::Scrub(tick));
             }
         });
     });
 }
 
-fn speed(ui: &mut Ui, desk: &Desk, snapshot: &Snapshot) {
+fn speed(ui: &mut Ui, ui_state: &UiState, snapshot: &Snapshot) {
     let times = |speed: f64| format!("{}×", figure(speed));
     let color = if snapshot.speed == 1.0 { theme::DIM } else { theme::BRASS };
     let button = ui.add(quiet_button(RichText::new(times(snapshot.speed)).color(color)));
     egui::Popup::menu(&button.on_hover_text("Speed ([ and ])")).show(|ui| {
         for speed in SPEEDS.into_iter().rev() {
             if ui.selectable_label(speed == snapshot.speed, times(speed)).clicked() {
-                desk.send(Request::Speed(speed));
+                ui_state.send(Request::Speed(speed));
             }
         }
     });

@@ -3,7 +3,7 @@
 use egui::{Frame, Margin, Ui, vec2};
 
 use super::theme::{self, bold, dim};
-use crate::app::desk::Desk;
+use crate::app::state::UiState;
 
 pub(super) const WIDTH: f32 = 640.0;
 
@@ -46,7 +46,7 @@ const GROUPS: [Group; 4] = [
     ("View", &[("Wheel", "Zoom"), ("Right Drag", "Pan"), ("F", "Fit"), ("F12", "Screenshot")]),
 ];
 
-pub(super) fn show(ui: &mut Ui, _: &mut Desk) {
+pub(super) fn show(ui: &mut Ui, _: &mut UiState) {
     ui.label(bold("Controls", 18.0));
     let count = if ui.available_width() > 0.9 * WIDTH { 2 } else { 1 };
     ui.columns(count, |columns| {

@@ -6,14 +6,14 @@ use egui::{DragValue, Frame, Label, RichText, ScrollArea, Slider, SliderClamping
 
 use super::theme::{self, bold, code, dim, heading, row};
 use super::{counted, one_line};
-use crate::app::desk::Desk;
+use crate::app::state::UiState;
 use crate::live::snapshot::Selection;
 use crate::live::{Request, Snapshot};
 use crate::machine::Param;
 use crate::physics::TICKS_PER_SECOND;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let snapshot = desk.snapshot();
+pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
+    let snapshot = state.snapshot();
     heading(ui, "Selection");
     match &snapshot.selection {
         Some(selection) => fields(ui, selection),
@@ -22,22 +22,22 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     if !snapshot.params.is_empty() {
         heading(ui, "Parameters");
         ui.add_enabled_ui(!snapshot.replaying, |ui| {
-            snapshot.params.iter().for_each(|param| slider(ui, desk, param));
+            snapshot.params.iter().for_each(|param| slider(ui, state, param));
         });
     }
     heading(ui, "Show");
     ui.horizontal_wrapped(|ui| {
-        ui.checkbox(&mut desk.arrows.velocities, "Velocities");
-        ui.checkbox(&mut desk.arrows.normals, "Contact normals");
+        ui.checkbox(&mut state.arrows.velocities, "Velocities");
+        ui.checkbox(&mut state.arrows.normals, "Contact normals");
     });
     heading(ui, "Time taken");
-    timing(ui, desk, &snapshot);
+    timing(ui, state, &snapshot);
     heading(ui, "Output");
     output(ui, &snapshot);
 }
 
-fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
-    let before = desk.tuned(&param.name).unwrap_or(param.value);
+fn slider(ui: &mut Ui, state: &mut UiState, param: &Param) {
+    let before = state.tuned(&param.name).unwrap_or(param.value);
     let mut value = before;
     let range = param.min.unwrap_or(f64::MIN)..=param.max.unwrap_or(f64::MAX);
     row(ui, one_line(&param.name, 60).into(), |ui| {
@@ -48,7 +48,7 @@ fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
         if param.value != param.default
             && ui.add(egui::Button::new(dim("reset")).frame(false)).clicked()
         {
-            desk.send(Request::SetParam(param.name.to_string(), None));
+            state.send(Request::SetParam(param.name.to_string(), None));
         }
     });
     if param.min.is_some() && param.max.is_some() {
@@ -56,11 +56,11 @@ fn slider(ui: &mut Ui, desk: &mut Desk, param: &Param) {
         ui.add(Slider::new(&mut value, range).show_value(false).clamping(SliderClamping::Edits));
     }
     if value != before {
-        desk.tune(&param.name, if param.whole { value.round() } else { value });
+        state.tune(&param.name, if param.whole { value.round() } else { value });
     }
 }
 
-fn timing(ui: &mut Ui, desk: &Desk, snapshot: &Snapshot) {
+fn timing(ui: &mut Ui, state: &UiState, snapshot: &Snapshot) {
     let (tick, picture) = (1.0 / TICKS_PER_SECOND, 1.0 / 60.0);
     let line = |ui: &mut Ui, name: &str, took: Option<Duration>, each: &str, budget: f64| {
         row(ui, name.into(), |ui| {
@@ -74,7 +74,7 @@ fn timing(ui: &mut Ui, desk: &Desk, snapshot: &Snapshot) {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 2.0);
         line(ui, "Physics", snapshot.timing.map(|timing| timing.physics), "tick", tick);
         line(ui, "Lua", snapshot.timing.map(|timing| timing.lua), "tick", tick);
-        line(ui, "Drawing", Some(desk.drawing), "frame", picture);
+        line(ui, "Drawing", Some(state.drawing), "frame", picture);
     });
     let frame = snapshot.reel.newest();
     let parts = counted(frame.scenery.len() + frame.lively.len(), "part");

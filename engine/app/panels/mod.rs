@@ -13,7 +13,7 @@ mod timeline;
 
 use egui::{Frame, Margin, Panel, Rect, ScrollArea, Ui};
 
-use super::desk::{Action, Desk, Dialog};
+use super::state::{Action, Dialog, UiState};
 use crate::fault::printable;
 pub(super) use theme::context;
 
@@ -22,42 +22,42 @@ const LEAST_ROOM: egui::Vec2 = egui::vec2(160.0, 140.0);
 const SIDE_WIDTH: f32 = 290.0;
 
 /// Returns the room that is left for the board.
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) -> Rect {
+pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
     let window = ui.max_rect();
     if window.width() < LEAST_ROOM.x || window.height() < LEAST_ROOM.y {
         return window;
     }
-    bars::top(ui, desk);
-    bars::bottom(ui, desk);
-    if desk.inspecting || desk.shares.is_some() {
-        side(ui, desk, SIDE_WIDTH.min(0.6 * window.width()));
+    bars::top(ui, state);
+    bars::bottom(ui, state);
+    if state.inspecting || state.shares.is_some() {
+        side(ui, state, SIDE_WIDTH.min(0.6 * window.width()));
     }
     let room = ui.available_rect_before_wrap();
-    banner::show(ui.ctx(), &desk.snapshot(), room);
-    match desk.dialog.clone() {
+    banner::show(ui.ctx(), &state.snapshot(), room);
+    match state.dialog.clone() {
         None => {}
-        Some(Dialog::Help) => dialog(ui, desk, help::WIDTH, help::show),
-        Some(Dialog::Picker { .. }) => dialog(ui, desk, picker::WIDTH, picker::show),
-        Some(Dialog::Copy) => dialog(ui, desk, question::WIDTH, question::copy),
+        Some(Dialog::Help) => dialog(ui, state, help::WIDTH, help::show),
+        Some(Dialog::Picker { .. }) => dialog(ui, state, picker::WIDTH, picker::show),
+        Some(Dialog::Copy) => dialog(ui, state, question::WIDTH, question::copy),
         Some(Dialog::Unsaved(to)) => {
-            dialog(ui, desk, question::WIDTH, |ui, desk| question::unsaved(ui, desk, &to));
+            dialog(ui, state, question::WIDTH, |ui, state| question::unsaved(ui, state, &to));
         }
     }
-    notices::show(ui.ctx(), desk, room);
+    notices::show(ui.ctx(), state, room);
     room
 }
 
-fn side(ui: &mut Ui, desk: &mut Desk, width: f32) {
+fn side(ui: &mut Ui, state: &mut UiState, width: f32) {
     let frame = Frame::new().fill(theme::PANEL);
     Panel::right("side").exact_size(width).resizable(false).frame(frame).show(ui, |ui| {
         // The scroll bar lies in the right margin.
         let area = ScrollArea::vertical().content_margin(Margin::symmetric(14, 4));
         area.auto_shrink(false).show(ui, |ui| {
-            if let Some(shares) = &desk.shares {
+            if let Some(shares) = &state.shares {
                 odds::show(ui, shares);
             }
-            if desk.inspecting {
-                inspector::show(ui, desk);
+            if state.inspecting {
+                inspector::show(ui, state);
             }
             ui.add_space(10.0);
         });
@@ -65,19 +65,19 @@ fn side(ui: &mut Ui, desk: &mut Desk, width: f32) {
 }
 
 /// A card in the middle of the window, which a click outside it closes.
-fn dialog(ui: &Ui, desk: &mut Desk, width: f32, content: impl FnOnce(&mut Ui, &mut Desk)) {
+fn dialog(ui: &Ui, state: &mut UiState, width: f32, content: impl FnOnce(&mut Ui, &mut UiState)) {
     let room = ui.ctx().content_rect().size() - egui::Vec2::splat(64.0);
-    let id = egui::Id::unique(desk.dialog.as_ref().map(std::mem::discriminant));
+    let id = egui::Id::unique(state.dialog.as_ref().map(std::mem::discriminant));
     let modal = egui::Modal::new(id)
         .frame(theme::card().inner_margin(20))
         .backdrop_color(egui::Color32::from_black_alpha(130))
         .show(ui.ctx(), |ui| {
             ui.set_width(width.min(room.x));
             ui.set_max_height(room.y);
-            ScrollArea::vertical().max_height(room.y).show(ui, |ui| content(ui, desk));
+            ScrollArea::vertical().max_height(room.y).show(ui, |ui| content(ui, state));
         });
-    if modal.backdrop_response.clicked() && desk.dialog.is_some() {
-        desk.act(Action::Escape);
+    if modal.backdrop_response.clicked() && state.dialog.is_some() {
+        state.act(Action::Escape);
     }
 }
 

@@ -5,14 +5,14 @@ use std::time::Duration;
 use egui::{Align2, Area, Context, Id, Order, Rect, RichText, vec2};
 
 use super::{clipped, theme};
-use crate::app::desk::Desk;
+use crate::app::state::UiState;
 use crate::live::snapshot::Notice;
 
 const FADE: Duration = Duration::from_millis(300);
 
-pub(super) fn show(context: &Context, desk: &Desk, room: Rect) {
-    let snapshot = desk.snapshot();
-    let showing = snapshot.notices.iter().chain(&desk.notice).filter(|it| !left(it).is_zero());
+pub(super) fn show(context: &Context, state: &UiState, room: Rect) {
+    let snapshot = state.snapshot();
+    let showing = snapshot.notices.iter().chain(&state.notice).filter(|it| !left(it).is_zero());
     // A refusal is not to be hidden by good news that follows it.
     let Some(notice) = showing.max_by_key(|notice| (notice.refusal, notice.posted)) else { return };
     let left = left(notice);

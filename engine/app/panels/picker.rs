@@ -6,17 +6,17 @@ use egui::epaint::RectShape;
 use egui::{Align2, Color32, Rect, Response, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::theme::{self, bold, dim};
-use crate::app::desk::{Action, Desk, Dialog};
 use crate::app::leaving::Answer;
 use crate::app::previews::SIZE;
+use crate::app::state::{Action, Dialog, UiState};
 use crate::sources::machine_summaries;
 
 const GAP: f32 = 10.0;
 const NAME_HEIGHT: f32 = 26.0;
 pub(super) const WIDTH: f32 = 5.0 * (SIZE.x + GAP) - GAP;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some(Dialog::Picker { mut highlight, .. }) = desk.dialog else { return };
+pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
+    let Some(Dialog::Picker { mut highlight, .. }) = state.dialog else { return };
     let machines: Vec<_> = machine_summaries().collect();
     let columns = (((ui.available_width() + GAP + 0.5) / (SIZE.x + GAP)) as usize).max(1);
     theme::row(ui, bold("Machines", 18.0), |ui| {
@@ -37,7 +37,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     for (row, machines) in machines.chunks(columns).enumerate() {
         ui.horizontal(|ui| {
             for (index, (name, _)) in (row * columns..).zip(machines) {
-                let response = card(ui, name, desk.previews.get(name), index == highlight);
+                let response = card(ui, name, state.previews.get(name), index == highlight);
                 if keyed == Some(index) && !response.hovered() {
                     response.scroll_to_me(None);
                 }
@@ -48,12 +48,12 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             }
         });
     }
-    if desk.previews.are_coming() {
+    if state.previews.are_coming() {
         ui.ctx().request_repaint_after(Duration::from_millis(50));
     }
-    desk.dialog = Some(Dialog::Picker { highlight, columns });
+    state.dialog = Some(Dialog::Picker { highlight, columns });
     if chosen {
-        desk.act(Action::Answer(Answer::Yes));
+        state.act(Action::Answer(Answer::Yes));
     }
 }
 

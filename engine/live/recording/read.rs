@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::wire::{self, FORMAT, Header, Line, MAGIC};
 use crate::fault::{Fault, Origin};
-use crate::live::take::{Event, Load, Take};
+use crate::live::run_log::{Event, Load, RunLog};
 use crate::machine::Setup;
 use crate::rules::{self, Rules};
 
@@ -20,7 +20,7 @@ pub(crate) struct Recording {
     /// The version of kugi that wrote it.
     pub(in crate::live) engine: String,
     /// At least one.
-    pub(in crate::live) takes: Vec<Take>,
+    pub(in crate::live) run_logs: Vec<RunLog>,
     /// The run ended, and was not killed.
     pub finished: bool,
 }
@@ -50,7 +50,7 @@ impl Recording {
         let (rules, engine) =
             header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?;
         let mut recording =
-            Self { origin: origin.clone(), engine, takes: Vec::new(), finished: false };
+            Self { origin: origin.clone(), engine, run_logs: Vec::new(), finished: false };
         for number in 2..u32::MAX {
             let bytes = next_line(LONGEST_LINE)?;
             let is_last = !bytes.ends_with(b"\n") && (bytes.len() as u64) < LONGEST_LINE;
@@ -65,7 +65,7 @@ impl Recording {
                 place.fault(format!("the recording is damaged: {why}"))
             })?;
         }
-        if recording.takes.is_empty() {
+        if recording.run_logs.is_empty() {
             return Err(origin.fault("the recording is cut off before the end of its level"));
         }
         recording.each_setup(|setup| setup.rules = rules);
@@ -74,7 +74,7 @@ impl Recording {
 
     /// In ticks, over all its restarts.
     pub fn length(&self) -> u64 {
-        self.takes.iter().map(|take| take.length).sum()
+        self.run_logs.iter().map(|run_log| run_log.length).sum()
     }
 
     /// Has the replay keep what frames and sounds need.
@@ -83,9 +83,9 @@ impl Recording {
     }
 
     fn each_setup(&mut self, change: impl Fn(&mut Setup)) {
-        for take in &mut self.takes {
-            change(&mut take.start.setup);
-            for (_, event) in &mut take.events {
+        for run_log in &mut self.run_logs {
+            change(&mut run_log.start.setup);
+            for (_, event) in &mut run_log.events {
                 if let Event::Reload(load) = event {
                     change(&mut load.setup);
                 }
@@ -100,13 +100,13 @@ impl Recording {
         match line {
             Line::Start { setup, sources } => {
                 let start = self.load(setup, sources)?;
-                self.takes.push(Take::new(start));
+                self.run_logs.push(RunLog::new(start));
             }
             Line::Reload { tick, setup, sources } => {
                 let load = self.load(setup, sources)?;
                 self.add_event(tick, Event::Reload(Box::new(load)))?;
             }
-            Line::Files(files) => self.take()?.last_load().sources.absorb(&files.into()),
+            Line::Files(files) => self.run_log()?.last_load().sources.absorb(&files.into()),
             Line::Input { tick, command } => {
                 self.add_event(tick, Event::Command(command.into()))?
             }
@@ -120,8 +120,8 @@ impl Recording {
         Ok(())
     }
 
-    fn take(&mut self) -> Result<&mut Take, String> {
-        self.takes.last_mut().ok_or_else(|| "it does not begin with a level".into())
+    fn run_log(&mut self) -> Result<&mut RunLog, String> {
+        self.run_logs.last_mut().ok_or_else(|| "it does not begin with a level".into())
     }
 
     fn load(&mut self, setup: wire::Setup, sources: Option<wire::Sources>) -> Result<Load, String> {
@@ -131,27 +131,27 @@ impl Recording {
         }
         let sources = match sources {
             Some(sources) => sources.into(),
-            None => self.take()?.last_load().sources.clone(),
+            None => self.run_log()?.last_load().sources.clone(),
         };
         Ok(Load { sources, setup })
     }
 
-    /// The last take, if it can have got as far as this tick.
-    fn reach(&mut self, tick: u64) -> Result<&mut Take, String> {
-        let take = self.take()?;
-        if tick > take.length + LONGEST_GAP {
-            return Err(format!("it jumps from tick {} to {tick}", take.length));
+    /// The last run, if it can have got as far as this tick.
+    fn reach(&mut self, tick: u64) -> Result<&mut RunLog, String> {
+        let run_log = self.run_log()?;
+        if tick > run_log.length + LONGEST_GAP {
+            return Err(format!("it jumps from tick {} to {tick}", run_log.length));
         }
-        Ok(take)
+        Ok(run_log)
     }
 
     fn add_event(&mut self, tick: u64, event: Event) -> Result<(), String> {
-        let take = self.reach(tick)?;
-        if tick < take.length {
-            return Err(format!("it goes back from tick {} to {tick}", take.length));
+        let run_log = self.reach(tick)?;
+        if tick < run_log.length {
+            return Err(format!("it goes back from tick {} to {tick}", run_log.length));
         }
-        take.events.push((tick, event));
-        take.length = tick;
+        run_log.events.push((tick, event));
+        run_log.length = tick;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::wire::{self, FORMAT, Header, Line};
 use crate::fault::{Fault, Origin};
-use crate::live::take::Load;
+use crate::live::run_log::Load;
 use crate::machine::Machine;
 use crate::rules;
 use crate::sources::Sources;

@@ -7,7 +7,7 @@ use super::Session;
 use crate::fault::Fault;
 use crate::live::ghosts::Ghosts;
 use crate::live::random_seed;
-use crate::live::take::Load;
+use crate::live::run_log::Load;
 use crate::machine::{Options, Rejected, Setup};
 use crate::sources::Sources;
 
@@ -131,7 +131,7 @@ impl Session {
         let setup = Setup { options, shown: self.shown, ..Setup::default() };
         let outcome = self.start(Load { sources, setup });
         if outcome.is_ok() {
-            (self.ghosts, self.hand, self.files) = Default::default();
+            (self.ghosts, self.selection, self.files) = Default::default();
             self.refresh_frame();
         }
         self.note_attempt(outcome, "opened");

@@ -2,11 +2,11 @@
 //!
 //! The clock is given from outside, and nothing here sleeps.
 
-mod hand;
 mod input;
 mod loading;
 mod publish;
 mod saving;
+mod selection;
 mod time;
 
 use std::collections::VecDeque;
@@ -78,7 +78,7 @@ pub(super) struct Session {
     received: u64,
     handled: u64,
     input: input::Input,
-    hand: hand::Hand,
+    selection: selection::Selection,
     files: loading::Files,
     notices: VecDeque<Notice>,
     view: publish::View,
@@ -114,7 +114,7 @@ impl Session {
             received: 0,
             handled: 0,
             input: input::Input::default(),
-            hand: hand::Hand::default(),
+            selection: selection::Selection::default(),
             files: loading::Files::default(),
             notices: VecDeque::new(),
             view: publish::View::default(),
@@ -171,7 +171,7 @@ impl Session {
                 Request::SetParam(name, value) => self.set_param(name, value),
                 Request::Select { at, reach } => drop(self.select(at, reach)),
                 Request::Press { at, reach } => self.press(at, reach),
-                Request::Drag(at) => self.hand.drag(at),
+                Request::Drag(at) => self.selection.drag(at),
                 Request::Release => self.release(),
                 Request::Undo => self.undo(),
                 Request::Save => self.save(),

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::Session;
 use crate::live::Wanted;
+use crate::live::run_log::Load;
 use crate::live::snapshot::{Arrow, Level, Reel, Selection, Snapshot, Timeline, Timing, Unsaved};
-use crate::live::take::Load;
 use crate::machine::{Machine, Probe};
 use crate::physics::Impact;
 use crate::world::{Move, Thing, World};
@@ -59,9 +59,9 @@ impl Session {
         self.changed = false;
         // While the past is being simulated, the inspector keeps what it had.
         if let Some(player) = self.viewed() {
-            let held = self.hand.is_holding();
+            let held = self.selection.is_holding();
             self.view.selection =
-                self.hand.selected.and_then(|id| select(&player.machine, id, held));
+                self.selection.selected.and_then(|id| select(&player.machine, id, held));
         }
         let level = self.level();
         let (player, wanted, shown) = (&self.run.player, self.view.wanted, self.shown_tick());
@@ -95,8 +95,8 @@ impl Session {
             unsaved: (world.unsaved_moves().iter().filter(|_| !self.run.is_replay()))
                 .map(|known| unsaved(&world, known))
                 .collect(),
-            can_undo: !self.hand.undos.is_empty(),
-            hover: self.hand.hover,
+            can_undo: !self.selection.undos.is_empty(),
+            hover: self.selection.hover,
             selection: self.view.selection.clone(),
             ghosts: self.ghosts.at(shown),
             timing: self.view.timing.filter(|_| wanted.timing),

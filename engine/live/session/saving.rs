@@ -5,10 +5,10 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::Session;
-use super::hand::Undo;
+use super::selection::Undo;
 use crate::edit;
 use crate::live::rewrite::rewrite;
-use crate::live::take::Load;
+use crate::live::run_log::Load;
 use crate::sources::Sources;
 
 impl Session {
@@ -62,8 +62,8 @@ impl Session {
         setup.unsaved.clear();
         let world = self.run.machine().world();
         let order = |id: u64| world.declared_ids().position(|declared| declared == id);
-        let selected = self.hand.selected.and_then(order);
-        let undone: Vec<_> = (self.hand.undos.iter())
+        let selected = self.selection.selected.and_then(order);
+        let undone: Vec<_> = (self.selection.undos.iter())
             .map(|undo| match undo {
                 Undo::Declared(adjust) => world.adjusted_id(adjust).and_then(order),
                 Undo::MadeRunning { .. } => None,
@@ -76,13 +76,13 @@ impl Session {
         self.files.rejected = None;
         let world = self.run.machine().world();
         let id_of = |order: Option<usize>| world.declared_ids().nth(order?);
-        self.hand.selected = id_of(selected).or(self.hand.selected);
+        self.selection.selected = id_of(selected).or(self.selection.selected);
         let renewed = |(undo, order): (&Undo, Option<usize>)| match undo {
             Undo::Declared(old) => world.adjust_for(id_of(order)?, old.point, old.to),
             Undo::MadeRunning { .. } => None,
         };
-        let undos = self.hand.undos.iter().zip(undone).filter_map(renewed);
-        self.hand.undos = undos.map(Undo::Declared).collect();
+        let undos = self.selection.undos.iter().zip(undone).filter_map(renewed);
+        self.selection.undos = undos.map(Undo::Declared).collect();
     }
 }
 

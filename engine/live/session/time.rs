@@ -92,8 +92,8 @@ impl Session {
         let awaited = self.is_awaited();
         let Some(past) = &mut self.past else { return };
         if past.next_work(awaited).is_some_and(|start| start <= self.now) {
-            let take = self.run.take();
-            let start = || Player::start(take.start.clone(), &self.run.console, true);
+            let run_log = self.run.run_log();
+            let start = || Player::start(run_log.start.clone(), &self.run.console, true);
             let mut player = match past.player.take().map_or_else(start, Ok) {
                 Ok(player) => player,
                 Err(rejected) => {
@@ -103,7 +103,7 @@ impl Session {
             };
             loop {
                 // Any divergence of a replay was told when it first came this way.
-                if player.play_event(take).is_none() {
+                if player.play_event(run_log).is_none() {
                     if player.tick == past.tick {
                         past.arrived = true;
                         break;
@@ -223,7 +223,7 @@ impl Session {
             self.tracer = Default::default();
             self.tracer.see(tick, self.history.at(tick));
             self.view.forget_after(0);
-            self.hand.forget_ids();
+            self.selection.forget_ids();
         }
         (self.version, self.changed) = (version, true);
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::recording::replay;
 use super::*;
 use crate::live::Recording;
-use crate::live::take::Event;
+use crate::live::run_log::Event;
 use crate::machine::{Machine, Options};
 use crate::rules::Rules;
 
@@ -36,7 +36,7 @@ fn every_recording_replays_to_its_hashes() {
 
 #[test]
 fn the_frozen_physics_gives_the_released_hashes_of_random_boards() {
-    let board = Recording::open(&folder().join("board1.kugi")).unwrap().takes.remove(0).start;
+    let board = Recording::open(&folder().join("board1.kugi")).unwrap().run_logs.remove(0).start;
     let rows = include_str!("../../../tests/fixtures/format2-boards.txt").lines().skip(1);
     assert_eq!(rows.clone().count(), 400);
     for row in rows {
@@ -65,12 +65,12 @@ fn modernised(load: &Load) -> (Sources, Setup) {
 #[test]
 fn every_recorded_level_runs_under_the_present_rules() {
     for path in recordings() {
-        for take in Recording::open(&path).unwrap().takes {
-            let (sources, setup) = modernised(&take.start);
+        for run_log in Recording::open(&path).unwrap().run_logs {
+            let (sources, setup) = modernised(&run_log.start);
             let mut machine = Machine::build(sources, setup, Rc::new(|_| {}))
                 .unwrap_or_else(|rejected| panic!("{path:?}: {}", rejected.fault));
             let mut ticks = 0;
-            for (tick, event) in take.events.iter().take_while(|(tick, _)| *tick <= 1200) {
+            for (tick, event) in run_log.events.iter().take_while(|(tick, _)| *tick <= 1200) {
                 for _ in std::mem::replace(&mut ticks, *tick)..*tick {
                     machine.tick().unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
                 }

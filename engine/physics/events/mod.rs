@@ -1,3 +1,187 @@
-//! Exact events.
+//! Exact events: each ball's and car's next one, their order, and what each does.
 
+mod cars;
+mod collision;
+mod impact;
+mod polygon;
+mod predict;
+mod prefetch;
+mod proxies;
 pub(crate) mod queue;
+mod renewal;
+mod schedule;
+mod sensor;
+
+use glam::DVec2;
+
+use super::bodies::{Mode, Scene};
+use super::broadphase::Broadphase;
+use super::clock::Phase;
+use super::contacts::Contacts;
+use super::{Event, Host};
+use predict::Predictor;
+use queue::Owner;
+pub(crate) use schedule::Schedule;
+use schedule::Target;
+
+/// Plays events, and keeps every plan true through changes.
+pub(crate) struct Events<'a> {
+    scene: &'a mut Scene,
+    broadphase: &'a mut Broadphase,
+    contacts: &'a mut Contacts,
+    schedule: &'a mut Schedule,
+}
+
+impl<'a> Events<'a> {
+    #[inline]
+    pub fn new(
+        scene: &'a mut Scene,
+        broadphase: &'a mut Broadphase,
+        contacts: &'a mut Contacts,
+        schedule: &'a mut Schedule,
+    ) -> Self {
+        Self { scene, broadphase, contacts, schedule }
+    }
+
+    #[inline(always)]
+    fn predictor(&self) -> Predictor<'_> {
+        let Self { scene, broadphase, contacts, schedule } = self;
+        Predictor { scene, broadphase, contacts, schedule }
+    }
+
+    /// Of the balls that are no longer stepped, those that need a plan: a new ball in flight has
+    /// none, and a new sleeper must look out for balls in flight.
+    pub fn lacking_plans(&mut self, mut unstepped: Vec<usize>) -> Vec<usize> {
+        let balls = &mut self.scene.balls;
+        unstepped.retain(|&ball| match balls.mode(ball) {
+            Mode::Flying => self.schedule.plan(ball).time == f64::INFINITY,
+            mode => mode == Mode::Asleep,
+        });
+        unstepped.iter().for_each(|&ball| balls.raise_version(ball));
+        unstepped
+    }
+
+    /// Plans for all that the solver has changed, and for `unplanned`, and opens the queue.
+    pub fn begin(&mut self, unplanned: &[usize]) {
+        self.update_moving_proxies();
+        self.plan_stepped_balls();
+        unplanned.iter().for_each(|&ball| self.plan(ball));
+        if self.scene.is_crowd() {
+            self.renew_flying_lists();
+        } else {
+            self.schedule.queue.open(self.scene.now(), self.scene.clock.step_end());
+        }
+        self.scene.clock.begin_events();
+        for index in 0..self.scene.solids.cars().len() {
+            self.plan_car(self.scene.solids.cars()[index] as usize);
+        }
+    }
+
+    /// Plays to the next event that is to be reported, or with `None` to the end of the step.
+    pub fn play(&mut self) -> Option<Event> {
+        while let Some(touch) = self.contacts.next_touch() {
+            if let Some(event) = self.begin_touch(touch) {
+                return Some(event);
+            }
+        }
+        while self.scene.budget.broken().is_none() {
+            let (time, owner) = self.schedule.queue.pop()?;
+            self.scene.clock.advance_to(time);
+            self.scene.budget.begin_event();
+            self.prefetch_events();
+            let (event, ball) = match owner {
+                Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
+                Owner::Car(car) => (self.play_car_event(car, time), None),
+            };
+            self.scene.budget.finish_event(ball);
+            if event.is_some() {
+                return event;
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn play_ball_event(&mut self, ball: usize) -> Option<Event> {
+        if self.schedule.crosses_first(ball) {
+            return self.cross(ball);
+        }
+        let plan = self.schedule.plan(ball);
+        let other = plan.other as usize;
+        match plan.target {
+            Target::Ball if plan.holds(self.scene) => return self.collide(ball, other),
+            Target::Collider if plan.holds(self.scene) => return self.hit(ball, other),
+            Target::Leash => self.broadphase.reanchor(self.scene, ball),
+            _ => {}
+        }
+        self.plan(ball);
+        None
+    }
+
+    /// Puts a ball somewhere without a journey.
+    pub fn place_ball(&mut self, ball: usize, position: DVec2) {
+        self.scene.balls.catch_up(ball, self.scene.now());
+        self.scene.balls.set_position(ball, position);
+        self.contacts.note_placed(self.scene, ball);
+        self.broadphase.place_ball(self.scene, ball);
+        self.broadphase.reset_sensors(self.scene, ball);
+        self.schedule.suspect_buried(ball);
+        self.restart(ball);
+    }
+
+    /// Wakes a ball whose motion has been changed from outside, and lets gravity have it.
+    pub fn restart(&mut self, ball: usize) {
+        self.scene.balls.catch_up_fully(ball, self.scene.now());
+        self.scene.balls.set_acceleration(ball, self.scene.gravity);
+        self.contacts.wake(self.scene, ball);
+        let near = [self.broadphase.balls_near(ball), self.broadphase.barriers_near(ball)];
+        self.scene.budget.add_effort((near[0].len() + near[1].len()) / 4);
+        self.replan(ball);
+    }
+
+    /// Voids others' plans against a ball whose path has changed, and makes its own.
+    #[inline]
+    fn replan(&mut self, ball: usize) {
+        self.void_plans_against(ball);
+        if self.scene.clock.phase() == Phase::Playing {
+            self.plan(ball);
+        }
+    }
+
+    #[inline]
+    fn void_plans_against(&mut self, ball: usize) {
+        self.scene.balls.raise_version(ball);
+        for index in 0..self.scene.solids.riders(Host::Ball(ball)).len() {
+            self.redirect(self.scene.solids.riders(Host::Ball(ball))[index] as usize);
+        }
+    }
+
+    fn plan(&mut self, ball: usize) {
+        self.plan_against(ball, true);
+    }
+
+    #[inline(always)]
+    fn plan_against(&mut self, ball: usize, balls_too: bool) {
+        let Some(plan) = self.predictor().next_event(ball, balls_too) else { return };
+        if self.broadphase.sensors_near(ball).is_empty() {
+            self.schedule.set_plan(ball, plan);
+        } else {
+            let crossing = self.predictor().next_crossing(ball, plan.time);
+            self.schedule.set_plans(ball, plan, crossing);
+        }
+    }
+
+    /// The solver has ruled out most pairs of balls for this step, so only the rest are looked at.
+    fn plan_stepped_balls(&mut self) {
+        for index in 0..self.contacts.stepped().len() {
+            let ball = self.contacts.stepped()[index] as usize;
+            let was_released = self.scene.balls.mode(ball) != Mode::Stepped;
+            self.plan_against(ball, was_released || self.contacts.has_swerved(ball));
+        }
+        for &[ball, other] in self.contacts.doubtful_pairs() {
+            if let Some(plan) = self.predictor().earlier_collision(ball as usize, other as usize) {
+                self.schedule.bring_forward(ball as usize, plan);
+            }
+        }
+    }
+}

@@ -58,7 +58,10 @@ fn an_authors_field_wins_over_a_new_field_or_method() {
     )
     .unwrap();
     let it = machine.world().find(&"it".into()).unwrap();
-    assert_eq!(machine.world().get(it, crate::world::field::Key::Thickness).number(), Some(0.0));
+    assert_eq!(
+        machine.world().get(it, crate::world::schema::field::Key::Thickness).number(),
+        Some(0.0)
+    );
     let mut shown = machine.script().describe(it);
     shown.retain(|(name, _)| name == "thickness");
     assert_eq!(shown, [("thickness".into(), "-6".into())]);
@@ -80,7 +83,10 @@ fn defaults_set_only_what_the_base_has() {
     )
     .unwrap();
     let it = machine.world().find(&"it".into()).unwrap();
-    assert_eq!(machine.world().get(it, crate::world::field::Key::Thickness).number(), Some(0.5));
+    assert_eq!(
+        machine.world().get(it, crate::world::schema::field::Key::Thickness).number(),
+        Some(0.5)
+    );
     for (defaults, expected) in [
         ("radios = 1", "a.lua:1: peg has no field 'radios'; did you mean 'radius'?"),
         ("radius = 'big'", "'radius' must be"),

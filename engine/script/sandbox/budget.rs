@@ -8,10 +8,11 @@ use std::ffi::c_int;
 
 use mlua::ffi;
 
+use super::chunks;
 use super::shared::{Shared, State, bytes_at, push_text};
+use super::stdlib::coroutines;
 use super::vm::{self, Work};
 use super::watchdog::{self, Watchdog};
-use super::{chunks, coroutines};
 use crate::fault::Fault;
 
 /// Instructions between two calls of the hook. It is prime, so that over the turns of a loop the

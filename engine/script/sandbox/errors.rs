@@ -288,5 +288,5 @@ unsafe extern "C-unwind" fn finish_call(l: State, status: c_int, _: ffi::lua_KCo
 pub(super) unsafe extern "C-unwind" fn traceback(l: State) -> c_int {
     let thread = if ffi::lua_isthread(l, 1) != 0 { ffi::lua_tothread(l, 1) } else { l };
     budget::spend(l, RUST_ERROR_COST + 20 * chunks::depth(thread) as u64);
-    super::library::original(l)
+    super::stdlib::original(l)
 }

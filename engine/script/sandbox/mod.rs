@@ -12,22 +12,13 @@
 mod budget;
 mod calls;
 mod chunks;
-mod coroutines;
 mod errors;
-mod library;
 mod memory;
-mod metatables;
 mod modules;
 mod names;
-mod numbers;
-mod order;
-mod pattern;
 mod reader;
-mod search;
 mod shared;
-mod snapshot;
-mod strings;
-mod tables;
+mod stdlib;
 #[cfg(test)]
 mod tests;
 mod vm;
@@ -75,7 +66,7 @@ impl Sandbox {
         memory::install(&lua, &shared)?;
         errors::install(&lua)?;
         calls::install(&lua)?;
-        library::install(&lua)?;
+        stdlib::install(&lua)?;
         let require_bundled = modules::install(&lua)?;
         shared.meter.refill(Budget::Load);
         // SAFETY: the main thread is live, and setting its hook cannot raise.
@@ -106,7 +97,7 @@ impl Sandbox {
     where
         R: FromLuaMulti,
     {
-        coroutines::resume_from_rust(&self.lua, &self.shared, thread, args)
+        stdlib::coroutines::resume_from_rust(&self.lua, &self.shared, thread, args)
     }
 }
 
@@ -190,7 +181,7 @@ pub(crate) fn sorted_pairs(lua: &Lua, table: &Table) -> mlua::Result<Vec<(Value,
     const MOST_ENTRIES: usize = 400_000;
     shared(lua);
     // SAFETY: this is a sandbox, `exec_raw` protects the call, and the table is the only value on the stack.
-    let flat: Table = unsafe { lua.exec_raw(table, |l| order::flatten(l))? };
+    let flat: Table = unsafe { lua.exec_raw(table, |l| stdlib::order::flatten(l))? };
     let count = flat.raw_len() / 2;
     if count > MOST_ENTRIES {
         return Err(raise(lua, format!("a table is over the limit of {MOST_ENTRIES} entries")));

@@ -6,9 +6,9 @@ use std::mem::MaybeUninit;
 use mlua::{Error, Function, Lua, Table, Value, ffi};
 
 use super::budget::{self, spend};
-use super::library::library_names;
 use super::reader::Reader;
 use super::shared::{Shared, State, bytes_at, fail, push_bytes};
+use super::stdlib::library_names;
 use super::{charge, chunks, errors, raise, watchdog};
 use crate::fault::Origin;
 use crate::sources::{File, LARGEST_FILE, decode};

@@ -1,0 +1,269 @@
+//! What the user has open and under way, and what each of their actions does.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::leaving::{Answer, Destination, Leaving};
+use super::panels::one_line;
+use super::previews::Previews;
+use super::shares::Shares;
+use super::user_camera::UserCamera;
+use crate::live::snapshot::Notice;
+use crate::live::{Live, Request, Snapshot, Wanted};
+use crate::sound::Speaker;
+use crate::sources::machine_summaries;
+use crate::world::Command;
+
+/// How long after a wish to quit the machine counts as stuck.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Something that a key or a button does.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Action {
+    Send(Request),
+    Gravity(i32),
+    Fit,
+    Save,
+    Inspector,
+    Odds,
+    Help,
+    Picker,
+    Mute,
+    Screenshot,
+    /// Closes the dialog, or with none, quits.
+    Escape,
+    /// Moves the picker's highlight by columns and rows.
+    Browse(isize, isize),
+    Answer(Answer),
+    Leave(Destination),
+    Drop(PathBuf),
+}
+
+/// A panel that lies over the board and takes the keys.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Dialog {
+    Help,
+    Picker {
+        highlight: usize,
+        columns: usize,
+    },
+    /// Whether to copy a bundled machine, so that it can be saved.
+    Copy,
+    /// What to do with unsaved moves.
+    Unsaved(Destination),
+}
+
+pub(super) struct UiState<'a> {
+    pub user_camera: UserCamera,
+    pub dialog: Option<Dialog>,
+    pub inspecting: bool,
+    /// The arrows that the inspector shows while it is open.
+    pub arrows: Wanted,
+    pub shares: Option<Shares>,
+    pub previews: Previews,
+    pub wants_screenshot: bool,
+    /// The window's own latest message. The machine's are in its snapshots.
+    pub notice: Option<Notice>,
+    /// The mean time that recent pictures took to build and submit.
+    pub drawing: Duration,
+    /// The user has asked twice to quit, and the machine has not answered.
+    pub gives_up: bool,
+    /// When the user asked to quit, if that is still under way.
+    quitting: Option<Instant>,
+    live: &'a Live,
+    snapshot: Arc<Snapshot>,
+    /// The ticket of the last request.
+    sent: Cell<u64>,
+    wanted: Wanted,
+    speaker: Speaker,
+    leaving: Option<Leaving>,
+    /// A parameter's name and value, on their way to the machine under a ticket.
+    tuning: Option<(Arc<str>, f64, u64)>,
+    /// The ticket of a change of gravity whose outcome has yet to be told.
+    gravity: Option<u64>,
+}
+
+impl<'a> UiState<'a> {
+    pub fn new(live: &'a Live) -> Self {
+        Self {
+            user_camera: UserCamera::default(),
+            dialog: None,
+            inspecting: false,
+            arrows: Wanted::default(),
+            shares: None,
+            previews: Previews::default(),
+            wants_screenshot: false,
+            notice: None,
+            drawing: Duration::ZERO,
+            gives_up: false,
+            quitting: None,
+            live,
+            snapshot: live.snapshot(),
+            sent: Cell::new(0),
+            wanted: Wanted::default(),
+            speaker: Speaker::new(),
+            leaving: None,
+            tuning: None,
+            gravity: None,
+        }
+    }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        Arc::clone(&self.snapshot)
+    }
+
+    pub fn send(&self, request: Request) {
+        self.sent.set(self.live.send(request));
+    }
+
+    pub fn title(&self) -> String {
+        let mark = if self.snapshot.unsaved.is_empty() { "" } else { "* " };
+        format!("{mark}{} - Kugi", one_line(&self.snapshot.reel.newest().board.title, 80))
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.speaker.is_muted()
+    }
+
+    /// Whether the level has no file of its own to save into.
+    pub fn is_bundled(&self) -> bool {
+        self.snapshot.level.sources.path().is_none() && !self.snapshot.replaying
+    }
+
+    /// Shows what has happened, or why it has not.
+    pub fn tell(&mut self, outcome: Result<String, String>) {
+        let refusal = outcome.is_err();
+        let (Ok(text) | Err(text)) = outcome;
+        self.notice = Some(Notice { text, refusal, posted: Instant::now() });
+    }
+
+    pub fn note_drawing(&mut self, took: Duration) {
+        self.drawing = (self.drawing * 15 + took.min(Duration::from_millis(250))) / 16;
+    }
+
+    pub fn tune(&mut self, name: &Arc<str>, value: f64) {
+        self.send(Request::SetParam(name.to_string(), Some(value)));
+        self.tuning = Some((Arc::clone(name), value, self.sent.get()));
+    }
+
+    /// The value that a parameter is about to have.
+    pub fn tuned(&self, name: &str) -> Option<f64> {
+        self.tuning.as_ref().filter(|(tuned, ..)| **tuned == *name).map(|&(_, value, _)| value)
+    }
+
+    /// Catches up with the machine, and goes on with whatever waited for it. Returns whether it had news.
+    pub fn update(&mut self) -> bool {
+        self.speaker.play(&self.live.take_sounds());
+        let earlier = std::mem::replace(&mut self.snapshot, self.live.snapshot());
+        let snapshot = self.snapshot();
+        if earlier.level.sources.name() != snapshot.level.sources.name() {
+            self.user_camera = UserCamera::default();
+        }
+        if let Some(shares) = &mut self.shares {
+            shares.update(&snapshot.level);
+        }
+        let wanted = if self.inspecting {
+            Wanted { timing: true, ..self.arrows }
+        } else {
+            Wanted::default()
+        };
+        if std::mem::replace(&mut self.wanted, wanted) != wanted {
+            self.send(Request::Inspect(wanted));
+        }
+        let is_handled = |ticket: u64| ticket <= snapshot.handled;
+        self.tuning.take_if(|(.., ticket)| is_handled(*ticket));
+        if self.gravity.take_if(|ticket| is_handled(*ticket)).is_some() {
+            let gravity = f64::from(snapshot.reel.newest().board.gravity.length());
+            self.tell(Ok(format!("gravity {}", super::panels::figure(gravity))));
+        }
+        if let Some(leaving) = self.leaving.take_if(|leaving| is_handled(leaving.after)) {
+            if snapshot.unsaved.is_empty() {
+                self.send(leaving.to.request());
+            } else {
+                (self.dialog, self.quitting) = (Some(Dialog::Unsaved(leaving.to)), None);
+            }
+        }
+        if self.is_stuck() {
+            let loss = if snapshot.unsaved.is_empty() { "" } else { ", and lose your moves" };
+            self.tell(Err(format!("the level is busy; quit again to leave at once{loss}")));
+        }
+        !Arc::ptr_eq(&earlier, &snapshot)
+    }
+
+    fn is_stuck(&self) -> bool {
+        self.quitting.is_some_and(|asked| asked.elapsed() > PATIENCE)
+    }
+
+    pub fn act(&mut self, action: Action) {
+        match action {
+            Action::Send(request) => self.send(request),
+            Action::Gravity(notches) => {
+                self.send(Request::Command(Command::Gravity(notches)));
+                self.gravity = Some(self.sent.get());
+            }
+            Action::Fit => self.user_camera.fit(self.snapshot.reel.newest()),
+            Action::Save if self.is_bundled() => self.dialog = Some(Dialog::Copy),
+            Action::Save => self.send(Request::Save),
+            Action::Inspector => self.inspecting = !self.inspecting,
+            Action::Odds => self.shares = self.shares.is_none().then(Shares::default),
+            Action::Help => self.toggle(Dialog::Help),
+            Action::Picker => {
+                let name = self.snapshot.level.sources.name();
+                let is_running = |(machine, _)| name.ends_with(&format!("{machine}.lua"));
+                let highlight = machine_summaries().position(is_running).unwrap_or(0);
+                self.toggle(Dialog::Picker { highlight, columns: 1 });
+            }
+            Action::Mute => {
+                self.speaker.set_muted(!self.is_muted());
+                self.tell(Ok(if self.is_muted() { "sound off" } else { "sound on" }.into()));
+            }
+            Action::Screenshot => self.wants_screenshot = true,
+            Action::Escape if self.dialog.is_some() => self.dialog = None,
+            Action::Escape => self.act(Action::Leave(Destination::Quit)),
+            Action::Browse(across, down) => {
+                if let Some(Dialog::Picker { highlight, columns }) = &mut self.dialog {
+                    let moved = highlight.saturating_add_signed(across + down * *columns as isize);
+                    *highlight = moved.min(machine_summaries().count().saturating_sub(1));
+                }
+            }
+            Action::Answer(answer) => self.answer(answer),
+            Action::Leave(Destination::Quit) if self.is_stuck() => self.gives_up = true,
+            Action::Leave(to) => {
+                self.quitting =
+                    (to == Destination::Quit).then(|| self.quitting.unwrap_or_else(Instant::now));
+                self.dialog = None;
+                self.leaving = Some(Leaving { to, after: self.sent.get() });
+            }
+            Action::Drop(path) => match Destination::dropped(path) {
+                Ok(to) => self.act(Action::Leave(to)),
+                Err(why) => self.tell(Err(why)),
+            },
+        }
+    }
+
+    fn toggle(&mut self, dialog: Dialog) {
+        let kind = std::mem::discriminant::<Dialog>;
+        let is_open = self.dialog.as_ref().map(kind) == Some(kind(&dialog));
+        self.dialog = (!is_open).then_some(dialog);
+    }
+
+    fn answer(&mut self, answer: Answer) {
+        match (self.dialog.take(), answer) {
+            (Some(Dialog::Picker { highlight, .. }), Answer::Yes) => {
+                if let Some((name, _)) = machine_summaries().nth(highlight) {
+                    self.act(Action::Leave(Destination::Level(name.into())));
+                }
+            }
+            (Some(Dialog::Copy), Answer::Yes) => self.send(Request::SaveCopy),
+            // If the save is refused, the moves are still unsaved, and the question comes back.
+            (Some(Dialog::Unsaved(to)), Answer::Yes) => {
+                self.send(if self.is_bundled() { Request::SaveCopy } else { Request::Save });
+                self.act(Action::Leave(to));
+            }
+            (Some(Dialog::Unsaved(to)), Answer::Discard) => self.send(to.request()),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,376 @@
+//! The balls: what each is made of, and the path that it is on.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use glam::DVec2;
+
+use super::slots::Slots;
+use crate::memory::{self, fetch_item};
+use crate::physics::BallState;
+use crate::physics::geometry::placement::rotation;
+use crate::physics::geometry::sweep::Relative;
+
+/// A parabola from time `since`. It is all that prediction reads of a neighbour, so it fills one
+/// cache line.
+///
+/// Reading it never changes it: going along a path in two parts rounds differently than in one, and
+/// would alter the run.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Trajectory {
+    pub position: DVec2,
+    pub velocity: DVec2,
+    pub acceleration: DVec2,
+    pub since: f64,
+    pub radius: f64,
+}
+
+impl Trajectory {
+    #[inline]
+    pub fn at(&self, time: f64) -> Relative {
+        Relative::parabola(self.position, self.velocity, self.acceleration).after(time - self.since)
+    }
+
+    #[inline]
+    pub fn position_at(&self, time: f64) -> DVec2 {
+        self.at(time).position
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// The slot holds no ball.
+    #[default]
+    Gone,
+    /// It touches nothing, and is left alone until its next event.
+    Flying,
+    /// It goes through the solver every step.
+    Stepped,
+    Asleep,
+}
+
+/// What is often read of a neighbour, kept small so that many fit the cache.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Status {
+    /// Changes with the ball's path, which voids the plans that others made against it.
+    pub version: u32,
+    pub mode: Mode,
+    /// Contacts bent its path in this step.
+    pub supported: bool,
+    /// Another ball presses on it.
+    pub packed: bool,
+    /// Its path in this step is bent to ease an overlap apart.
+    pub drifting: bool,
+}
+
+/// What an impact reads besides the path, in one cache line.
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Ball {
+    /// As it was when the path began.
+    angle: f64,
+    pub spin: f64,
+    pub inverse_mass: f64,
+    pub restitution: f64,
+    pub friction: f64,
+    pub drag: f64,
+    /// The ball's true velocity less that of its path. The solver's path only leads to the right
+    /// place, so this is added when the step ends or an impact interrupts it.
+    pub owed: DVec2,
+}
+
+/// What is seldom read.
+#[derive(Clone, Default)]
+struct History {
+    mass: f64,
+    /// The solid that it last hit, and when.
+    last_hit: Option<(u32, f64)>,
+}
+
+/// Every ball, by slot.
+#[derive(Default)]
+pub(crate) struct Balls {
+    paths: Vec<Trajectory>,
+    statuses: Vec<Status>,
+    balls: Vec<Ball>,
+    histories: Vec<History>,
+    slots: Slots,
+    /// How many live balls have each radius. The key is its bits, which sort as radii do.
+    radii: BTreeMap<u64, u32>,
+}
+
+impl Index<usize> for Balls {
+    type Output = Ball;
+
+    #[inline]
+    fn index(&self, ball: usize) -> &Ball {
+        &self.balls[ball]
+    }
+}
+
+impl Balls {
+    /// The most balls that there have been at once.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.paths.len()
+    }
+
+    #[inline]
+    pub fn paths(&self) -> &[Trajectory] {
+        &self.paths
+    }
+
+    #[inline]
+    pub fn path(&self, ball: usize) -> &Trajectory {
+        &self.paths[ball]
+    }
+
+    #[inline]
+    pub fn radius(&self, ball: usize) -> f64 {
+        self.paths[ball].radius
+    }
+
+    #[inline]
+    pub fn status(&self, ball: usize) -> Status {
+        self.statuses[ball]
+    }
+
+    #[inline]
+    pub fn mode(&self, ball: usize) -> Mode {
+        self.statuses[ball].mode
+    }
+
+    pub fn is_live(&self, ball: usize) -> bool {
+        self.mode(ball) != Mode::Gone
+    }
+
+    pub fn mass(&self, ball: usize) -> f64 {
+        self.histories[ball].mass
+    }
+
+    /// The solid that it last hit, and when.
+    pub fn last_hit(&self, ball: usize) -> Option<(usize, f64)> {
+        self.histories[ball].last_hit.map(|(solid, time)| (solid as usize, time))
+    }
+
+    pub fn smallest_radius(&self) -> f64 {
+        self.radii.first_key_value().map_or(f64::INFINITY, |(&bits, _)| f64::from_bits(bits))
+    }
+
+    pub fn state(&self, ball: usize, time: f64) -> BallState {
+        let (path, body) = (&self.paths[ball], &self.balls[ball]);
+        let Relative { position, velocity, .. } = path.at(time);
+        BallState {
+            position,
+            velocity: velocity + body.owed,
+            angle: self.angle(ball, time),
+            spin: body.spin,
+            radius: path.radius,
+            mass: self.mass(ball),
+            restitution: body.restitution,
+            friction: body.friction,
+            drag: body.drag,
+        }
+    }
+
+    #[inline]
+    pub fn angle(&self, ball: usize, time: f64) -> f64 {
+        self.balls[ball].angle + self.balls[ball].spin * (time - self.paths[ball].since)
+    }
+
+    /// The direction from `b` to `a`, and the gap between them, when `a` is `offset` from `b`.
+    #[inline]
+    pub fn between(&self, a: usize, b: usize, offset: DVec2) -> (DVec2, f64) {
+        let distance = offset.length();
+        let gap = distance - self.radius(a) - self.radius(b);
+        if distance > 0.0 {
+            return (offset / distance, gap);
+        }
+        // Balls at one point fan out by the golden angle.
+        let way = rotation(137.508 * (a + b) as f64 + 61.0 * a.min(b) as f64);
+        (if a < b { way } else { -way }, gap)
+    }
+
+    /// Adds a ball in flight, and returns its slot.
+    pub fn add(&mut self, state: &BallState, gravity: DVec2, now: f64) -> usize {
+        let ball = self.slots.take().unwrap_or_else(|| {
+            memory::push(&mut self.paths, Trajectory::default());
+            memory::push(&mut self.balls, Ball::default());
+            self.statuses.push(Status::default());
+            self.histories.push(History::default());
+            self.paths.len() - 1
+        });
+        let version = self.statuses[ball].version;
+        self.statuses[ball] = Status { version, mode: Mode::Flying, ..Status::default() };
+        (self.paths[ball].radius, self.histories[ball].last_hit) = (state.radius, None);
+        self.count_radius(state.radius, 1);
+        self.write(ball, state, gravity, now);
+        ball
+    }
+
+    pub fn write(&mut self, ball: usize, state: &BallState, gravity: DVec2, now: f64) {
+        let BallState { position, velocity, radius, angle, spin, .. } = *state;
+        if radius != self.radius(ball) {
+            self.count_radius(self.radius(ball), -1);
+            self.count_radius(radius, 1);
+        }
+        self.paths[ball] =
+            Trajectory { position, velocity, acceleration: gravity, since: now, radius };
+        let BallState { mass, restitution, friction, drag, .. } = *state;
+        let (inverse_mass, owed) = (mass.recip(), DVec2::ZERO);
+        self.balls[ball] = Ball { angle, spin, inverse_mass, restitution, friction, drag, owed };
+        self.histories[ball].mass = mass;
+    }
+
+    pub fn remove(&mut self, ball: usize) {
+        self.count_radius(self.radius(ball), -1);
+        self.set_mode(ball, Mode::Gone);
+        self.raise_version(ball);
+        self.slots.release(ball);
+    }
+
+    pub(super) fn recycle_slots(&mut self) {
+        self.slots.recycle();
+    }
+
+    fn count_radius(&mut self, radius: f64, change: i32) {
+        let count = self.radii.entry(radius.to_bits()).or_default();
+        *count = count.wrapping_add_signed(change);
+        if *count == 0 {
+            self.radii.remove(&radius.to_bits());
+        }
+    }
+
+    #[inline]
+    pub fn set_mode(&mut self, ball: usize, mode: Mode) {
+        self.statuses[ball].mode = mode;
+    }
+
+    #[inline]
+    pub fn set_packed(&mut self, ball: usize, packed: bool) {
+        self.statuses[ball].packed = packed;
+    }
+
+    #[inline]
+    pub fn raise_version(&mut self, ball: usize) {
+        self.statuses[ball].version = self.statuses[ball].version.wrapping_add(1);
+    }
+
+    pub fn note_hit(&mut self, ball: usize, solid: usize, now: f64) {
+        self.histories[ball].last_hit = Some((solid as u32, now));
+    }
+
+    /// Restarts the ball's path from `now`.
+    #[inline]
+    pub fn catch_up(&mut self, ball: usize, now: f64) {
+        self.balls[ball].angle = self.angle(ball, now);
+        let path = &mut self.paths[ball];
+        let Relative { position, velocity, .. } = path.at(now);
+        (path.position, path.velocity, path.since) = (position, velocity, now);
+    }
+
+    /// The same, with the velocity that it truly has. That of the solver's path includes pushing
+    /// overlap out, which an impact would turn into energy.
+    #[inline]
+    pub fn catch_up_fully(&mut self, ball: usize, now: f64) {
+        self.catch_up(ball, now);
+        self.paths[ball].velocity += std::mem::take(&mut self.balls[ball].owed);
+    }
+
+    // The rest change a path at its start, so the ball must have been caught up.
+
+    pub fn set_position(&mut self, ball: usize, position: DVec2) {
+        self.paths[ball].position = position;
+    }
+
+    #[inline]
+    pub fn set_velocity(&mut self, ball: usize, velocity: DVec2) {
+        self.paths[ball].velocity = velocity;
+    }
+
+    #[inline]
+    pub fn set_acceleration(&mut self, ball: usize, acceleration: DVec2) {
+        self.paths[ball].acceleration = acceleration;
+    }
+
+    #[inline]
+    pub fn set_spin(&mut self, ball: usize, spin: f64) {
+        self.balls[ball].spin = spin;
+    }
+
+    /// Applies impulses along and across `normal`, at the point of the rim that faces against it.
+    #[inline]
+    pub fn strike(&mut self, ball: usize, normal: DVec2, impulse: f64, friction_impulse: f64) {
+        let (path, body) = (&mut self.paths[ball], &mut self.balls[ball]);
+        path.velocity += (normal * impulse + normal.perp() * friction_impulse) * body.inverse_mass;
+        if friction_impulse != 0.0 {
+            // A disc's moment of inertia is m·r²/2.
+            body.spin -= (2.0 * friction_impulse * body.inverse_mass / path.radius).to_degrees();
+        }
+    }
+
+    /// Begins a step on the parabola of free flight.
+    #[inline]
+    pub fn release(&mut self, ball: usize, acceleration: DVec2) {
+        let status = &mut self.statuses[ball];
+        (status.supported, status.drifting) = (false, false);
+        self.paths[ball].acceleration = acceleration;
+        self.raise_version(ball);
+    }
+
+    /// Sends a ball along a straight `chord` for the step, at the end of which it has `velocity`.
+    #[inline]
+    pub fn follow_chord(&mut self, ball: usize, chord: DVec2, velocity: DVec2) {
+        let path = &mut self.paths[ball];
+        (path.velocity, path.acceleration) = (chord, DVec2::ZERO);
+        self.balls[ball].owed = velocity - chord;
+        self.statuses[ball].supported = true;
+    }
+
+    /// Adds to the velocity of this step's path, but not to the ball's true velocity.
+    pub fn drift(&mut self, ball: usize, drift: DVec2) {
+        self.paths[ball].velocity += drift;
+        self.balls[ball].owed -= drift;
+        self.statuses[ball].drifting = drift != DVec2::ZERO;
+    }
+
+    /// Applies the drag of a step of length `dt`.
+    #[inline]
+    pub fn apply_drag(&mut self, ball: usize, dt: f64) {
+        let body = &mut self.balls[ball];
+        if body.drag > 0.0 {
+            let kept = libm::exp(-body.drag * dt);
+            self.paths[ball].velocity *= kept;
+            body.spin *= kept;
+        }
+    }
+
+    /// Prefetches the path of a ball, which need not exist.
+    #[inline]
+    pub fn fetch_path(&self, ball: usize) {
+        fetch_item(&self.paths, ball);
+    }
+
+    #[inline]
+    pub fn fetch_status(&self, ball: usize) {
+        fetch_item(&self.statuses, ball);
+    }
+
+    /// Prefetches the rest of what an impact or a drawing reads.
+    #[inline]
+    pub fn fetch_body(&self, ball: usize) {
+        fetch_item(&self.balls, ball);
+    }
+
+    pub fn validate(&self) {
+        let live = (0..self.slots()).filter(|&ball| self.is_live(ball));
+        assert_eq!(live.clone().count(), self.radii.values().sum::<u32>() as usize);
+        for ball in live {
+            assert!(self.radii.contains_key(&self.radius(ball).to_bits()));
+            let path = self.path(ball);
+            let is_still = path.velocity == DVec2::ZERO && path.acceleration == DVec2::ZERO;
+            assert!(is_still || self.mode(ball) != Mode::Asleep, "sleeper {ball} moves");
+        }
+    }
+}

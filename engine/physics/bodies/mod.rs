@@ -1,0 +1,73 @@
+//! The things in a scene and how they move, with no knowledge of what is near what.
+
+mod balls;
+mod motion;
+mod point;
+mod response;
+mod slots;
+mod solids;
+
+use glam::DVec2;
+
+use super::budget::Budget;
+use super::clock::Clock;
+use super::thresholds::{self, Scale};
+use super::{BallState, Limit, SPEED_LIMIT, STEP_LIMIT};
+pub(crate) use balls::{Balls, Mode, Trajectory};
+pub(crate) use point::ContactPoint;
+pub(crate) use response::Response;
+pub(crate) use solids::{Collider, Purpose, Solids};
+
+/// More balls at once than this, at any time so far, are a crowd.
+const CROWD: usize = 1000;
+
+/// What every phase of a step needs. Each field guards its own state.
+#[derive(Default)]
+pub(crate) struct Scene {
+    pub clock: Clock,
+    pub budget: Budget,
+    pub balls: Balls,
+    pub solids: Solids,
+    pub gravity: DVec2,
+    /// Kicks and movers never raise a ball's speed past this.
+    pub max_speed: f64,
+}
+
+impl Scene {
+    #[inline]
+    pub fn now(&self) -> f64 {
+        self.clock.now()
+    }
+
+    /// Where a ball's centre is now.
+    #[inline]
+    pub fn center(&self, ball: usize) -> DVec2 {
+        self.balls.path(ball).position_at(self.now())
+    }
+
+    /// Whether to take the short cuts that pay only among many balls. They change a run's last bits.
+    #[inline]
+    pub fn is_crowd(&self) -> bool {
+        self.balls.slots() > CROWD
+    }
+
+    /// Cuts the coming tick into steps that are short enough for the smallest ball.
+    pub fn choose_step(&mut self) {
+        let (gravity, radius) = (self.gravity.length(), self.balls.smallest_radius());
+        // Balls and gravity were checked against the limit as they came.
+        let steps = thresholds::steps_per_tick(gravity, radius).unwrap_or(STEP_LIMIT);
+        self.clock.cut_tick(steps, Scale::new(steps, gravity, radius));
+    }
+
+    /// Refuses a ball that is too small or too fast.
+    pub fn check_ball(&self, ball: usize, state: &BallState) -> Result<(), Limit> {
+        thresholds::steps_per_tick(self.gravity.length(), state.radius)?;
+        let within_limit = state.velocity.length() <= SPEED_LIMIT * state.radius;
+        if within_limit { Ok(()) } else { Err(Limit::Speed { ball }) }
+    }
+
+    pub fn recycle_slots(&mut self) {
+        self.balls.recycle_slots();
+        self.solids.recycle_slots();
+    }
+}

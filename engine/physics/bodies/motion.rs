@@ -1,0 +1,123 @@
+//! Where a solid is at any instant, through any chain of hosts.
+
+use glam::DVec2;
+
+use super::Scene;
+use crate::physics::budget::cost;
+use crate::physics::geometry::outline::contains;
+use crate::physics::geometry::placement::{Placement, rotation};
+use crate::physics::geometry::shape::{Nearest, Shape};
+use crate::physics::geometry::sweep::Relative;
+use crate::physics::{Host, Outline};
+
+impl Scene {
+    pub fn placement(&self, solid: usize) -> Placement {
+        self.placement_at(solid, self.now())
+    }
+
+    pub fn placement_at(&self, solid: usize, time: f64) -> Placement {
+        self.budget.charge_placement();
+        let body = &self.solids[solid];
+        let ((offset, angle), (velocity, spin)) = (body.pose_at(time), body.rates());
+        let unturned = Placement { rotation: DVec2::X, ..Placement::default() };
+        let mut frame = match body.state.host {
+            None => unturned,
+            Some(Host::Solid(parent)) => self.placement_at(parent, time),
+            Some(Host::Ball(ball)) => {
+                let Relative { position, velocity, acceleration, .. } =
+                    self.balls.path(ball).at(time);
+                Placement { position, velocity, acceleration, ..unturned }
+            }
+        };
+        if let Some(orbit) = body.state.orbit {
+            (frame.angle, frame.spin) = (orbit.phase + orbit.speed * time, orbit.speed);
+            frame.rotation = rotation(frame.angle);
+        }
+        let offset = offset + body.state.orbit.map_or(0.0, |orbit| orbit.distance) * DVec2::X;
+        let position = frame.to_world(offset);
+        if frame.spin != 0.0 {
+            // The Coriolis and centripetal terms, at the furthest that it gets within a step.
+            let (rate, speed) = (frame.spin.to_radians().abs(), velocity.length());
+            let reach = offset.length() + speed * self.clock.scale().dt;
+            frame.wobble += rate * (2.0 * speed + rate * reach);
+        }
+        Placement {
+            position,
+            angle: frame.angle + angle,
+            rotation: if angle == 0.0 { frame.rotation } else { rotation(frame.angle + angle) },
+            velocity: frame.velocity_at(position) + frame.rotation.rotate(velocity),
+            spin: frame.spin + spin,
+            ..frame
+        }
+    }
+
+    /// The same, but from the solid's track if that is of this instant.
+    pub fn tracked_placement(&self, solid: usize, time: f64) -> Placement {
+        match &self.solids[solid].track {
+            Some(track) if track.time == time => track.placement,
+            _ => self.placement_at(solid, time),
+        }
+    }
+
+    /// A collider's shape in the world.
+    pub fn shape_now(&self, collider: usize) -> Shape {
+        let collider = self.solids.collider(collider);
+        if !collider.mobile {
+            return collider.shape;
+        }
+        let placement = self.tracked_placement(collider.solid as usize, self.now());
+        collider.shape.placed(placement.position, placement.rotation)
+    }
+
+    /// The nearest point of a collider, and the velocity of the collider there.
+    #[inline]
+    pub fn probe(&self, collider: usize, point: DVec2) -> (Nearest, DVec2) {
+        let collider = self.solids.collider(collider);
+        if !collider.mobile {
+            return (collider.shape.nearest(point), DVec2::ZERO);
+        }
+        let placement = self.tracked_placement(collider.solid as usize, self.now());
+        let mut nearest = collider.shape.nearest(placement.to_local(point));
+        nearest.normal = placement.rotation.rotate(nearest.normal);
+        (nearest, placement.velocity_at(point - nearest.normal * nearest.distance))
+    }
+
+    /// Whether a ball's centre is inside a sensor's collider.
+    pub fn is_within(&self, ball: usize, sensor: usize) -> bool {
+        self.probe(sensor, self.center(ball)).0.distance < 0.0
+    }
+
+    /// Whether a solid is a polygon, and holds a point.
+    pub fn encloses(&self, solid: usize, point: DVec2) -> bool {
+        matches!(&self.solids[solid].state.outline, Outline::Polygon { points }
+            if self.budget.try_charge(points.len() * cost::GLANCE)
+                && contains(points, self.placement(solid).to_local(point)))
+    }
+
+    /// Notes where each mobile solid is now.
+    pub fn track_mobile_solids(&mut self) {
+        for index in 0..self.solids.mobile().len() {
+            let solid = self.solids.mobile()[index] as usize;
+            if !self.solids[solid].colliders.is_empty() {
+                self.track(solid);
+            }
+        }
+    }
+
+    fn track(&mut self, solid: usize) -> Placement {
+        let (placement, now) = (self.placement(solid), self.now());
+        if let Some(track) = self.solids.track_mut(solid) {
+            (track.placement, track.time) = (placement, now);
+        }
+        placement
+    }
+
+    /// Notes that a solid's proxies are being made from where it is now, to last for `time`.
+    pub fn track_proxies(&mut self, solid: usize, time: f64) -> Placement {
+        let placement = self.track(solid);
+        if let Some(track) = self.solids.track_mut(solid) {
+            (track.filed, track.filed_for) = (placement, time);
+        }
+        placement
+    }
+}

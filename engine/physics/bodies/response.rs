@@ -1,0 +1,53 @@
+//! How a hinge or car gives way to an impulse.
+
+use glam::DVec2;
+
+use super::Scene;
+use crate::physics::Freedom;
+
+/// A solid's response to an impulse at one point. It is all zero if the solid does not give way.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Response {
+    /// The hinge or car that moves.
+    pub body: Option<usize>,
+    pub inverse_mass: f64,
+    pub inverse_inertia: f64,
+    /// From the hinge to the point.
+    pub arm: DVec2,
+}
+
+impl Response {
+    /// The speed that a unit impulse along `direction` gives the point, that way.
+    pub fn along(&self, direction: DVec2) -> f64 {
+        self.inverse_mass + self.inverse_inertia * self.arm.perp_dot(direction).powi(2)
+    }
+
+    /// The change of velocity and spin that `impulse` makes.
+    pub fn to(&self, impulse: DVec2) -> (DVec2, f64) {
+        (impulse * self.inverse_mass, self.arm.perp_dot(impulse) * self.inverse_inertia)
+    }
+
+    /// The change that `impulse` makes to the point's velocity.
+    pub fn of_point(&self, impulse: DVec2) -> DVec2 {
+        let (velocity, spin) = self.to(impulse);
+        velocity + self.arm.perp() * spin
+    }
+}
+
+impl Scene {
+    /// How the hinge or car behind a solid gives way to an impulse at `point`.
+    pub fn response(&self, solid: usize, point: DVec2) -> Response {
+        let Some(body) = self.solids[solid].yields_to else { return Response::default() };
+        let (body, fixed) = (body as usize, Response::default());
+        match self.solids[body].state.freedom {
+            Freedom::Hinge { inertia, .. } => {
+                let arm = point - self.tracked_placement(body, self.now()).position;
+                Response { body: Some(body), inverse_inertia: inertia.recip(), arm, ..fixed }
+            }
+            Freedom::Car(car) => {
+                Response { body: Some(body), inverse_mass: car.mass.recip(), ..fixed }
+            }
+            Freedom::Fixed => fixed,
+        }
+    }
+}

@@ -1,0 +1,403 @@
+//! The solids, which are everything but balls, and the colliders that make them up.
+
+use std::ops::Index;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::slots::Slots;
+use crate::physics::geometry::shape::Shape;
+use crate::physics::{Freedom, Host, Outline, Placement, Role, SolidState, TICKS_PER_SECOND};
+
+/// The steady motion that takes a driven solid to its next pose in one tick.
+#[derive(Clone, Copy, Default)]
+struct Drive {
+    velocity: DVec2,
+    spin: f64,
+}
+
+/// What is kept of a mobile solid's recent motion.
+#[derive(Default)]
+pub(crate) struct Track {
+    drive: Option<Drive>,
+    /// Its placement at `time`, kept to spare the sines.
+    pub placement: Placement,
+    pub time: f64,
+    /// Where it was when its proxies were last updated, and for how long those hold.
+    pub filed: Placement,
+    pub filed_for: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Solid {
+    /// Hits on a barrier, or entries into a sensor.
+    pub hits: u64,
+    /// Its hits are reported.
+    pub watched: bool,
+    /// It can move without being placed. Its colliders are then kept in its own frame.
+    pub mobile: bool,
+    pub is_car: bool,
+    /// The hinge or car that takes its impulses.
+    pub yields_to: Option<u32>,
+    /// The ball or car that it rides on, however indirectly, and so never meets.
+    pub carrier: Option<Host>,
+    /// Its position and angle are those at time `since`.
+    pub state: SolidState,
+    since: f64,
+    pub colliders: Vec<u32>,
+    pub children: Vec<u32>,
+    /// Its index in each [`List`] that it is on.
+    indices: [u32; 3],
+    /// Only a solid that is or has been mobile has one.
+    pub track: Option<Box<Track>>,
+}
+
+impl Solid {
+    /// Velocity and spin in its host's frame.
+    pub(super) fn rates(&self) -> (DVec2, f64) {
+        if self.state.role == Role::Off {
+            return (DVec2::ZERO, 0.0);
+        }
+        let drive = self.track.as_ref().and_then(|track| track.drive).unwrap_or_default();
+        (self.state.velocity + drive.velocity, self.state.spin + drive.spin)
+    }
+
+    /// Position and angle in its host's frame.
+    pub fn pose_at(&self, time: f64) -> (DVec2, f64) {
+        let ((velocity, spin), elapsed) = (self.rates(), time - self.since);
+        (self.state.position + velocity * elapsed, self.state.angle + spin * elapsed)
+    }
+
+    pub fn state_at(&self, time: f64) -> SolidState {
+        let (position, angle) = self.pose_at(time);
+        SolidState { position, angle, ..self.state.clone() }
+    }
+
+    /// Restarts its motion from `time`.
+    fn catch_up(&mut self, time: f64) -> &mut Self {
+        (self.state.position, self.state.angle) = self.pose_at(time);
+        self.since = time;
+        self
+    }
+
+    /// The colliders that its state calls for, in its own frame.
+    pub fn wanted_colliders(&self) -> Vec<(Shape, Purpose)> {
+        let outline = &self.state.outline;
+        let purpose = match (self.state.role, outline) {
+            (Role::Ghost | Role::Off, _) => return Vec::new(),
+            (Role::Sensor, _) => Purpose::Sensor,
+            (Role::Barrier, Outline::Line { one_way: true, .. }) => Purpose::OneWay,
+            (Role::Barrier, _) => Purpose::Barrier,
+        };
+        let mut wanted: Vec<_> = outline.shapes().into_iter().map(|it| (it, purpose)).collect();
+        if let Outline::Polygon { points } = outline {
+            let center = points.iter().sum::<DVec2>() / points.len() as f64;
+            let radius = points.iter().map(|point| point.distance(center)).fold(0.0, f64::max);
+            wanted.push((Shape::Disc { center, radius }, Purpose::Interior));
+        }
+        wanted
+    }
+}
+
+/// A list of solids, in no order, that a solid can leave in constant time.
+#[derive(Clone, Copy)]
+enum List {
+    Mobile,
+    Cars,
+    Riders(Host),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// The slot holds no collider.
+    Unused,
+    Barrier,
+    OneWay,
+    Sensor,
+    /// A disc round a polygon, by which the balls inside it are found.
+    Interior,
+}
+
+impl Purpose {
+    pub fn blocks(self) -> bool {
+        matches!(self, Self::Barrier | Self::OneWay)
+    }
+}
+
+/// One of the simple shapes that a solid is made of.
+#[derive(Clone, Copy)]
+pub(crate) struct Collider {
+    /// In the solid's frame if `mobile`, else in the world's.
+    pub shape: Shape,
+    pub solid: u32,
+    /// Changes with its motion, which voids the plans made against it.
+    pub version: u32,
+    pub purpose: Purpose,
+    pub mobile: bool,
+}
+
+/// Every solid and collider, by slot.
+#[derive(Default)]
+pub(crate) struct Solids {
+    solids: Vec<Solid>,
+    solid_slots: Slots,
+    colliders: Vec<Collider>,
+    collider_slots: Slots,
+    mobile: Vec<u32>,
+    cars: Vec<u32>,
+    /// The solids that ride on each ball that has any.
+    riders: FxHashMap<u32, Vec<u32>>,
+}
+
+impl Index<usize> for Solids {
+    type Output = Solid;
+
+    #[inline]
+    fn index(&self, solid: usize) -> &Solid {
+        &self.solids[solid]
+    }
+}
+
+impl Solids {
+    pub fn all(&self) -> &[Solid] {
+        &self.solids
+    }
+
+    #[inline]
+    pub fn colliders(&self) -> &[Collider] {
+        &self.colliders
+    }
+
+    #[inline]
+    pub fn collider(&self, collider: usize) -> &Collider {
+        &self.colliders[collider]
+    }
+
+    /// The solid that a collider is part of.
+    #[inline]
+    pub fn owner(&self, collider: usize) -> usize {
+        self.colliders[collider].solid as usize
+    }
+
+    #[inline]
+    pub fn mobile(&self) -> &[u32] {
+        &self.mobile
+    }
+
+    #[inline]
+    pub fn cars(&self) -> &[u32] {
+        &self.cars
+    }
+
+    /// The solids that ride directly on `host`.
+    #[inline]
+    pub fn riders(&self, host: Host) -> &[u32] {
+        match host {
+            Host::Ball(_) if self.riders.is_empty() => &[],
+            Host::Ball(ball) => self.riders.get(&(ball as u32)).map_or(&[], Vec::as_slice),
+            Host::Solid(solid) => &self.solids[solid].children,
+        }
+    }
+
+    /// Whether a ball can hit a solid: not if the solid rides on it.
+    pub fn meets(&self, ball: usize, solid: usize) -> bool {
+        self.solids[solid].carrier != Some(Host::Ball(ball))
+    }
+
+    /// Whether a collider can stop a ball.
+    #[inline]
+    pub fn blocks(&self, ball: usize, collider: usize) -> bool {
+        let Collider { purpose, mobile, solid, .. } = self.colliders[collider];
+        purpose.blocks() && (!mobile || self.meets(ball, solid as usize))
+    }
+
+    /// Adds a solid that has no colliders yet.
+    pub fn add(&mut self, state: SolidState, now: f64) -> usize {
+        let solid = self.solid_slots.take().unwrap_or_else(|| {
+            self.solids.push(Solid::default());
+            self.solids.len() - 1
+        });
+        self.solids[solid] = Solid::default();
+        self.write(solid, state, now);
+        solid
+    }
+
+    /// Leaves its colliders and its mobility out of date.
+    pub fn write(&mut self, solid: usize, state: SolidState, now: f64) {
+        let (old, new) = (self.solids[solid].state.host, state.host);
+        for (host, joins) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
+            let Some(host) = host else { continue };
+            self.set_listed(List::Riders(host), solid, joins);
+            if let (Host::Ball(ball), []) = (host, self.riders(host)) {
+                self.riders.remove(&(ball as u32));
+            }
+        }
+        (self.solids[solid].state, self.solids[solid].since) = (state, now);
+    }
+
+    /// Frees the slot of a solid that has been switched off.
+    pub fn release(&mut self, solid: usize) {
+        self.solid_slots.release(solid);
+    }
+
+    pub(super) fn recycle_slots(&mut self) {
+        self.solid_slots.recycle();
+        self.collider_slots.recycle();
+    }
+
+    pub fn set_hits(&mut self, solid: usize, hits: u64) {
+        self.solids[solid].hits = hits;
+    }
+
+    #[inline]
+    pub fn count_hit(&mut self, solid: usize) {
+        self.solids[solid].hits += 1;
+    }
+
+    pub fn set_watched(&mut self, solid: usize, watched: bool) {
+        self.solids[solid].watched = watched;
+    }
+
+    fn set_listed(&mut self, list: List, solid: usize, joins: bool) {
+        let indices = self.solids[solid].indices;
+        let (which, list) = match list {
+            List::Mobile => (0, &mut self.mobile),
+            List::Cars => (1, &mut self.cars),
+            List::Riders(Host::Solid(parent)) => (2, &mut self.solids[parent].children),
+            List::Riders(Host::Ball(ball)) => (2, self.riders.entry(ball as u32).or_default()),
+        };
+        let index = if joins { list.len() } else { indices[which] as usize };
+        if joins {
+            list.push(solid as u32);
+        } else {
+            list.swap_remove(index);
+        }
+        if let Some(&now_there) = list.get(index) {
+            self.solids[now_there as usize].indices[which] = index as u32;
+        }
+    }
+
+    /// Works out from its state and its host whether a solid moves, and what takes its impulses.
+    pub fn derive_mobility(&mut self, solid: usize) {
+        let Solid { state, track, .. } = &self.solids[solid];
+        let is_car = matches!(state.freedom, Freedom::Car(_)) && state.role != Role::Off;
+        let gives_way = state.freedom != Freedom::Fixed && state.role != Role::Off;
+        let mut yields_to = gives_way.then_some(solid as u32);
+        let mut carrier = is_car.then_some(Host::Solid(solid));
+        let mut mobile = gives_way
+            || state.spin != 0.0
+            || state.orbit.is_some()
+            || track.as_ref().is_some_and(|track| track.drive.is_some());
+        match state.host {
+            Some(Host::Ball(_)) => (carrier, mobile) = (state.host, true),
+            Some(Host::Solid(parent)) => {
+                let parent = &self.solids[parent];
+                let on_hinge = |&body: &u32| !self.solids[body as usize].is_car;
+                let rigid = state.orbit.is_none();
+                yields_to = yields_to.or(parent.yields_to.filter(on_hinge).filter(|_| rigid));
+                (carrier, mobile) = (parent.carrier, mobile || parent.mobile);
+            }
+            None => {}
+        }
+        if self.solids[solid].mobile != mobile {
+            self.set_listed(List::Mobile, solid, mobile);
+        }
+        if self.solids[solid].is_car != is_car {
+            self.set_listed(List::Cars, solid, is_car);
+        }
+        let body = &mut self.solids[solid];
+        (body.mobile, body.is_car) = (mobile, is_car);
+        (body.yields_to, body.carrier) = (yields_to, carrier);
+        if mobile {
+            body.track.get_or_insert_default();
+        }
+    }
+
+    /// Gives a solid new colliders. The first `kept` of them take the slots of the old ones.
+    pub fn replace_colliders(&mut self, solid: usize, kept: usize, wanted: Vec<(Shape, Purpose)>) {
+        let Solid { colliders: slots, mobile, .. } = &mut self.solids[solid];
+        for slot in slots.drain(kept..).map(|slot| slot as usize) {
+            self.colliders[slot].purpose = Purpose::Unused;
+            self.collider_slots.release(slot);
+        }
+        for (index, (shape, purpose)) in wanted.into_iter().enumerate() {
+            if index >= kept {
+                slots.push(self.collider_slots.take().unwrap_or(self.colliders.len()) as u32);
+            }
+            let new = Collider { shape, solid: solid as u32, version: 0, purpose, mobile: *mobile };
+            match self.colliders.get_mut(slots[index] as usize) {
+                Some(old) => *old = Collider { version: old.version, ..new },
+                None => self.colliders.push(new),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn raise_version(&mut self, collider: usize) {
+        self.colliders[collider].version = self.colliders[collider].version.wrapping_add(1);
+    }
+
+    /// Has a solid go from `start` by `shift` and `turn` over the coming tick.
+    pub fn drive(&mut self, solid: usize, start: (DVec2, Option<f64>), by: (DVec2, f64), now: f64) {
+        let body = self.solids[solid].catch_up(now);
+        (body.state.position, body.state.angle) = (start.0, start.1.unwrap_or(body.state.angle));
+        body.track.get_or_insert_default().drive =
+            Some(Drive { velocity: by.0 * TICKS_PER_SECOND, spin: by.1 * TICKS_PER_SECOND });
+    }
+
+    /// Returns whether it was driven.
+    pub fn stop_driving(&mut self, solid: usize, now: f64) -> bool {
+        let track = self.solids[solid].catch_up(now).track.as_mut();
+        track.and_then(|track| track.drive.take()).is_some()
+    }
+
+    /// Adds to a car's velocity or a hinge's spin, which is in radians a second.
+    pub fn accelerate(&mut self, solid: usize, (velocity, spin): (DVec2, f64), now: f64) {
+        let state = &mut self.solids[solid].catch_up(now).state;
+        state.velocity += velocity;
+        state.spin += spin.to_degrees();
+    }
+
+    pub fn set_velocity(&mut self, solid: usize, velocity: DVec2, now: f64) {
+        self.solids[solid].catch_up(now).state.velocity = velocity;
+    }
+
+    pub fn set_position(&mut self, solid: usize, position: DVec2, now: f64) {
+        self.solids[solid].catch_up(now).state.position = position;
+    }
+
+    /// Slows free spinners at the end of a step of length `dt`.
+    pub fn damp_hinges(&mut self, dt: f64, now: f64) {
+        /// Degrees a second under which damping brings a spinner to a stop.
+        const STOPPED: f64 = 1e-6;
+        for &solid in &self.mobile {
+            let body = &mut self.solids[solid as usize];
+            let Freedom::Hinge { damping, .. } = body.state.freedom else { continue };
+            if damping > 0.0 && body.state.spin != 0.0 && body.state.role != Role::Off {
+                let spin = body.catch_up(now).state.spin * libm::exp(-damping * dt);
+                body.state.spin = if spin.abs() < STOPPED { 0.0 } else { spin };
+            }
+        }
+    }
+
+    pub(super) fn track_mut(&mut self, solid: usize) -> Option<&mut Track> {
+        self.solids[solid].track.as_deref_mut()
+    }
+
+    pub fn validate(&self) {
+        for (slot, solid) in self.solids.iter().enumerate() {
+            let riders = solid.state.host.map(|host| self.riders(host));
+            let lists = [solid.mobile.then_some(&*self.mobile), solid.is_car.then_some(&self.cars)];
+            for (list, index) in lists.into_iter().chain([riders]).zip(solid.indices) {
+                assert!(list.is_none_or(|list| list[index as usize] as usize == slot));
+            }
+            for collider in solid.colliders.iter().map(|&it| self.collider(it as usize)) {
+                assert!(collider.solid as usize == slot && collider.mobile == solid.mobile);
+            }
+        }
+        let in_use = self.colliders.iter().filter(|it| it.purpose != Purpose::Unused).count();
+        assert_eq!(in_use, self.solids.iter().map(|it| it.colliders.len()).sum::<usize>());
+        assert_eq!(self.mobile.len(), self.solids.iter().filter(|it| it.mobile).count());
+        assert_eq!(self.cars.len(), self.solids.iter().filter(|it| it.is_car).count());
+    }
+}

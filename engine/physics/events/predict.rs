@@ -1,0 +1,240 @@
+//! Works out a ball's next event. It changes nothing.
+
+use glam::DVec2;
+
+use super::schedule::{Plan, Schedule, Target};
+use crate::physics::bodies::{Mode, Scene, Trajectory};
+use crate::physics::broadphase::Broadphase;
+use crate::physics::broadphase::filter::PairFilter;
+use crate::physics::broadphase::links::{Flag, Link};
+use crate::physics::budget::cost;
+use crate::physics::contacts::{Contacts, Pairs};
+use crate::physics::geometry::shape::{Nearest, Shape};
+use crate::physics::geometry::simd::{GROUP, set_bits};
+use crate::physics::geometry::sweep::{Meeting, Relative, Side, Sweep, Touching};
+use crate::physics::thresholds::{DEEP, TOLERANCE, Tally};
+
+/// Steps ahead for which the bound on leaving a circle along a parabola stays tight.
+const WINDOW_STEPS: f64 = 24.0;
+
+/// `room` is the squared distance of two balls less the square of `reach`, the sum of their radii.
+#[inline(always)]
+fn is_straight_and_apart(motion: &Relative, room: f64, reach: f64) -> bool {
+    motion.acceleration == DVec2::ZERO && room > 4.0 * TOLERANCE * reach * reach
+}
+
+/// When the squared distance of a steady motion has fallen by `room`; NaN if it never does.
+#[inline(always)]
+fn straight_meeting(motion: &Relative, room: f64) -> f64 {
+    let closing = -motion.position.dot(motion.velocity);
+    // Keeping the sign of `closing` makes the root of a pair that parts NaN too.
+    let discriminant = closing * closing.abs() - motion.velocity.length_squared() * room;
+    room / (closing.abs() + discriminant.sqrt())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Predictor<'a> {
+    pub scene: &'a Scene,
+    pub broadphase: &'a Broadphase,
+    pub contacts: &'a Contacts,
+    pub schedule: &'a Schedule,
+}
+
+impl<'a> Predictor<'a> {
+    #[inline]
+    pub fn pairs(&self) -> Pairs<'a> {
+        Pairs::new(self.scene, self.broadphase)
+    }
+
+    #[inline]
+    pub fn tally(&self, ball: usize) -> Tally {
+        self.schedule.tally(ball, self.scene.clock.step())
+    }
+
+    /// A stepped ball's path holds only until the step ends.
+    #[inline]
+    pub fn path_end(&self, ball: usize) -> f64 {
+        let is_stepped = self.scene.balls.mode(ball) == Mode::Stepped;
+        if is_stepped { self.scene.clock.step_end() } else { f64::INFINITY }
+    }
+
+    /// Other balls are left out unless `balls_too`. Returns `None` once the work is spent.
+    #[inline(always)]
+    pub fn next_event(&self, ball: usize, balls_too: bool) -> Option<Plan> {
+        let (scene, barriers) = (self.scene, self.broadphase.barriers_near(ball));
+        let links = self.broadphase.balls_near(ball).len();
+        if !scene.budget.try_charge((1 + barriers.len()) * cost::SWEEP + links * cost::VISIT) {
+            return None;
+        }
+        let now = scene.now();
+        let state = scene.balls.path(ball).at(now);
+        let leash = self.broadphase.leash(&scene.balls, ball);
+        let (mut plan, mut horizon) = (Plan::default(), self.path_end(ball) - now);
+        let stays_on_leash = || {
+            let stride = state.velocity.abs() + state.acceleration.abs() * horizon;
+            ((state.position - leash.center).abs() + stride * horizon).length_squared()
+                < leash.reach * leash.reach
+        };
+        if scene.balls.mode(ball) != Mode::Stepped || !stays_on_leash() {
+            let window = WINDOW_STEPS * scene.clock.scale().dt;
+            let free =
+                state.time_to_leave(leash.center, leash.reach, window, TOLERANCE * leash.reach);
+            (plan, horizon) = (Plan::at(now + free, Target::Leash), horizon.min(free));
+        }
+
+        if balls_too && let Some((meeting, other)) = self.first_ball(ball, &state, horizon) {
+            (plan, horizon) = (Plan::of(scene, meeting, Target::Ball, other), meeting.after);
+        }
+        for &link in barriers {
+            if let Some(meeting) = self.meet_collider(ball, &state, link, horizon) {
+                plan = Plan::of(scene, meeting, Target::Collider, link.other());
+                horizon = meeting.after;
+            }
+        }
+        // A giant among thousands costs as much as many ordinary events.
+        scene.budget.add_events((links + barriers.len()) / 8);
+        Some(plan)
+    }
+
+    /// A collision of a stepped ball with `other` that comes before its plan.
+    pub fn earlier_collision(&self, ball: usize, other: usize) -> Option<Plan> {
+        let horizon = self.schedule.plan(ball).time.min(self.scene.clock.step_end());
+        let meeting = self.meet_ball(ball, other, horizon - self.scene.now())?;
+        Some(Plan::of(self.scene, meeting, Target::Ball, other))
+    }
+
+    /// The first of its neighbours that a ball meets.
+    #[inline(always)]
+    fn first_ball(&self, ball: usize, own: &Relative, horizon: f64) -> Option<(Meeting, usize)> {
+        let (paths, now) = (self.scene.balls.paths(), self.scene.now());
+        let (radius, in_flight) = (paths[ball].radius, self.scene.balls.mode(ball) == Mode::Flying);
+        let (mut first, mut horizon) = (None, horizon);
+        for links in self.broadphase.balls_near(ball).chunks(GROUP) {
+            let filter = PairFilter { paths, links, own, radius, now };
+            for other in set_bits(filter.may_meet(horizon)).map(|index| links[index].other()) {
+                let (motion, reach) =
+                    (own.minus(&paths[other].at(now)), radius + paths[other].radius);
+                let room = motion.position.length_squared() - reach * reach;
+                let meeting = if in_flight && is_straight_and_apart(&motion, room, reach) {
+                    let after = straight_meeting(&motion, room);
+                    (after < horizon).then_some(Meeting { after, certain: true })
+                } else if room <= motion.closing_within(horizon) || horizon == f64::INFINITY {
+                    self.meet_ball(ball, other, horizon)
+                } else {
+                    None
+                };
+                if let Some(meeting) = meeting {
+                    (first, horizon) = (Some((meeting, other)), meeting.after);
+                }
+            }
+        }
+        first
+    }
+
+    #[inline]
+    fn meet_ball(&self, a: usize, b: usize, horizon: f64) -> Option<Meeting> {
+        let (balls, now) = (&self.scene.balls, self.scene.now());
+        let (first, second) = (balls.path(a), balls.path(b));
+        let motion = first.at(now).minus(&second.at(now));
+        let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
+        let room = motion.position.length_squared() - reach * reach;
+        if self.contacts.has_tangles() && self.pairs().only_drift(a, b, &motion) {
+            return None;
+        }
+        if is_straight_and_apart(&motion, room, reach) {
+            let after = straight_meeting(&motion, room);
+            return (after < horizon).then_some(Meeting { after, certain: true });
+        }
+        // A pair that overlaps has touched already, and what it does slowly is the solver's affair.
+        let overlaps = room < -4.0 * TOLERANCE * reach * reach && balls.mode(a) == Mode::Stepped;
+        let is_elastic = balls[a].restitution >= 1.0;
+        let slow = if is_elastic { 0.0 } else { self.scene.clock.scale().rest_speed(radius) };
+        let creeps =
+            overlaps && -motion.position.dot(motion.velocity) <= slow * (reach - DEEP * radius);
+        // So is a pair so far in that its normal means little.
+        if creeps || motion.position.length_squared() < (reach - DEEP * radius).powi(2) {
+            return None;
+        }
+        self.sweep_balls(a, b, &motion, horizon).filter(|meeting| meeting.after <= horizon)
+    }
+
+    fn sweep_balls(&self, a: usize, b: usize, motion: &Relative, horizon: f64) -> Option<Meeting> {
+        self.scene.budget.charge(cost::SWEEP);
+        let (own, other) = (self.scene.balls.radius(a), self.scene.balls.radius(b));
+        let sweep = Sweep { radius: own, ..self.sweep_for(own.min(other), horizon) };
+        let rule = |nearest: &Nearest| {
+            let tallies = [self.tally(a), self.tally(b)];
+            self.pairs().ball_rule(a, b, nearest.distance - own, nearest.normal, tallies)
+        };
+        sweep.run(&Shape::Disc { center: DVec2::ZERO, radius: other }, |it| motion.after(it), rule)
+    }
+
+    #[inline]
+    fn meet_collider(
+        &self,
+        ball: usize,
+        own: &Relative,
+        link: Link,
+        horizon: f64,
+    ) -> Option<Meeting> {
+        let scene = self.scene;
+        let (collider, path) = (scene.solids.collider(link.other()), scene.balls.path(ball));
+        if !scene.solids.blocks(ball, link.other()) || link.is(Flag::Passing) {
+            return None;
+        }
+        if let (Shape::Disc { center, radius }, false) = (&collider.shape, collider.mobile) {
+            let motion = Relative { position: own.position - *center, ..*own };
+            let reach = (radius + path.radius) * (1.0 + 4.0 * TOLERANCE);
+            if motion.position.length_squared() - reach * reach > motion.closing_within(horizon) {
+                return None;
+            }
+        }
+        let mut slips_through = false;
+        let rule = |_: &Nearest| {
+            let rule = self.pairs().collider_rule(ball, link, self.tally(ball));
+            slips_through = rule.hit_speed == f64::INFINITY;
+            rule
+        };
+        let sweep = self.sweep_for(path.radius, horizon);
+        let meeting = if collider.mobile {
+            self.sweep_collider(sweep, path, link.other(), rule)
+        } else {
+            sweep.run(&collider.shape, |after| own.after(after), rule)
+        };
+        // What a ball slips through now may block it once it is clear, so look again each step.
+        let step_left = scene.clock.step_end() - scene.now();
+        if slips_through && step_left < meeting.map_or(horizon, |meeting| meeting.after) {
+            return Some(Meeting { after: step_left, certain: false });
+        }
+        meeting.filter(|meeting| meeting.after <= horizon)
+    }
+
+    pub fn sweep_for(&self, radius: f64, horizon: f64) -> Sweep {
+        let scale = self.scene.clock.scale();
+        let window = horizon.min(WINDOW_STEPS * scale.dt).max(scale.dt);
+        let noise_speed = scale.noise_speed(radius);
+        Sweep { radius, size: radius, noise_speed, horizon, window, side: Side::Outside }
+    }
+
+    /// Sweeps along a path towards any collider. A moving one is followed only until the step ends,
+    /// when its proxy is updated.
+    pub fn sweep_collider(
+        &self,
+        mut sweep: Sweep,
+        path: &Trajectory,
+        collider: usize,
+        rule: impl FnOnce(&Nearest) -> Touching,
+    ) -> Option<Meeting> {
+        let (scene, now) = (self.scene, self.scene.now());
+        let (own, solid) = (scene.solids.collider(collider), scene.solids.owner(collider));
+        if !own.mobile || scene.tracked_placement(solid, now).is_still() {
+            let state = path.at(now);
+            return sweep.run(&scene.shape_now(collider), |after| state.after(after), rule);
+        }
+        let dt = scene.clock.scale().dt;
+        (sweep.horizon, sweep.window) = (sweep.horizon.min(scene.clock.step_end() - now), dt);
+        let motion =
+            |after| scene.tracked_placement(solid, now + after).observe(&path.at(now + after), dt);
+        sweep.run(&own.shape, motion, rule)
+    }
+}

@@ -1,0 +1,158 @@
+//! Keeps a solid's colliders and proxies up to date, and tells the balls and cars near them.
+
+use super::Events;
+use crate::physics::bodies::{Mode, Purpose};
+use crate::physics::budget::cost;
+use crate::physics::clock::Phase;
+use crate::physics::geometry::shape::{Bound, Shape};
+
+impl Events<'_> {
+    /// Brings all that follows from a solid's state up to date, for it and what rides on it.
+    pub fn rebuild(&mut self, solid: usize) {
+        self.scene.solids.derive_mobility(solid);
+        self.update_car_progress(solid);
+        self.scene.budget.add_effort(4);
+        let (solids, body) = (&self.scene.solids, &self.scene.solids[solid]);
+        let mut wanted = body.wanted_colliders();
+        if !body.mobile {
+            let placement = self.scene.placement(solid);
+            for (shape, _) in &mut wanted {
+                *shape = shape.placed(placement.position, placement.rotation);
+            }
+        }
+        // Colliders are reused where they can be, so that a ball resting on one goes on resting.
+        let is_reusable = |&(&old, &(_, purpose)): &(&u32, &(Shape, Purpose))| {
+            solids.collider(old as usize).purpose == purpose
+        };
+        let kept = body.colliders.iter().zip(&wanted).take_while(is_reusable).count();
+        for index in 0..body.colliders.len() {
+            self.withdraw(self.scene.solids[solid].colliders[index] as usize, index < kept);
+        }
+        self.scene.solids.replace_colliders(solid, kept, wanted);
+        self.update_proxies(solid, true);
+        for index in 0..self.scene.solids[solid].children.len() {
+            self.rebuild(self.scene.solids[solid].children[index] as usize);
+        }
+    }
+
+    /// Finds the balls that can reach a collider's proxy.
+    #[inline]
+    fn find_balls(&self, bound: &Bound, near: &mut Vec<u32>) {
+        self.scene.budget.charge(cost::SWEEP);
+        self.broadphase.find_balls(&self.scene.budget, bound, near, 0);
+        self.scene.budget.add_effort(4 + near.len());
+    }
+
+    /// Wakes what leans on a collider that is about to change, and removes its proxy unless it is `kept`.
+    fn withdraw(&mut self, collider: usize, kept: bool) {
+        let (purpose, mut near) = (self.scene.solids.collider(collider).purpose, Vec::new());
+        self.find_balls(&self.broadphase.proxy(collider, purpose), &mut near);
+        for ball in near.iter().map(|&ball| ball as usize) {
+            let barriers = self.broadphase.barriers_near(ball);
+            let links = barriers.len() + self.broadphase.sensors_near(ball).len();
+            self.scene.budget.charge(cost::PROBE + links * cost::GLANCE);
+            if barriers.iter().any(|link| link.other() == collider) {
+                self.contacts.wake_pile(self.scene, self.broadphase, ball);
+            }
+        }
+        self.scene.solids.raise_version(collider);
+        if !kept {
+            self.broadphase.remove_proxy(collider, purpose, &near);
+        }
+    }
+
+    /// Updates the proxies of each solid that moves in this step, or moved in the last.
+    pub(super) fn update_moving_proxies(&mut self) {
+        // The solver has changed the velocities of hinges, cars and the balls that carry solids.
+        self.scene.track_mobile_solids();
+        for index in 0..self.scene.solids.mobile().len() {
+            let solid = self.scene.solids.mobile()[index] as usize;
+            let body = &self.scene.solids[solid];
+            let track = body.track.as_ref().filter(|_| !body.colliders.is_empty());
+            if track.is_some_and(|it| !(it.placement.is_still() && it.filed.is_still())) {
+                self.update_proxies(solid, false);
+            }
+        }
+    }
+
+    /// Updates the proxies of a solid whose velocity has changed, and of all that rides on it.
+    pub(super) fn redirect(&mut self, solid: usize) {
+        if !self.scene.budget.try_charge(cost::PROBE) {
+            return;
+        }
+        self.update_proxies(solid, false);
+        for index in 0..self.scene.solids[solid].children.len() {
+            self.redirect(self.scene.solids[solid].children[index] as usize);
+        }
+    }
+
+    /// Makes a solid's proxies for the rest of the step, and has the balls and cars near them look
+    /// ahead again. `placed` tells a jump from a change of velocity.
+    fn update_proxies(&mut self, solid: usize, placed: bool) {
+        let time = self.scene.clock.step_end() - self.scene.now();
+        let placement = self.scene.track_proxies(solid, time);
+        let mut near = std::mem::take(&mut self.schedule.found);
+        for index in 0..self.scene.solids[solid].colliders.len() {
+            let slot = self.scene.solids[solid].colliders[index] as usize;
+            self.scene.solids.raise_version(slot);
+            let collider = self.scene.solids.collider(slot);
+            let (mut bound, mut travel) = (collider.shape.bound(), 0.0);
+            if collider.mobile {
+                travel = placement.travel(bound.center.length() + bound.reach, time);
+                bound =
+                    Bound { center: placement.to_world(bound.center), reach: bound.reach + travel };
+            }
+            self.broadphase.set_proxy(slot, collider.purpose, bound);
+            self.find_balls(&bound, &mut near);
+            for &ball in &near {
+                self.notify(ball as usize, slot, placed, travel);
+            }
+            self.replan_cars_near(&bound);
+        }
+        self.schedule.found = near;
+        if self.scene.clock.phase() == Phase::Playing && self.scene.solids[solid].is_car {
+            self.plan_car(solid);
+        }
+    }
+
+    /// Tells a ball of a collider whose new proxy overlaps its own, and which may go as far as `travel`.
+    fn notify(&mut self, ball: usize, collider: usize, placed: bool, travel: f64) {
+        let purpose = self.scene.solids.collider(collider).purpose;
+        if purpose == Purpose::Interior {
+            if placed {
+                self.schedule.suspect_buried(ball);
+            }
+            return;
+        }
+        if !self.broadphase.link_collider(self.scene, ball, collider) {
+            return;
+        }
+        if purpose == Purpose::Sensor {
+            if placed {
+                self.broadphase.set_inside(ball, collider, self.scene.is_within(ball, collider));
+            }
+            return self.plan_crossing(ball);
+        }
+        if placed {
+            self.contacts.note_placed(self.scene, ball);
+        }
+        let is_flying = self.scene.balls.mode(ball) == Mode::Flying;
+        if placed || (!is_flying && self.comes_close(ball, collider, travel)) {
+            self.contacts.wake(self.scene, ball);
+        }
+        let is_stepped = self.scene.balls.mode(ball) == Mode::Stepped;
+        match self.scene.clock.phase() {
+            Phase::BetweenSteps => {}
+            // Stepped balls are about to make their plans anyway.
+            Phase::Solving if is_stepped => {}
+            Phase::Solving | Phase::Playing => self.plan(ball),
+        }
+    }
+
+    /// Whether a moving collider comes close enough to keep a ball awake.
+    fn comes_close(&self, ball: usize, collider: usize, travel: f64) -> bool {
+        let radius = self.scene.balls.radius(ball);
+        let gap = self.scene.probe(collider, self.scene.center(ball)).0.distance - radius;
+        travel > 0.0 && gap < travel + self.scene.clock.scale().margin(radius)
+    }
+}

@@ -1,0 +1,119 @@
+//! What lies at a place, and what holds a ball where it is.
+
+use glam::DVec2;
+
+use super::Query;
+use crate::physics::bodies::Purpose;
+use crate::physics::broadphase::links::Link;
+use crate::physics::budget::cost;
+use crate::physics::geometry::shape::Bound;
+use crate::physics::thresholds::OVERLAP;
+
+/// A gap of this share of a ball's radius counts as a touch.
+const NEAR: f64 = 0.05;
+/// How many balls of a pile are looked at.
+const PILE: usize = 200;
+
+impl Query<'_> {
+    /// The balls whose discs overlap a disc, in no order.
+    pub fn balls_overlapping(self, center: DVec2, radius: f64) -> Vec<u32> {
+        let (scene, query, mut found) = (self.scene, Bound { center, reach: radius }, Vec::new());
+        self.broadphase.query_balls(&scene.budget, &query, &mut found);
+        scene.budget.charge(found.len() * cost::VISIT);
+        found.retain(|&ball| {
+            let ball = ball as usize;
+            query.overlaps(&Bound { center: scene.center(ball), reach: scene.balls.radius(ball) })
+        });
+        found
+    }
+
+    /// Whether a ball put here would overlap no ball and no barrier.
+    pub fn has_room(self, center: DVec2, radius: f64) -> bool {
+        self.barriers_at(center, radius * (1.0 - OVERLAP)).is_empty()
+            && self.scene.budget.has_work_left()
+            && self.balls_overlapping(center, radius * (1.0 - 1e-9)).is_empty()
+            && !self.is_in_polygon(center)
+    }
+
+    /// Whether a ball is well apart from all its neighbours.
+    pub fn is_alone(self, ball: usize) -> bool {
+        let (scene, balls) = (self.scene, &self.scene.balls);
+        let (center, radius) = (scene.center(ball), balls.radius(ball));
+        let is_apart = |link: &Link| {
+            scene.center(link.other()).distance(center)
+                > (1.0 + NEAR) * (radius + balls.radius(link.other()))
+        };
+        let is_clear =
+            |link: &Link| scene.probe(link.other(), center).0.distance > (1.0 + NEAR) * radius;
+        self.broadphase.balls_near(ball).iter().all(is_apart)
+            && self.broadphase.barriers_near(ball).iter().all(is_clear)
+    }
+
+    pub fn is_in_polygon(self, point: DVec2) -> bool {
+        let (scene, mut regions) = (self.scene, Vec::new());
+        self.broadphase.find_regions(&scene.budget, point, &mut regions);
+        regions.into_iter().any(|region| scene.encloses(scene.solids.owner(region as usize), point))
+    }
+
+    /// The barriers that a disc overlaps, in order.
+    pub fn barriers_at(self, center: DVec2, reach: f64) -> Vec<usize> {
+        let (scene, bound, mut near) = (self.scene, Bound { center, reach }, Vec::new());
+        self.broadphase.find_barriers(&scene.budget, &bound, &mut near, cost::PROBE);
+        near.retain(|&collider| scene.probe(collider as usize, center).0.distance < reach);
+        let mut solids: Vec<_> = near.iter().map(|&it| scene.solids.owner(it as usize)).collect();
+        solids.sort_unstable();
+        solids.dedup();
+        solids
+    }
+
+    /// Whether a disc is clear of all that never moves and lets no ball through.
+    pub fn is_clear(self, center: DVec2, reach: f64, near: &mut Vec<u32>) -> bool {
+        let (scene, bound) = (self.scene, Bound { center, reach });
+        self.broadphase.find_barriers(&scene.budget, &bound, near, cost::PROBE);
+        near.iter().map(|&collider| scene.solids.collider(collider as usize)).all(|collider| {
+            collider.mobile
+                || collider.purpose != Purpose::Barrier
+                || collider.shape.nearest(center).distance >= reach
+        })
+    }
+
+    /// Finds the sensors that never move and hold a point.
+    pub fn sensors_at(self, point: DVec2, found: &mut Vec<u32>) {
+        self.broadphase.find_regions(&self.scene.budget, point, found);
+        found.retain_mut(|index| {
+            let collider = self.scene.solids.collider(*index as usize);
+            *index = collider.solid;
+            collider.purpose == Purpose::Sensor
+                && !collider.mobile
+                && collider.shape.nearest(point).distance < 0.0
+        });
+    }
+
+    /// The solids that a ball or its pile touches, or else the one that it last hit.
+    pub fn holders(self, ball: usize) -> Vec<usize> {
+        let scene = self.scene;
+        let (mut pile, mut solids, mut next) = (vec![ball], Vec::new(), 0);
+        while let Some(&member) = pile.get(next).filter(|_| next < PILE || solids.is_empty()) {
+            if scene.budget.is_spent() {
+                break;
+            }
+            let (center, reach) = (scene.center(member), scene.balls.radius(member) * (1.0 + NEAR));
+            let touched = self.barriers_at(center, reach).into_iter();
+            solids.extend(touched.filter(|&solid| scene.solids.meets(member, solid)));
+            for other in self.balls_overlapping(center, reach) {
+                scene.budget.charge(pile.len() * cost::GLANCE / 4);
+                if pile.len() < 10 * PILE && !pile.contains(&(other as usize)) {
+                    pile.push(other as usize);
+                }
+            }
+            next += 1;
+        }
+        if solids.is_empty() {
+            let last = scene.balls.last_hit(ball).map(|(solid, _)| solid);
+            solids.extend(last.filter(|&solid| !scene.solids[solid].colliders.is_empty()));
+        }
+        solids.sort_unstable();
+        solids.dedup();
+        solids
+    }
+}

@@ -1,0 +1,5 @@
+//! Changes from outside a level: commands, saved moves, and what a reload carries over.
+
+pub(super) mod adjust;
+pub(super) mod carry;
+pub(super) mod command;

@@ -1,0 +1,179 @@
+//! The values that fields hold.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::fault::did_you_mean;
+use crate::frame::{Color, Voice};
+use crate::world::Thing;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Value {
+    #[default]
+    Nil,
+    Bool(bool),
+    Number(f64),
+    /// A number that shows without a decimal point when it is whole.
+    Count(f64),
+    Text(Arc<str>),
+    Paint(Paint),
+    Vector(DVec2),
+    Points(Arc<[DVec2]>),
+    Note(Note),
+    Thing(Thing),
+}
+
+impl Value {
+    pub fn text(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) | Self::Count(number) = *self { Some(number) } else { None }
+    }
+
+    /// About how much memory it takes to keep, with its key.
+    pub fn bytes(&self) -> usize {
+        let outside = match self {
+            Self::Text(text) => text.len(),
+            Self::Points(points) => size_of_val(&**points),
+            _ => 0,
+        };
+        size_of::<Self>() + 8 + outside
+    }
+
+    /// The number in a value whose type has been checked against its field.
+    pub(in crate::world) fn to_f64(&self) -> f64 {
+        self.number().unwrap_or(0.0)
+    }
+
+    pub(in crate::world) fn is_true(&self) -> bool {
+        *self == Self::Bool(true)
+    }
+
+    pub(in crate::world) fn to_text(&self) -> Option<Arc<str>> {
+        if let Self::Text(text) = self { Some(text.clone()) } else { None }
+    }
+}
+
+impl From<Option<f64>> for Value {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::Nil, Self::Number)
+    }
+}
+
+impl From<&Option<Arc<str>>> for Value {
+    fn from(text: &Option<Arc<str>>) -> Self {
+        text.clone().map_or(Self::Nil, Self::Text)
+    }
+}
+
+/// The number as an integer, if it is whole and exactly one.
+pub(crate) fn whole(number: f64) -> Option<i64> {
+    (number.fract() == 0.0 && number.abs() < 9e15).then_some(number as i64)
+}
+
+/// A colour, and how the script wrote it, so that it reads back the same.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Paint {
+    pub color: Color,
+    pub spelling: Option<Arc<Spelling>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Spelling {
+    Text(Box<str>),
+    Channels(Box<[f64]>),
+}
+
+impl Paint {
+    pub const fn hex(rgb: u32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self { color: [red, green, blue, 255], spelling: None }
+    }
+
+    /// Takes `#rgb`, `#rrggbb`, `#rrggbbaa` or a CSS name. The error is a hint, which may be empty.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        // The parser also takes bare hex digits and functions, which would let typing errors by.
+        let is_hex = text.starts_with('#') && matches!(text.len(), 4 | 7 | 9);
+        let is_name = text.len() < 32 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let is_bare_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match (text.is_ascii() && (is_hex || is_name && !is_bare_hex))
+            .then(|| csscolorparser::parse(text))
+        {
+            Some(Ok(color)) => Ok(Self {
+                color: color.to_rgba8(),
+                spelling: Some(Arc::new(Spelling::Text(text.into()))),
+            }),
+            _ => {
+                let mut names: Vec<_> =
+                    csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()).collect();
+                names.sort_unstable();
+                Err(did_you_mean(text, names))
+            }
+        }
+    }
+
+    /// Takes red, green, blue and perhaps alpha, from 0 to 1.
+    pub fn from_channels(channels: &[f64]) -> Option<Self> {
+        let valid =
+            matches!(channels.len(), 3 | 4) && channels.iter().all(|c| (0.0..=1.0).contains(c));
+        let color =
+            std::array::from_fn(|i| channels.get(i).map_or(255, |c| (c * 255.0).round() as u8));
+        valid.then(|| Self { color, spelling: Some(Arc::new(Spelling::Channels(channels.into()))) })
+    }
+
+    pub fn to_hex(&self) -> String {
+        let channels = if self.color[3] == 255 { &self.color[..3] } else { &self.color };
+        channels.iter().fold("#".to_owned(), |text, channel| format!("{text}{channel:02x}"))
+    }
+}
+
+/// A sound that a script asks for. What it leaves out is chosen to suit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Note {
+    pub voice: Option<Voice>,
+    pub pitch: Option<f64>,
+    pub volume: Option<f64>,
+}
+
+pub(crate) const VOICES: [(&str, Voice); 5] = [
+    ("click", Voice::Click),
+    ("thud", Voice::Thud),
+    ("bell", Voice::Bell),
+    ("beep", Voice::Beep),
+    ("pop", Voice::Pop),
+];
+
+pub(crate) fn voice_named(name: &str) -> Option<Voice> {
+    VOICES.iter().find(|(known, _)| *known == name).map(|&(_, voice)| voice)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn reads_each_form_of_colour() {
+        let color = |text| Paint::parse(text).map(|paint| paint.color);
+        assert_eq!(color("#f80"), Ok([255, 136, 0, 255]));
+        assert_eq!(color("#10203040"), Ok([16, 32, 48, 64]));
+        assert_eq!(color("Gold"), Ok([255, 215, 0, 255]));
+        assert_eq!(color("glod"), Err("; did you mean 'gold'?".into()));
+        assert!(color("face").is_err() && color("#12").is_err() && color("").is_err());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn any_text_is_a_colour_that_reads_back_or_an_error(text in "#?[0-9a-gé+ -]{0,9}|\\PC{0,12}") {
+            if let Ok(paint) = Paint::parse(&text) {
+                prop_assert_eq!(Paint::parse(&paint.to_hex()).unwrap().color, paint.color);
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Balls as a level sees them: making them, their fields, and their ends.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::fault::Origin;
+use crate::physics::{BallState, Limit};
+use crate::world::schema::field::Key;
+use crate::world::schema::kinds::Native;
+use crate::world::schema::value::{Paint, Value};
+use crate::world::{Identity, Thing, World, store};
+
+const BALL_LIMIT: u64 = 2_000_000;
+
+/// A ball. The order of the fields puts all that a frame reads in one cache line.
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Ball {
+    pub trail: Trail,
+    pub paint: Paint,
+    /// A pocket has counted it, and takes it once its callbacks have run.
+    pub pocketed: bool,
+    pub identity: Identity,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Trail {
+    #[default]
+    Off,
+    On,
+    Seconds(f64),
+}
+
+impl Trail {
+    pub fn seconds(self) -> f64 {
+        match self {
+            Self::Off => 0.0,
+            Self::On => 0.3,
+            Self::Seconds(seconds) => seconds,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Pocketed,
+    Lost,
+    Removed,
+}
+
+/// A ball that is yet to be added.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BallDraft {
+    pub ball: Ball,
+    pub state: BallState,
+}
+
+impl BallDraft {
+    pub fn set(&mut self, key: Key, value: Value) {
+        match (key, state_field(&mut self.state, key)) {
+            (_, Some(field)) => *field = value.to_f64(),
+            (Key::Name, _) => self.ball.identity.name = value.to_text(),
+            (Key::Tag, _) => self.ball.identity.tag = value.to_text(),
+            _ => self.ball.set_look(value),
+        }
+    }
+}
+
+impl Ball {
+    fn set_look(&mut self, value: Value) {
+        match value {
+            Value::Paint(paint) => self.paint = paint,
+            Value::Bool(on) => self.trail = if on { Trail::On } else { Trail::Off },
+            Value::Number(seconds) => self.trail = Trail::Seconds(seconds),
+            _ => {}
+        }
+    }
+}
+
+#[inline]
+fn state_field(state: &mut BallState, key: Key) -> Option<&mut f64> {
+    Some(match key {
+        Key::X => &mut state.position.x,
+        Key::Y => &mut state.position.y,
+        Key::Vx => &mut state.velocity.x,
+        Key::Vy => &mut state.velocity.y,
+        Key::Spin => &mut state.spin,
+        Key::Radius => &mut state.radius,
+        Key::Mass => &mut state.mass,
+        Key::Restitution => &mut state.restitution,
+        Key::Friction => &mut state.friction,
+        Key::Drag => &mut state.drag,
+        _ => return None,
+    })
+}
+
+impl World {
+    /// A ball with the board's defaults.
+    pub fn draft_ball(&self, origin: Origin) -> BallDraft {
+        let mut draft = BallDraft::default();
+        for field in Native::Ball.own_fields() {
+            if let Some(value) = field.initial_value(self.board.ball_radius) {
+                draft.set(field.key, value);
+            }
+        }
+        let (state, board) = (&mut draft.state, &self.board);
+        (state.radius, state.restitution) = (board.ball_radius, board.restitution);
+        (state.friction, state.drag) = (board.friction, board.drag);
+        draft.ball.identity.origin = origin;
+        draft
+    }
+
+    pub fn add_ball(&mut self, mut draft: BallDraft) -> Result<usize, String> {
+        let slot = self.admit_ball(&draft.state)?;
+        let BallState { position, velocity, spin, .. } = draft.state;
+        let motion = [velocity.x, velocity.y, spin, 0.0];
+        self.enrol(Thing::Ball(slot), &mut draft.ball.identity, &Arc::default(), position, motion);
+        self.counts.spawned += 1;
+        self.seat_ball(slot, draft.ball);
+        self.enter_birth(slot);
+        Ok(slot)
+    }
+
+    pub(in crate::world) fn admit_ball(&mut self, state: &BallState) -> Result<usize, String> {
+        if self.counts.live >= BALL_LIMIT {
+            return Err("ball limit: a board may hold at most 2,000,000 balls".into());
+        }
+        self.least_radius = self.least_radius.min(state.radius);
+        self.physics.add_ball(state).map_err(|limit| self.refusal(limit))
+    }
+
+    /// Words a limit, and bills the search that found it.
+    fn refusal(&mut self, limit: Limit) -> String {
+        if limit == Limit::Overlap {
+            self.physics.add_effort(self.counts.live);
+        }
+        limit.to_string()
+    }
+
+    pub(in crate::world) fn seat_ball(&mut self, slot: usize, mut ball: Ball) {
+        let name = ball.identity.name.take();
+        self.effects.set_trail(slot, ball.trail.seconds());
+        self.effects.forget_pose(Thing::Ball(slot));
+        store(&mut self.balls, slot, ball);
+        self.rename(Thing::Ball(slot), name);
+        self.counts.live += 1;
+    }
+
+    pub fn remove_ball(&mut self, slot: usize, fate: Fate) {
+        self.see_off(Thing::Ball(slot));
+        let Some(ball) = self.balls.get_mut(slot).and_then(Option::take) else { return };
+        self.physics.remove_ball(slot);
+        self.enter_end(slot, fate);
+        self.counts.live -= 1;
+        *match if ball.pocketed { Fate::Pocketed } else { fate } {
+            Fate::Pocketed => &mut self.counts.pocketed,
+            Fate::Lost => &mut self.counts.lost,
+            Fate::Removed => &mut self.counts.removed,
+        } += 1;
+    }
+
+    /// Counts a ball under its pocket's name. However it is then removed, it was pocketed.
+    pub fn claim_ball(&mut self, ball: usize, pocket: usize) {
+        let Some(name) = self.part(pocket).map(|pocket| pocket.pocket_name()) else { return };
+        self.enter_pocket(ball, &name);
+        *self.pockets.entry(name).or_default() += 1;
+        if let Some(ball) = &mut self.balls[ball] {
+            ball.pocketed = true;
+        }
+    }
+
+    #[inline]
+    pub(in crate::world) fn get_of_ball(&self, slot: usize, key: Key) -> Value {
+        let mut state = self.physics.ball(slot);
+        match (key, self.ball(slot)) {
+            (Key::Speed, _) => Value::Number(state.velocity.length()),
+            (Key::Color, Some(ball)) => Value::Paint(ball.paint.clone()),
+            (Key::Trail, Some(Ball { trail: Trail::Seconds(seconds), .. })) => {
+                Value::Number(*seconds)
+            }
+            (Key::Trail, Some(ball)) => Value::Bool(ball.trail == Trail::On),
+            _ => state_field(&mut state, key).copied().into(),
+        }
+    }
+
+    #[inline]
+    pub(in crate::world) fn set_of_ball(
+        &mut self,
+        slot: usize,
+        key: Key,
+        value: Value,
+    ) -> Result<(), String> {
+        let mut state = self.physics.ball(slot);
+        if let Some(field) = state_field(&mut state, key) {
+            *field = value.to_f64();
+            return self.change_ball(slot, &state);
+        }
+        if let Some(ball) = &mut self.balls[slot] {
+            ball.set_look(value);
+            if key == Key::Trail {
+                self.effects.set_trail(slot, ball.trail.seconds());
+            }
+        }
+        Ok(())
+    }
+
+    pub(in crate::world) fn change_ball(
+        &mut self,
+        slot: usize,
+        state: &BallState,
+    ) -> Result<(), String> {
+        if self.effects.shown
+            && self.physics.ball_pose(slot).0.distance(state.position) > 4.0 * state.radius
+        {
+            self.effects.forget_pose(Thing::Ball(slot));
+        }
+        self.least_radius = self.least_radius.min(state.radius);
+        self.physics.set_ball(slot, state).map_err(|limit| self.refusal(limit))
+    }
+
+    pub fn push_ball(&mut self, slot: usize, impulse: DVec2) -> Result<(), String> {
+        let mut state = self.physics.ball(slot);
+        state.velocity += impulse / state.mass;
+        self.change_ball(slot, &state)
+    }
+
+    /// The balls whose centres are within `radius` of a point, by rising id.
+    pub fn balls_near(&mut self, center: DVec2, radius: f64) -> Vec<usize> {
+        let overlapping = self.physics.balls_overlapping(center, radius);
+        // A search goes through the cells that it covers, or all the balls if those are fewer.
+        let cells = (radius / self.least_radius).powi(2).min(self.balls.len() as f64);
+        self.physics.add_effort(cells as u64 / 8 + overlapping.len() as u64);
+        let mut near: Vec<_> = overlapping
+            .into_iter()
+            .map(|slot| slot as usize)
+            .filter(|&slot| self.physics.ball_pose(slot).0.distance(center) <= radius)
+            .collect();
+        near.sort_by_key(|&slot| self.ball(slot).map(|ball| ball.identity.id));
+        near
+    }
+
+    /// Serves `kugi.predict`.
+    pub fn forecast(
+        &mut self,
+        ball: &BallState,
+        ticks: u64,
+        bounces: u64,
+    ) -> Result<Vec<DVec2>, String> {
+        let is_pocket = |solid| self.part(solid).is_some_and(|part| part.native == Native::Pocket);
+        let (points, work) = (self.physics)
+            .forecast(ball, (ticks, bounces), is_pocket, |ball| self.board.loses(ball))
+            .map_err(|limit| limit.to_string())?;
+        self.physics.add_effort(4 * work);
+        Ok(points)
+    }
+}

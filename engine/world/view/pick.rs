@@ -1,0 +1,106 @@
+//! What is under the pointer.
+
+use glam::DVec2;
+
+use crate::physics::{Host, Role, unrotate};
+use crate::world::schema::kinds::Native;
+use crate::world::things::form::Form;
+use crate::world::{Part, Thing, World};
+
+/// A thing, or one point of it, taken hold of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grab {
+    pub id: u64,
+    pub native: Native,
+    /// Which point of a wall or polygon is held, counted from 1.
+    pub point: Option<u32>,
+    /// A ball's place, a part's home or the point, as a command gives them.
+    pub start: DVec2,
+    /// The rotation of the frame that `start` is measured in.
+    rotation: DVec2,
+}
+
+impl Grab {
+    /// Where `start` goes when the pointer has moved by `shift` on the board.
+    pub fn moved_by(&self, shift: DVec2) -> DVec2 {
+        self.start + unrotate(self.rotation, shift)
+    }
+}
+
+impl World {
+    /// The ball, point or part within `reach` of a place. Small and solid things go before those
+    /// that they lie on.
+    pub fn pick(&self, at: DVec2, reach: f64) -> Option<Grab> {
+        let gap = |slot: usize| {
+            let (center, _, radius) = self.physics.ball_pose(slot);
+            center.distance(at) - radius
+        };
+        let near = self.physics.balls_overlapping(at, reach).into_iter().map(|slot| slot as usize);
+        let balls = near.filter_map(|slot| {
+            let (id, start) = (self.ball(slot)?.identity.id, self.position(Thing::Ball(slot)));
+            let grab = Grab { id, native: Native::Ball, point: None, start, rotation: DVec2::X };
+            Some((if gap(slot) <= 0.0 { 0 } else { 2 }, gap(slot).max(0.0), grab))
+        });
+        let parts =
+            self.parts().rev().filter_map(|(slot, part)| self.pick_part(slot, part, at, reach));
+        balls
+            .chain(parts)
+            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map(|(_, _, grab)| grab)
+    }
+
+    /// The rotation of the frame that a part's `x` and `y` are measured in.
+    pub fn rotation_of_home(&self, slot: usize) -> DVec2 {
+        match self.physics.solid_traits(slot).host {
+            Some(Host::Solid(parent)) => self.physics.placement(parent).rotation,
+            _ => DVec2::X,
+        }
+    }
+
+    /// The lowest rank wins, and then the least distance.
+    fn pick_part(
+        &self,
+        slot: usize,
+        part: &Part,
+        at: DVec2,
+        reach: f64,
+    ) -> Option<(u8, f64, Grab)> {
+        if !part.visible || !part.enabled {
+            return None;
+        }
+        let (placement, state) = (self.physics.placement(slot), self.physics.solid_traits(slot));
+        let (local, id, native) = (placement.to_local(at), part.identity.id, part.native);
+        let behind = if state.role == Role::Ghost && native != Native::Emitter { 4 } else { 0 };
+        let points = part.form.points().into_iter().flat_map(|points| points.iter().zip(1..));
+        let nearest = points.min_by(|a, b| a.0.distance(local).total_cmp(&b.0.distance(local)));
+        if let Some((&start, point)) = nearest.filter(|(point, _)| point.distance(local) <= reach) {
+            let grab = Grab { id, native, point: Some(point), start, rotation: placement.rotation };
+            return Some((1 + behind, start.distance(local), grab));
+        }
+        let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
+        let distance = match &part.form {
+            Form::Label { screen: true, .. } => return None,
+            Form::Label { text, size, align, .. } => {
+                let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+                let half =
+                    DVec2::new(0.3 * columns as f64, 0.6 * text.lines().count() as f64) * *size;
+                beyond(half, DVec2::X * half.x * (1.0 - f64::from(*align as u8)))
+            }
+            Form::Emitter(emitter) => beyond(
+                DVec2::splat(1.5 * self.board.ball_radius) + DVec2::Y * emitter.spread / 2.0,
+                DVec2::ZERO,
+            ),
+            _ => state.outline.distance(local),
+        };
+        let is_area =
+            matches!(part.form, Form::Polygon { .. } | Form::Box { .. } | Form::Region { .. });
+        let rank = if is_area { 3 } else { 1 + u8::from(distance > 0.0) };
+        let rotation = self.rotation_of_home(slot);
+        let start = if native == Native::Car { placement.position } else { part.home.0 };
+        (distance <= reach).then_some((
+            rank + behind,
+            distance.max(0.0),
+            Grab { id, native, point: None, start, rotation },
+        ))
+    }
+}
