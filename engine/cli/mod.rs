@@ -24,6 +24,7 @@ mod window;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::fault::Fault;
@@ -104,6 +105,16 @@ fn parse() -> Cli {
             Some(before) if starts_with_option && error.use_stderr() => {
                 args[1..=before + 1].rotate_right(1);
                 Cli::parse_from(args)
+            }
+            _ if error.kind() == ErrorKind::ArgumentConflict => {
+                // A mistyped command is taken for a level, and clap then blames the word after it.
+                let meant = args.iter().skip(1).filter_map(|arg| arg.to_str()).find_map(|arg| {
+                    let mut names = commands.get_subcommands().map(clap::Command::get_name);
+                    Some((arg, names.find(|name| strsim::damerau_levenshtein(arg, name) == 1)?))
+                });
+                let Some((typed, name)) = meant else { error.exit() };
+                let why = format!("there is no command '{typed}'; did you mean '{name}'?");
+                Cli::command().error(ErrorKind::InvalidSubcommand, why).exit()
             }
             _ => error.exit(),
         }

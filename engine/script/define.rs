@@ -222,8 +222,10 @@ impl Bindings {
     /// Serves `kugi.define`.
     pub(super) fn define(self: &Rc<Self>, lua: &Lua, table: &LuaValue) -> mlua::Result<Function> {
         let mut options = vec![LuaValue::Nil; DEFINE_FIELDS.len()];
-        let find =
-            |name: &[u8]| DEFINE_FIELDS.iter().position(|field| field.name.as_bytes() == name);
+        let find = |name: &[u8]| {
+            let exists = !self.rules.is_legacy() || name != b"defaults";
+            DEFINE_FIELDS.iter().position(|field| exists && field.name.as_bytes() == name)
+        };
         for (index, value) in entries(lua, "define", DEFINE_FIELDS, find, table)? {
             self.check(lua, "define", &DEFINE_FIELDS[index], &value)?;
             options[index] = value;
@@ -271,6 +273,11 @@ impl Bindings {
         }
         for (name, value) in pairs("fields", &options[2])? {
             let field = match kind.claimed(&name) {
+                Some(Member::Field(index))
+                    if presets.iter().any(|it| it.0 == index && !options[3].is_nil()) =>
+                {
+                    return fail(format!("'{name}' is in both 'fields' and 'defaults'"));
+                }
                 Some(Member::Field(index)) => index,
                 Some(Member::Method(_)) => {
                     return fail(format!("'{name}' is a method, and cannot be a field"));
@@ -325,7 +332,8 @@ impl Bindings {
             format!("define: '{name}' in 'fields' hides the {}'s own {advice}", base.name);
         let (warning, mut hidden) =
             (sandbox::origin(lua).fault(warning), self.kinds.hidden.borrow_mut());
-        if hidden.len() < MOST_FIELDS && !hidden.contains(&warning) {
+        // A bundled kind is defined before the level's first line, and is not the author's to fix.
+        if warning.origin.line > 0 && hidden.len() < MOST_FIELDS && !hidden.contains(&warning) {
             hidden.push(warning);
         }
     }

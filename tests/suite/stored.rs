@@ -45,6 +45,9 @@ fn options_may_come_before_the_command() {
     assert_eq!(folder.kugi(&["--seed", "3", "sim", "a.lua", "--json"]).json(), after);
     assert_eq!(folder.kugi(&["--json", "--seed=3", "sim", "a.lua"]).json(), after);
     assert_eq!(folder.kugi(&["--seed", "3", "new", "b.lua"]).status, Some(2));
+    assert!(folder.kugi(&["--seed", "3", "smi", "a.lua"]).err.contains("did you mean 'sim'?"));
+    folder.write("bad.kugi", "{}");
+    assert!(folder.kugi(&["bad.kugi"]).err.contains("this is not a recording"));
 }
 
 const POWERS: &str = r#"

@@ -31,7 +31,8 @@ pub(super) fn show(context: &Context, snapshot: &Snapshot, room: Rect) {
                     0 => String::new(),
                     more => format!("And {more} more. "),
                 };
-                if snapshot.level.sources.path().is_some() {
+                let is_in_source = snapshot.faults.iter().any(|fault| fault.origin.line > 0);
+                if is_in_source && snapshot.level.sources.path().is_some() {
                     ui.label(dim(format!("{more}Fix it and save.")).small());
                 }
             });

@@ -166,15 +166,16 @@ fn header(line: &[u8]) -> Result<(Rules, String), String> {
     if !line.starts_with(MAGIC.as_bytes()) {
         return Err("this is not a recording; `kugi run --record FILE` makes one".into());
     }
-    let Header { format, engine, rules } = serde_json::from_slice(line)
-        .map_err(|error| format!("the recording is damaged: {}", without_place(&error)))?;
+    let Header { format, engine, rules } = serde_json::from_slice(line).map_err(|error| {
+        format!("the recording's first line is damaged: {}", without_place(&error))
+    })?;
     match (format, rules) {
         (1, _) => Ok((Rules::Format1, engine)),
         (2, _) => Ok((Rules::Format2, engine)),
         (FORMAT, Some(rules::VERSION)) => Ok((Rules::Current, engine)),
         (FORMAT, Some(other)) => Err(format!(
             "the recording was made under version {other} of the rules, and this kugi has version \
-             {}, so it would not play the same. Replay it with the kugi {engine} that made it",
+             {}, so it would not play the same. Replay it with the build of kugi {engine} that made it",
             rules::VERSION
         )),
         (FORMAT, None) => Err("the recording is damaged: its first line names no rules".into()),

@@ -90,6 +90,7 @@ fn defaults_set_only_what_the_base_has() {
     for (defaults, expected) in [
         ("radios = 1", "a.lua:1: peg has no field 'radios'; did you mean 'radius'?"),
         ("radius = 'big'", "'radius' must be"),
+        ("radius = 1 }, fields = { radius = 2", "'radius' is in both 'fields' and 'defaults'"),
         ("remove = 1", "peg has no field 'remove'"),
     ] {
         let level =
