@@ -14,6 +14,11 @@ impl Physics {
         self.scene.max_speed = speed;
     }
 
+    /// Sets what picks the side to which a ball falls from a point of balance.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.scene.seed = seed;
+    }
+
     /// Says whether to report hits on solids that are not watched, and collisions of balls.
     pub fn report(&mut self, all_hits: bool, collisions: bool) {
         self.schedule.set_reporting(all_hits, collisions);
@@ -27,11 +32,13 @@ impl Physics {
         if gravity == self.scene.gravity {
             return Ok(());
         }
-        thresholds::steps_per_tick(gravity.length(), self.scene.balls.smallest_radius())?;
-        self.scene.gravity = gravity;
+        thresholds::check_gravity(gravity.length(), self.scene.balls.smallest_radius())?;
+        self.scene.set_gravity(gravity);
+        self.scene.update_scale();
         self.scene.budget.add_effort(self.scene.balls.slots());
         for ball in 0..self.scene.balls.slots() {
             if self.scene.balls.is_live(ball) {
+                self.contacts.note_changed(&mut self.scene, ball);
                 self.events().restart(ball);
             }
         }
@@ -79,7 +86,7 @@ impl Physics {
         let is_between_steps = self.scene.clock.phase() == Phase::BetweenSteps;
         if is_between_steps && state.drag == 0.0 && self.query().is_alone(ball) {
             // The solver need not look at it, which spares it a million bodies for a million new balls.
-            self.scene.balls.set_mode(ball, Mode::Flying);
+            self.contacts.release(&mut self.scene, ball);
         }
         Ok(ball)
     }
@@ -92,13 +99,18 @@ impl Physics {
         }
         self.scene.check_ball(ball, state)?;
         let placed = state.position != old.position || state.radius != old.radius;
-        if placed {
-            if self.exceeds_overlap_limit(state) {
-                return Err(Limit::Overlap);
-            }
-            self.contacts.wake_pile_round(&mut self.scene, &self.broadphase, ball);
+        if placed && self.exceeds_overlap_limit(state) {
+            return Err(Limit::Overlap);
         }
+        self.contacts.wake(&mut self.scene, ball);
         self.scene.balls.write(ball, state, self.scene.gravity, self.scene.now());
+        self.contacts.note_push(&self.scene, ball, state.velocity - old.velocity);
+        if (state.radius, state.mass, state.friction) != (old.radius, old.mass, old.friction) {
+            self.contacts.note_changed(&mut self.scene, ball);
+        }
+        if (old.radius..=2.0 * old.radius).contains(&state.radius) {
+            self.contacts.note_growth(ball, state.radius - old.radius);
+        }
         if placed {
             self.events().place_ball(ball, state.position);
         } else {
@@ -109,7 +121,7 @@ impl Physics {
 
     /// Whatever rides on the ball must have been removed or given another host.
     pub fn remove_ball(&mut self, ball: usize) {
-        self.contacts.remove_ball(&mut self.scene, &self.broadphase, ball);
+        self.contacts.remove_ball(&mut self.scene, ball);
         self.broadphase.remove_ball(&self.scene.budget, ball);
         self.schedule.remove_ball(ball);
         self.scene.balls.remove(ball);
@@ -117,8 +129,8 @@ impl Physics {
 
     /// Takes a ball's present touches as reported, as for one that a reload has carried over.
     pub fn assume_touches(&mut self, ball: usize) {
-        self.scene.choose_step();
-        self.contacts.assume_touches(&mut self.scene, &mut self.broadphase, ball);
+        self.scene.update_scale();
+        self.contacts.assume_touches(&mut self.scene, &self.broadphase, ball);
     }
 
     fn exceeds_overlap_limit(&self, state: &BallState) -> bool {
@@ -136,6 +148,7 @@ impl Physics {
     /// A new pose places the solid without striking anything.
     pub fn set_solid(&mut self, solid: usize, state: SolidState) {
         if state != self.solid(solid) {
+            self.events().note_write(solid);
             self.scene.solids.write(solid, state, self.scene.now());
             self.events().rebuild(solid);
         }

@@ -1,13 +1,16 @@
 //! The time, and how each tick is cut into steps.
+//!
+//! Each island has steps of its own [`Level`]. The clock's steps are those of the finest level in
+//! use, and a coarser island is solved only where one of its own steps begins.
 
-use super::TICKS_PER_SECOND;
-use super::thresholds::Scale;
+use super::thresholds::{Level, Load, Scale};
+use super::{STEP_LIMIT, TICKS_PER_SECOND};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Phase {
     #[default]
     BetweenSteps,
-    /// Contacts are being solved, and stepped balls have no plans yet.
+    /// Contacts are being solved, and the balls that are due have no plans yet.
     Solving,
     /// Events are being played. Every ball has a plan, which a change must bring up to date.
     Playing,
@@ -18,13 +21,16 @@ pub(crate) struct Clock {
     now: f64,
     /// Whole ticks done.
     tick: u64,
-    steps_per_tick: u32,
-    /// Steps begun in this tick.
-    steps_begun: u32,
+    /// Where in the tick the last step to begin ends, counted in the shortest steps there are.
+    position: u32,
     step: u32,
     step_end: f64,
+    dt: f64,
     phase: Phase,
+    /// What gravity calls for on the smallest ball. No step of the clock is longer than this one's.
+    level: Level,
     scale: Scale,
+    smallest_radius: f64,
 }
 
 impl Clock {
@@ -49,28 +55,68 @@ impl Clock {
         self.step_end
     }
 
+    /// The length of this step.
+    pub fn dt(&self) -> f64 {
+        self.dt
+    }
+
     #[inline]
     pub fn phase(&self) -> Phase {
         self.phase
     }
 
+    /// The scale of the smallest ball in flight, for what belongs to no island.
     #[inline]
     pub fn scale(&self) -> &Scale {
         &self.scale
     }
 
-    pub fn is_between_ticks(&self) -> bool {
-        self.steps_begun == 0
+    #[inline]
+    pub fn smallest_radius(&self) -> f64 {
+        self.smallest_radius
     }
 
-    pub fn cut_tick(&mut self, steps: u32, scale: Scale) {
-        (self.steps_per_tick, self.scale) = (steps, scale);
+    pub fn is_between_ticks(&self) -> bool {
+        self.position == 0
+    }
+
+    /// Between steps: whether one step of a level has just ended, and its next is to begin.
+    #[inline]
+    pub fn is_boundary_of(&self, level: Level) -> bool {
+        self.position & (stride(level) - 1) == 0
+    }
+
+    /// The coarsest level for which that holds.
+    pub fn coarsest_at_boundary(&self) -> Level {
+        Level::with_steps(STEP_LIMIT >> (self.position | STEP_LIMIT).trailing_zeros())
+    }
+
+    /// When the present step of a level ends.
+    #[inline]
+    pub fn end_of(&self, level: Level) -> f64 {
+        if self.is_boundary_of(level) {
+            return self.step_end;
+        }
+        self.time_at(self.position.next_multiple_of(stride(level)))
+    }
+
+    fn time_at(&self, position: u32) -> f64 {
+        (self.tick as f64 + f64::from(position) / f64::from(STEP_LIMIT)) / TICKS_PER_SECOND
+    }
+
+    pub fn set_scale(&mut self, gravity: f64, smallest_radius: f64) {
+        self.level = Level::for_load(gravity, smallest_radius);
+        self.scale = Scale::new(self.level, Load::steady(gravity), smallest_radius);
+        self.smallest_radius = smallest_radius;
+        if self.is_between_ticks() {
+            self.dt = self.scale.dt;
+        }
     }
 
     /// Jumps to the start of a tick.
     pub fn jump_to(&mut self, tick: u64) {
         self.tick = tick;
-        self.now = tick as f64 / TICKS_PER_SECOND;
+        self.now = self.time_at(0);
         self.step_end = self.now;
     }
 
@@ -80,11 +126,14 @@ impl Clock {
         self.jump_to(tick);
     }
 
-    pub fn begin_step(&mut self) {
-        self.steps_begun += 1;
+    /// Begins a step, given the finest level that any island has.
+    pub fn begin_step(&mut self, finest: Level) {
+        let stride = stride(finest.max(self.level));
+        let length = stride - (self.position & (stride - 1));
+        self.dt = f64::from(length) / (f64::from(STEP_LIMIT) * TICKS_PER_SECOND);
+        self.position += length;
         self.step = self.step.wrapping_add(1);
-        let share = f64::from(self.steps_begun) / f64::from(self.steps_per_tick);
-        self.step_end = (self.tick as f64 + share) / TICKS_PER_SECOND;
+        self.step_end = self.time_at(self.position);
         self.phase = Phase::Solving;
     }
 
@@ -100,11 +149,17 @@ impl Clock {
     /// Returns whether that was the last step of its tick.
     pub fn finish_step(&mut self) -> bool {
         (self.now, self.phase) = (self.step_end, Phase::BetweenSteps);
-        self.steps_begun == self.steps_per_tick
+        self.position == STEP_LIMIT
     }
 
     pub fn finish_tick(&mut self) {
         self.tick += 1;
-        self.steps_begun = 0;
+        self.position = 0;
     }
+}
+
+/// A level's step, counted in the shortest steps there are. It is a power of two.
+#[inline]
+fn stride(level: Level) -> u32 {
+    STEP_LIMIT / level.steps()
 }

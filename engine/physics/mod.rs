@@ -58,7 +58,7 @@ impl Physics {
 
     fn with(broadphase: Broadphase, max_speed: f64) -> Self {
         let mut scene = Scene { max_speed, ..Scene::default() };
-        scene.choose_step();
+        scene.update_scale();
         Self { scene, broadphase, contacts: Contacts::default(), schedule: Schedule::default() }
     }
 

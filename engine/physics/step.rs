@@ -6,6 +6,9 @@ use super::{Event, Limit, Physics, TICKS_PER_SECOND};
 impl Physics {
     /// Runs to the next event that is to be reported, or with `None` to the end of the tick.
     pub fn advance(&mut self) -> Result<Option<Event>, Limit> {
+        if self.schedule.has_writes() {
+            self.events().settle_writes();
+        }
         loop {
             if let Some(limit) = self.scene.budget.broken() {
                 return Err(limit);
@@ -22,38 +25,37 @@ impl Physics {
     }
 
     fn begin_step(&mut self) {
-        if self.scene.clock.is_between_ticks() {
-            self.scene.choose_step();
-        }
         if !self.scene.budget.has_work_left() {
             return;
         }
+        self.scene.update_scale();
         self.scene.recycle_slots();
-        self.events().start_cars();
-        self.scene.track_mobile_solids();
         self.events().free_cars();
         self.events().lift_buried_balls();
+        self.events().ease_tangles();
 
-        self.scene.clock.begin_step();
-        let unstepped = self.contacts.drop_unstepped(&self.scene.balls);
-        let unplanned = self.events().lacking_plans(unstepped);
+        let finest = self.events().find_due();
+        self.scene.clock.begin_step(finest);
+        self.events().start_cars();
+        self.scene.track_mobile_solids();
         self.events().renew_stepped_lists();
-        self.contacts.solve(&mut self.scene, &mut self.broadphase);
-        self.events().begin(&unplanned);
+        self.contacts.solve(&mut self.scene, &self.broadphase);
+        self.events().begin();
     }
 
     /// Returns whether that was the last step of its tick.
     fn finish_step(&mut self) -> bool {
         let was_last = self.scene.clock.finish_step();
         self.schedule.close();
-        self.contacts.finish_step(&mut self.scene, &self.broadphase);
-        self.scene.solids.damp_hinges(self.scene.clock.scale().dt, self.scene.now());
+        self.contacts.finish_step(&mut self.scene);
+        self.scene.solids.damp_hinges(self.scene.clock.dt(), self.scene.now());
         self.events().finish_cars();
         was_last
     }
 
     fn finish_tick(&mut self) {
         self.scene.clock.finish_tick();
+        self.contacts.finish_tick(&mut self.scene);
         self.scene.budget.finish_tick();
         self.schedule.finish_tick();
         // Tests are built with debug assertions. Large scenes are checked less often, to stay quick.
@@ -73,7 +75,7 @@ impl Physics {
     /// tick, so looking would only cost.
     #[inline]
     pub fn may_be_quiet(&self) -> bool {
-        self.contacts.stepped().is_empty()
+        self.contacts.is_idle()
             && self.scene.solids.mobile().is_empty()
             && !self.broadphase.has_strays()
             && self.scene.balls.slots() <= 64
@@ -85,7 +87,7 @@ impl Physics {
     pub fn skip_quiet_ticks(&mut self, last: u64) {
         let quiet_until = ((self.schedule.earliest() * TICKS_PER_SECOND - 1e-3) as u64).min(last);
         if quiet_until > self.tick() {
-            self.scene.choose_step();
+            self.scene.update_scale();
             self.scene.recycle_slots();
             self.scene.budget.finish_tick();
             self.scene.clock.skip_to(quiet_until);

@@ -107,6 +107,13 @@ impl Backend {
         fn stop_driving(solid: usize);
     }
 
+    /// The frozen physics leaves nothing to a seed.
+    pub fn set_seed(&mut self, seed: u64) {
+        if let Self::Current(physics) = self {
+            physics.set_seed(seed);
+        }
+    }
+
     /// Prefetches what `ball_pose` reads.
     #[inline]
     pub fn fetch_pose(&self, ball: usize) {

@@ -11,6 +11,8 @@ pub(crate) struct Streams {
     emitters: Pcg64,
     /// Mixed into every later seed, so that `math.randomseed(os.time())` still follows the first.
     salt: u64,
+    /// Decides what the physics leaves to chance.
+    pub(super) physics_seed: u64,
 }
 
 impl Streams {
@@ -20,7 +22,7 @@ impl Streams {
         let salt = layout.next_u64();
         let mut run = Pcg64::seed_from_u64(salt ^ stream);
         let emitters = Pcg64::from_rng(&mut run);
-        Self { layout, run, emitters, salt }
+        Self { layout, run, emitters, salt, physics_seed: salt ^ stream.rotate_left(24) }
     }
 
     /// Lets the run's streams go on from where they were before a reload.

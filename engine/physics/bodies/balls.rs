@@ -60,8 +60,8 @@ pub(crate) struct Status {
     pub supported: bool,
     /// Another ball presses on it.
     pub packed: bool,
-    /// Its path in this step is bent to ease an overlap apart.
-    pub drifting: bool,
+    /// It is still on that path, which no impact has interrupted.
+    pub guided: bool,
 }
 
 /// What an impact reads besides the path, in one cache line.
@@ -220,7 +220,7 @@ impl Balls {
         let BallState { mass, restitution, friction, drag, .. } = *state;
         let (inverse_mass, owed) = (mass.recip(), DVec2::ZERO);
         self.balls[ball] = Ball { angle, spin, inverse_mass, restitution, friction, drag, owed };
-        self.histories[ball].mass = mass;
+        (self.histories[ball].mass, self.statuses[ball].guided) = (mass, false);
     }
 
     pub fn remove(&mut self, ball: usize) {
@@ -278,6 +278,15 @@ impl Balls {
         self.paths[ball].velocity += std::mem::take(&mut self.balls[ball].owed);
     }
 
+    /// The same for an impact, after which its supports no longer hold it against `pull`.
+    #[inline]
+    pub fn interrupt(&mut self, ball: usize, now: f64, pull: impl FnOnce() -> DVec2) {
+        self.catch_up_fully(ball, now);
+        if self.statuses[ball].guided {
+            (self.statuses[ball].guided, self.paths[ball].acceleration) = (false, pull());
+        }
+    }
+
     // The rest change a path at its start, so the ball must have been caught up.
 
     pub fn set_position(&mut self, ball: usize, position: DVec2) {
@@ -314,25 +323,17 @@ impl Balls {
     #[inline]
     pub fn release(&mut self, ball: usize, acceleration: DVec2) {
         let status = &mut self.statuses[ball];
-        (status.supported, status.drifting) = (false, false);
+        (status.supported, status.guided) = (false, false);
         self.paths[ball].acceleration = acceleration;
         self.raise_version(ball);
     }
 
-    /// Sends a ball along a straight `chord` for the step, at the end of which it has `velocity`.
+    /// Sends a ball along the solver's path for a step. Its true velocity is greater by `owed`.
     #[inline]
-    pub fn follow_chord(&mut self, ball: usize, chord: DVec2, velocity: DVec2) {
-        let path = &mut self.paths[ball];
-        (path.velocity, path.acceleration) = (chord, DVec2::ZERO);
-        self.balls[ball].owed = velocity - chord;
-        self.statuses[ball].supported = true;
-    }
-
-    /// Adds to the velocity of this step's path, but not to the ball's true velocity.
-    pub fn drift(&mut self, ball: usize, drift: DVec2) {
-        self.paths[ball].velocity += drift;
-        self.balls[ball].owed -= drift;
-        self.statuses[ball].drifting = drift != DVec2::ZERO;
+    pub fn guide(&mut self, ball: usize, velocity: DVec2, acceleration: DVec2, owed: DVec2) {
+        let (path, status) = (&mut self.paths[ball], &mut self.statuses[ball]);
+        (path.velocity, path.acceleration, self.balls[ball].owed) = (velocity, acceleration, owed);
+        (status.supported, status.guided) = (true, true);
     }
 
     /// Applies the drag of a step of length `dt`.

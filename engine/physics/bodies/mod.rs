@@ -11,8 +11,8 @@ use glam::DVec2;
 
 use super::budget::Budget;
 use super::clock::Clock;
-use super::thresholds::{self, Scale};
-use super::{BallState, Limit, SPEED_LIMIT, STEP_LIMIT};
+use super::thresholds;
+use super::{BallState, Limit, SPEED_LIMIT};
 pub(crate) use balls::{Balls, Mode, Trajectory};
 pub(crate) use point::ContactPoint;
 pub(crate) use response::Response;
@@ -29,6 +29,10 @@ pub(crate) struct Scene {
     pub balls: Balls,
     pub solids: Solids,
     pub gravity: DVec2,
+    /// The strength of gravity.
+    pub weight: f64,
+    /// Picks the side to which a ball falls from a point of balance.
+    pub seed: u64,
     /// Kicks and movers never raise a ball's speed past this.
     pub max_speed: f64,
 }
@@ -51,17 +55,18 @@ impl Scene {
         self.balls.slots() > CROWD
     }
 
-    /// Cuts the coming tick into steps that are short enough for the smallest ball.
-    pub fn choose_step(&mut self) {
-        let (gravity, radius) = (self.gravity.length(), self.balls.smallest_radius());
-        // Balls and gravity were checked against the limit as they came.
-        let steps = thresholds::steps_per_tick(gravity, radius).unwrap_or(STEP_LIMIT);
-        self.clock.cut_tick(steps, Scale::new(steps, gravity, radius));
+    pub fn set_gravity(&mut self, gravity: DVec2) {
+        (self.gravity, self.weight) = (gravity, gravity.length());
+    }
+
+    /// Brings the clock's scale up to date with gravity and the smallest ball.
+    pub fn update_scale(&mut self) {
+        self.clock.set_scale(self.weight, self.balls.smallest_radius());
     }
 
     /// Refuses a ball that is too small or too fast.
     pub fn check_ball(&self, ball: usize, state: &BallState) -> Result<(), Limit> {
-        thresholds::steps_per_tick(self.gravity.length(), state.radius)?;
+        thresholds::check_gravity(self.weight, state.radius)?;
         let within_limit = state.velocity.length() <= SPEED_LIMIT * state.radius;
         if within_limit { Ok(()) } else { Err(Limit::Speed { ball }) }
     }

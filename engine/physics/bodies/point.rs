@@ -3,7 +3,9 @@
 use glam::DVec2;
 
 use super::Scene;
-use crate::physics::geometry::shape::Nearest;
+use crate::physics::Host;
+use crate::physics::geometry::shape::{Feature, Nearest};
+use crate::physics::thresholds::Load;
 
 /// Where a ball comes nearest to a collider, now.
 pub(crate) struct ContactPoint {
@@ -32,6 +34,50 @@ impl Scene {
         let (nearest, surface) = self.probe(collider, state.position);
         let (gap, point) = (nearest.distance - radius, state.position - nearest.normal * radius);
         ContactPoint { nearest, gap, point, surface, velocity: state.velocity - surface }
+    }
+
+    /// How hard a collider's own curve and motion press it against a ball.
+    #[inline]
+    pub fn load(&self, ball: usize, collider: usize, point: &ContactPoint) -> Load {
+        let is_plain =
+            !self.solids.collider(collider).mobile && point.nearest.feature != Feature::Hollow;
+        if is_plain { Load::default() } else { self.kinematic_load(ball, collider, point) }
+    }
+
+    /// This is minus the second derivative of the gap, for a ball that nothing pulls.
+    fn kinematic_load(&self, ball: usize, collider: usize, point: &ContactPoint) -> Load {
+        let (collider, normal) = (self.solids.collider(collider), point.nearest.normal);
+        let (radius, mut velocity) = (self.balls.radius(ball), point.velocity + point.surface);
+        let mut load = Load::default();
+        if collider.mobile {
+            let (solid, center) = (collider.solid as usize, point.point + normal * radius);
+            let frame = self.tracked_placement(solid, self.now());
+            let spin = frame.spin.to_radians();
+            velocity -= frame.velocity_at(center);
+            // The centrifugal and Coriolis terms.
+            let inertial = ((center - frame.position) * spin - 2.0 * velocity.perp()) * spin;
+            load = Load {
+                acceleration: frame.wobble - inertial.dot(normal),
+                jolt: self.jolt(solid, center),
+            };
+        }
+        let curvature =
+            collider.shape.curvature(&point.nearest).clamp(-10.0 / radius, 10.0 / radius);
+        let acceleration = load.acceleration - curvature * normal.perp_dot(velocity).powi(2);
+        Load { acceleration: acceleration.max(0.0), ..load }
+    }
+
+    /// How much the paths of a solid and its hosts change the speed of a point in each tick.
+    fn jolt(&self, solid: usize, point: DVec2) -> f64 {
+        let (mut jolt, spin) = self.solids[solid].jolt();
+        if spin != 0.0 {
+            jolt += spin.to_radians()
+                * self.tracked_placement(solid, self.now()).position.distance(point);
+        }
+        match self.solids[solid].state.host {
+            Some(Host::Solid(parent)) => jolt + self.jolt(parent, point),
+            _ => jolt,
+        }
     }
 
     /// Restitution and friction: a solid's own if it has them, else the ball's; with a car, the lower.

@@ -14,6 +14,10 @@ use crate::physics::{Freedom, Host, Outline, Placement, Role, SolidState, TICKS_
 struct Drive {
     velocity: DVec2,
     spin: f64,
+    /// How much each of those changed as this tick began.
+    change: DVec2,
+    /// The least of that and the change a tick before, so that a lone start or stop is left out.
+    jolt: DVec2,
 }
 
 /// What is kept of a mobile solid's recent motion.
@@ -60,6 +64,11 @@ impl Solid {
         }
         let drive = self.track.as_ref().and_then(|track| track.drive).unwrap_or_default();
         (self.state.velocity + drive.velocity, self.state.spin + drive.spin)
+    }
+
+    /// How much its path changes its speed and its spin in each tick.
+    pub(super) fn jolt(&self) -> (f64, f64) {
+        self.track.as_ref().and_then(|track| track.drive).unwrap_or_default().jolt.into()
     }
 
     /// Position and angle in its host's frame.
@@ -341,8 +350,10 @@ impl Solids {
     pub fn drive(&mut self, solid: usize, start: (DVec2, Option<f64>), by: (DVec2, f64), now: f64) {
         let body = self.solids[solid].catch_up(now);
         (body.state.position, body.state.angle) = (start.0, start.1.unwrap_or(body.state.angle));
-        body.track.get_or_insert_default().drive =
-            Some(Drive { velocity: by.0 * TICKS_PER_SECOND, spin: by.1 * TICKS_PER_SECOND });
+        let (velocity, spin) = (by.0 * TICKS_PER_SECOND, by.1 * TICKS_PER_SECOND);
+        let drive = body.track.get_or_insert_default().drive.get_or_insert_default();
+        let change = DVec2::new(velocity.distance(drive.velocity), (spin - drive.spin).abs());
+        *drive = Drive { velocity, spin, change, jolt: change.min(drive.change) };
     }
 
     /// Returns whether it was driven.
@@ -364,6 +375,11 @@ impl Solids {
 
     pub fn set_position(&mut self, solid: usize, position: DVec2, now: f64) {
         self.solids[solid].catch_up(now).state.position = position;
+    }
+
+    /// Turns a hinge by so many radians, with no sweep.
+    pub fn turn(&mut self, solid: usize, angle: f64, now: f64) {
+        self.solids[solid].catch_up(now).state.angle += angle.to_degrees();
     }
 
     /// Slows free spinners at the end of a step of length `dt`.

@@ -15,7 +15,7 @@ use super::budget::{Budget, cost};
 use super::geometry::shape::Bound;
 use crate::memory::{self, fetch_item};
 use grid::Grid;
-use links::{Link, Links, List, Merger, Surroundings};
+use links::{Link, Links, Merger, Surroundings};
 
 /// Flags of a ball, kept apart from its lists so that a ball in the open never reads those.
 #[derive(Clone, Copy, Default)]
@@ -93,26 +93,6 @@ impl Broadphase {
     #[inline]
     pub fn sensors_near(&self, ball: usize) -> &[Link] {
         if self.marks[ball].near_solids { &self.surroundings[ball].sensors } else { &[] }
-    }
-
-    #[inline]
-    pub fn links(&self, ball: usize) -> &List<13> {
-        &self.links[ball]
-    }
-
-    #[inline]
-    pub fn links_mut(&mut self, ball: usize) -> &mut List<13> {
-        &mut self.links[ball]
-    }
-
-    #[inline]
-    pub fn barriers(&self, ball: usize) -> &List<5> {
-        &self.surroundings[ball].barriers
-    }
-
-    #[inline]
-    pub fn barriers_mut(&mut self, ball: usize) -> &mut List<5> {
-        &mut self.surroundings[ball].barriers
     }
 
     /// Finds the balls whose proxies overlap a bound, and charges `each` for every one.

@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::links::{Flag, Link, Surroundings};
+use super::links::{Link, Surroundings};
 use super::{Broadphase, search};
 use crate::physics::bodies::{Balls, Purpose, Scene};
 use crate::physics::budget::{Budget, cost};
@@ -88,7 +88,7 @@ impl Broadphase {
             _ => (8.0, GAS_LEASH),
         };
         let stride = steps * scale.dt;
-        let shortest = (0.25 * radius).min(scale.smallest_radius);
+        let shortest = (0.25 * radius).min(scene.clock.smallest_radius());
         let leash = (speed * stride).max(shortest).min(longest * radius);
         let lead = (0.9 * leash / speed).min(stride);
         Bound { center: state.position + state.velocity * lead, reach: leash + BODY * radius }
@@ -163,7 +163,7 @@ impl Broadphase {
         let sensors = &mut self.surroundings[ball].sensors;
         for &sensor in self.merger.merge(sensors, found, scene.solids.colliders().len()).1 {
             let inside = scene.is_within(ball, sensor as usize);
-            sensors.push(Link::to(sensor as usize).with(Flag::Touching, inside));
+            sensors.push(Link::to_sensor(sensor as usize, inside));
         }
     }
 
@@ -182,7 +182,7 @@ impl Broadphase {
         let links = if is_sensor { sensors } else { barriers };
         if links.position(collider).is_none() {
             let inside = is_sensor && scene.is_within(ball, collider);
-            links.push(Link::to(collider).with(Flag::Touching, inside));
+            links.push(Link::to_sensor(collider, inside));
         }
         budget.charge(cost::SWEEP + links.len() * cost::GLANCE);
         true
@@ -191,20 +191,20 @@ impl Broadphase {
     /// Whether a ball is known to be inside a sensor's collider. `None` if it is not near it.
     pub fn is_inside(&self, ball: usize, sensor: usize) -> Option<bool> {
         let sensors = &self.surroundings[ball].sensors;
-        sensors.position(sensor).map(|index| sensors[index].is(Flag::Touching))
+        sensors.position(sensor).map(|index| sensors[index].is_inside())
     }
 
     pub fn set_inside(&mut self, ball: usize, sensor: usize, inside: bool) {
         let sensors = &mut self.surroundings[ball].sensors;
         if let Some(index) = sensors.position(sensor) {
-            sensors[index] = Link::to(sensor).with(Flag::Touching, inside);
+            sensors[index] = Link::to_sensor(sensor, inside);
         }
     }
 
     /// Notes afresh which sensors a ball is in, as one that is placed has neither entered nor left.
     pub fn reset_sensors(&mut self, scene: &Scene, ball: usize) {
         for link in self.surroundings[ball].sensors.iter_mut() {
-            *link = link.with(Flag::Touching, scene.is_within(ball, link.other()));
+            *link = Link::to_sensor(link.other(), scene.is_within(ball, link.other()));
         }
     }
 

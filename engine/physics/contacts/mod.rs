@@ -1,89 +1,190 @@
-//! Resting contact: which balls are stepped, what they rest on, the solver, and sleep.
+//! Resting contact: what touches what, the solver, islands and sleep.
+//!
+//! A step goes from `narrow` and `supports`, which pick the pairs that rest, through `solver`, to
+//! `paths`. Between steps, `islands` chooses how finely each island is stepped, and `sleep` ends that.
 
-mod chords;
+mod graph;
+mod islands;
 mod narrow;
+mod overlap;
 mod pairs;
+mod paths;
+mod pushes;
 mod sleep;
 mod solver;
+mod store;
+mod supports;
 
 use std::collections::VecDeque;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 
 use super::Impact;
-use super::bodies::{Balls, Mode, Scene};
+use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
-use narrow::{NarrowPhase, Source};
+use super::thresholds::Level;
+use narrow::NarrowPhase;
+pub(crate) use overlap::{Easing, Written};
 pub(crate) use pairs::Pairs;
-use sleep::Rest;
-use solver::{Seat, Solver};
+use solver::{Outcomes, Row, Solver};
+use store::Store;
 
 /// A slow touch that the solver found, to be reported as the step begins.
-pub(crate) enum Touch {
+pub(crate) enum NewTouch {
     Balls { a: usize, b: usize, impact: Impact },
     Solid { ball: usize, solid: usize, impact: Impact },
 }
 
-#[derive(Clone, Default)]
-struct Node {
-    /// It is in `Contacts::stepped`.
-    listed: bool,
-    /// The solver bent its path further than the search for doubtful pairs allowed for.
-    swerved: bool,
-    /// The step in or after which it, or a collider near it, was last placed.
-    placed_in: u32,
-    rest: Rest,
-}
-
 #[derive(Default)]
 pub(crate) struct Contacts {
-    /// By ball.
-    nodes: Vec<Node>,
-    stepped: Vec<u32>,
-    sleepers: usize,
-    touches: VecDeque<Touch>,
+    store: Store,
+    /// The stepped balls of each level, and some that have left it since its last step began.
+    stepped: [Vec<u32>; Level::COUNT],
+    /// A bit for each of those lists that is not empty.
+    levels_in_use: u16,
+    /// This level, and every finer one, begins a step with the clock's.
+    coarsest_due: Level,
+    /// By ball: a bit for each of those lists that it is in.
+    listed: Vec<u16>,
+    /// The balls that get a new path in this step, as a list and as a flag for each ball.
+    due: Vec<u32>,
+    is_due: Vec<bool>,
+    /// Balls whose islands need a finer level.
+    raises: Vec<(u32, Level)>,
+    /// Balls that may have overlap to ease.
+    tangled: Vec<u32>,
+    touches: VecDeque<NewTouch>,
     /// Balls that a mover has finished passing through.
-    passed: VecDeque<usize>,
-    /// Pairs of balls, the first stepped, that may strike each other in this step.
+    passed: Vec<u32>,
+    /// Pairs of balls, the first due, that may strike each other in its step.
     doubtful: Vec<[u32; 2]>,
     solver: Solver,
-    sources: Vec<Source>,
-    /// By ball: its body in the solver, while it is stepped.
-    bodies: Vec<u32>,
-    /// By body: it touches something, or nearly does, and so stays stepped.
-    engaged: Vec<bool>,
-    /// The bodies of hinges and cars, by solid. Each is changed alone, so their order is of no account.
-    levers: FxHashMap<usize, u32>,
-    /// The contacts of things that were placed overlapping, with their gaps.
-    tangles: Vec<(Seat, f64)>,
-    /// By body, if anything is tangled: how many balls it overlaps, and the push of those left out.
-    heaped: Vec<(u32, DVec2)>,
+    // Buffers that are kept from step to step.
+    rows: Vec<Row>,
+    outcomes: Outcomes,
+    island: Vec<u32>,
 }
 
 impl Contacts {
     pub fn add_ball(&mut self, ball: usize) {
-        if ball == self.nodes.len() {
-            self.nodes.push(Node::default());
+        self.store.add_ball(ball);
+        if ball == self.listed.len() {
+            self.listed.push(0);
+            self.is_due.push(false);
         }
-        self.nodes[ball] = Node { listed: self.nodes[ball].listed, ..Node::default() };
     }
 
-    pub fn remove_ball(&mut self, scene: &mut Scene, broadphase: &Broadphase, ball: usize) {
-        self.wake_pile_round(scene, broadphase, ball);
-        self.sleepers -= usize::from(scene.balls.mode(ball) == Mode::Asleep);
+    pub fn remove_ball(&mut self, scene: &mut Scene, ball: usize) {
+        if scene.balls.mode(ball) == Mode::Flying {
+            return;
+        }
+        self.enlist(scene, ball);
+        while let Some(&edge) = self.store[ball].edges.last() {
+            self.wake(scene, edge.other as usize);
+            self.store.remove_contact(scene, edge.contact);
+        }
+        self.store.remove_node(ball);
     }
 
-    pub fn note_placed(&mut self, scene: &Scene, ball: usize) {
-        self.nodes[ball].placed_in = scene.clock.step();
+    /// Lets a stepped ball that touches nothing fly on its own.
+    pub fn release(&mut self, scene: &mut Scene, ball: usize) {
+        self.store.remove_node(ball);
+        scene.balls.set_mode(ball, Mode::Flying);
     }
 
-    pub fn stepped(&self) -> &[u32] {
-        &self.stepped
+    /// Has a ball's contacts judged afresh, as its size, mass, material or weight has changed.
+    pub fn note_changed(&mut self, scene: &mut Scene, ball: usize) {
+        self.wake(scene, ball);
+        self.store.unseat_all(ball);
+        self.note_load(scene, ball, scene.weight);
+        self.rescale(scene, ball);
+    }
+
+    /// Drops a ball's support on a collider that has gone.
+    pub fn remove_support(&mut self, scene: &Scene, ball: usize, collider: usize) {
+        if scene.balls.mode(ball) != Mode::Flying {
+            self.store[ball].supports.retain(|it| it.collider as usize != collider);
+        }
+    }
+
+    /// Notes that two balls have met, and stay together.
+    pub fn touch_balls(&mut self, scene: &mut Scene, a: usize, b: usize) {
+        self.enlist(scene, a);
+        self.enlist(scene, b);
+        let id = self.store.find(a, b).unwrap_or_else(|| self.store.add_contact(a, b));
+        self.store.set_touching(id);
+    }
+
+    /// The same for a ball and a collider.
+    pub fn touch_collider(&mut self, scene: &mut Scene, ball: usize, collider: usize) {
+        self.enlist(scene, ball);
+        let index = self.store.ensure_support(&scene.budget, ball, collider);
+        self.store[ball].supports[index].touch.touching = true;
+    }
+
+    /// Lets a mover pass through a ball, until they are clear of each other.
+    pub fn let_pass(&mut self, scene: &mut Scene, ball: usize, collider: usize) {
+        self.enlist(scene, ball);
+        let index = self.store.ensure_support(&scene.budget, ball, collider);
+        self.store[ball].supports[index].passing = true;
+    }
+
+    /// Takes a ball's present touches as reported, as for one that a reload has carried over.
+    pub fn assume_touches(&mut self, scene: &mut Scene, broadphase: &Broadphase, ball: usize) {
+        let (radius, own) = (scene.balls.radius(ball), scene.balls.path(ball).at(scene.now()));
+        let scale = self.pairs(scene, broadphase).scale(ball);
+        for collider in broadphase.barriers_near(ball).iter().map(|link| link.other()) {
+            let point = scene.contact_point(ball, collider);
+            let slow = scale.under(scene.load(ball, collider, &point), radius).rest_speed(radius);
+            if point.gap < scale.margin(radius) && point.approach().abs() < slow {
+                self.touch_collider(scene, ball, collider);
+            }
+        }
+        for other in broadphase.balls_near(ball).iter().map(|link| link.other()) {
+            let motion = own.minus(&scene.balls.path(other).at(scene.now()));
+            let (normal, gap) = scene.balls.between(ball, other, motion.position);
+            let is_slow = motion.velocity.dot(normal).abs() < scale.crowd_speed(radius);
+            // A heap is left for easing, which makes contacts of only a few of its overlaps.
+            if gap < scale.margin(radius) && gap > -0.2 * radius && is_slow {
+                self.touch_balls(scene, ball, other);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn pairs<'a>(&'a self, scene: &'a Scene, broadphase: &'a Broadphase) -> Pairs<'a> {
+        Pairs::new(scene, broadphase, &self.store)
+    }
+
+    /// Whether no ball is stepped.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.levels_in_use == 0
+    }
+
+    pub fn due(&self) -> &[u32] {
+        &self.due
+    }
+
+    #[inline]
+    pub fn is_due(&self, ball: usize) -> bool {
+        self.is_due[ball]
+    }
+
+    /// When the path of a stepped ball ends.
+    #[inline]
+    pub fn path_end(&self, scene: &Scene, ball: usize) -> f64 {
+        scene.clock.end_of(self.store[ball].level)
+    }
+
+    /// The acceleration of a ball that nothing holds.
+    #[inline]
+    pub fn pull(&self, gravity: DVec2, ball: usize) -> DVec2 {
+        gravity + self.store[ball].push.pull()
     }
 
     pub fn has_swerved(&self, ball: usize) -> bool {
-        self.nodes[ball].swerved
+        self.store[ball].swerved
     }
 
     pub fn doubtful_pairs(&self) -> &[[u32; 2]] {
@@ -91,59 +192,44 @@ impl Contacts {
     }
 
     #[inline]
-    pub fn has_tangles(&self) -> bool {
-        !self.tangles.is_empty()
-    }
-
-    #[inline]
-    pub fn next_touch(&mut self) -> Option<Touch> {
+    pub fn next_touch(&mut self) -> Option<NewTouch> {
         self.touches.pop_front()
     }
 
     /// A ball that a mover has passed through, and may have left inside itself.
     #[inline]
     pub fn next_passed(&mut self) -> Option<usize> {
-        self.passed.pop_front()
+        self.passed.pop().map(|ball| ball as usize)
     }
 
-    /// Leaves only stepped balls in their list, in order, and returns the others.
-    pub fn drop_unstepped(&mut self, balls: &Balls) -> Vec<usize> {
-        let is_unstepped = |ball: &mut u32| balls.mode(*ball as usize) != Mode::Stepped;
-        let dropped: Vec<_> =
-            self.stepped.extract_if(.., is_unstepped).map(|ball| ball as usize).collect();
-        dropped.iter().for_each(|&ball| self.nodes[ball].listed = false);
-        self.stepped.sort();
-        dropped
-    }
-
-    /// Gives each stepped ball its path for the step that has just begun.
-    pub fn solve(&mut self, scene: &mut Scene, broadphase: &mut Broadphase) {
+    /// Gives each ball that is due its path for the step that has just begun.
+    pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase) {
         self.doubtful.clear();
-        if !self.stepped.is_empty() {
-            NarrowPhase { scene, broadphase, contacts: self }.solve_contacts();
-        }
-    }
-
-    pub fn assume_touches(&mut self, scene: &mut Scene, broadphase: &mut Broadphase, ball: usize) {
-        NarrowPhase { scene, broadphase, contacts: self }.assume_touches(ball);
-    }
-
-    pub fn finish_step(&mut self, scene: &mut Scene, broadphase: &Broadphase) {
-        // Balls that are woken here join the list, but have had no step to finish.
-        for index in 0..self.stepped.len() {
-            let ball = self.stepped[index] as usize;
-            if scene.balls.mode(ball) == Mode::Stepped {
-                scene.balls.catch_up_fully(ball, scene.now());
-                scene.balls.apply_drag(ball, scene.clock.scale().dt);
-                self.judge_rest(scene, broadphase, ball);
+        if !self.due.is_empty() {
+            let mut narrow = NarrowPhase { scene, broadphase, contacts: self };
+            if narrow.pick_contacts() {
+                narrow.solve_levels();
             }
         }
     }
 
     pub fn validate(&self, scene: &Scene) {
-        let modes = (0..self.nodes.len()).map(|ball| scene.balls.mode(ball));
-        assert_eq!(self.sleepers, modes.clone().filter(|&mode| mode == Mode::Asleep).count());
-        assert!(modes.zip(&self.nodes).all(|(mode, node)| node.listed || mode != Mode::Stepped));
-        assert_eq!(self.stepped.len(), self.nodes.iter().filter(|node| node.listed).count());
+        self.store.validate(&scene.balls);
+        for ball in (0..self.listed.len()).filter(|&ball| scene.balls.is_live(ball)) {
+            let node = &self.store[ball];
+            let is_listed = self.listed[ball] >> node.level.index() & 1 == 1;
+            assert!(is_listed || scene.balls.mode(ball) != Mode::Stepped, "ball {ball} is lost");
+            for support in node.supports.iter().filter(|_| scene.balls.mode(ball) == Mode::Asleep) {
+                assert!(scene.solids.collider(support.collider as usize).purpose.blocks());
+            }
+        }
+        for (level, balls) in self.stepped.iter().enumerate() {
+            assert_eq!(
+                balls.len(),
+                self.listed.iter().filter(|&&bits| bits >> level & 1 == 1).count()
+            );
+            assert_eq!(!balls.is_empty(), self.levels_in_use >> level & 1 == 1);
+        }
+        assert_eq!(self.due.len(), self.is_due.iter().filter(|&&it| it).count());
     }
 }

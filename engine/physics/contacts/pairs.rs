@@ -1,153 +1,137 @@
-//! How a ball stands to a collider that it touches: whether it bounces, rests, rides or slips by.
+//! How a ball stands to what it touches: whether it bounces, rests, hops, slips by or is pinched.
 
 use glam::DVec2;
 
+use super::store::{Store, Support};
 use crate::physics::bodies::{ContactPoint, Mode, Purpose, Scene};
 use crate::physics::broadphase::Broadphase;
-use crate::physics::broadphase::links::{Flag, Link};
 use crate::physics::budget::cost;
 use crate::physics::geometry::shape::{Feature, Shape};
-use crate::physics::geometry::sweep::{Relative, Touching};
-use crate::physics::thresholds::{DEEP, OVERLAP, Pair, SLACK, Tally};
+use crate::physics::geometry::sweep::Touching;
+use crate::physics::thresholds::{DEEP, Level, Load, OVERLAP, Pair, SLACK, Scale, Tally};
 use crate::physics::{Host, TICKS_PER_SECOND};
 
-/// How high, in radii, a ball hops as it rides the inside of an arc.
-const RIDE_HOP: f64 = 1e-4;
+/// How high, in radii, a ball hops along a surface that turns under it.
+const HOP: f64 = 1e-4;
 
 /// Reads how pairs stand to each other.
 #[derive(Clone, Copy)]
 pub(crate) struct Pairs<'a> {
     scene: &'a Scene,
     broadphase: &'a Broadphase,
+    store: &'a Store,
 }
 
 impl<'a> Pairs<'a> {
     #[inline]
-    pub fn new(scene: &'a Scene, broadphase: &'a Broadphase) -> Self {
-        Self { scene, broadphase }
+    pub(super) fn new(scene: &'a Scene, broadphase: &'a Broadphase, store: &'a Store) -> Self {
+        Self { scene, broadphase, store }
     }
 
+    #[inline]
+    pub fn scale(&self, ball: usize) -> Scale {
+        if self.scene.balls.mode(ball) != Mode::Flying {
+            return self.store[ball].scale;
+        }
+        let (weight, radius) = (self.scene.weight, self.scene.balls.radius(ball));
+        if radius == self.scene.clock.smallest_radius() {
+            return *self.scene.clock.scale();
+        }
+        Scale::new(Level::for_load(weight, radius), Load::steady(weight), radius)
+    }
+
+    #[inline]
+    pub fn pair_scale(&self, a: usize, b: usize) -> Scale {
+        self.scale(a).join(self.scale(b))
+    }
+
+    #[inline]
+    fn support(&self, ball: usize, collider: usize) -> Option<&'a Support> {
+        if self.scene.balls.mode(ball) == Mode::Flying {
+            None
+        } else {
+            self.store.support(ball, collider)
+        }
+    }
+
+    pub fn has_support(&self, ball: usize, collider: usize) -> bool {
+        self.support(ball, collider).is_some()
+    }
+
+    /// Whether a ball is still on a path that the solver has kept off this collider.
+    #[inline]
+    pub fn is_held_off(&self, ball: usize, collider: usize) -> bool {
+        self.scene.balls.status(ball).guided
+            && self.support(ball, collider).is_some_and(|it| it.rests)
+    }
+
+    /// The same for two balls.
+    #[inline]
+    pub fn are_held_apart(&self, a: usize, b: usize) -> bool {
+        self.scene.balls.status(a).guided
+            && self.scene.balls.status(b).guided
+            && self.store.find(a, b).is_some_and(|id| self.store.contact(id).seat.is_some())
+    }
+
+    /// Whether a touch has been reported, and the two have not parted since.
+    #[inline]
+    pub fn touches(&self, ball: usize, collider: usize) -> bool {
+        self.support(ball, collider).is_some_and(|support| support.touch.touching)
+    }
+
+    /// Whether a mover that pinched a ball is passing through it.
+    #[inline]
+    pub fn passes(&self, ball: usize, collider: usize) -> bool {
+        self.support(ball, collider).is_some_and(|support| support.passing)
+    }
+
+    #[inline]
+    pub fn balls_touch(&self, a: usize, b: usize) -> bool {
+        self.scene.balls.mode(a) != Mode::Flying
+            && self.store.find(a, b).is_some_and(|id| self.store.contact(id).touch.touching)
+    }
+
+    /// Whether a slow touch only goes on with one that has been reported.
+    #[inline]
+    pub fn has_touched(&self, ball: usize, solid: usize) -> bool {
+        let just_now = |(last, time): (usize, f64)| {
+            last == solid && (self.scene.now() - time) * TICKS_PER_SECOND < 1.0
+        };
+        self.scene.balls.last_hit(ball).is_some_and(just_now) || self.touches_solid(ball, solid)
+    }
+
+    /// Whether a ball is touching any collider of a solid.
+    #[inline]
+    pub fn touches_solid(&self, ball: usize, solid: usize) -> bool {
+        self.scene.balls.mode(ball) != Mode::Flying
+            && self.scene.budget.metered(&self.store[ball].supports, cost::VISIT).any(|support| {
+                support.touch.touching
+                    && self.scene.solids.owner(support.collider as usize) == solid
+            })
+    }
+
+    /// `load` is that of the collider's own curve and motion.
     #[inline]
     pub fn collider_pair(
         &self,
         ball: usize,
         collider: usize,
         point: &ContactPoint,
+        load: Load,
         tally: Tally,
     ) -> Pair {
-        let (body, solid) = (self.scene.balls.status(ball), self.scene.solids.owner(collider));
+        let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
         Pair {
+            scale: self.scale(ball).under(load, radius),
             two_balls: false,
-            radius: self.scene.balls.radius(ball),
+            radius,
             gap: point.gap,
             normal: point.nearest.normal,
-            elastic: self.scene.material(ball, solid).0 >= 1.0 && tally.stays_elastic(),
-            supported: body.supported,
+            elastic: scene.material(ball, scene.solids.owner(collider)).0 >= 1.0
+                && tally.stays_elastic(),
+            supported: scene.balls.status(ball).supported,
             packed: false,
             hits: tally.inelastic,
-        }
-    }
-
-    /// Whether a collider lets a ball by: a one-way wall from behind, or the tip of a floor's next
-    /// board, which the ball meets only because it has sunk a little into this one.
-    #[inline]
-    pub fn slips_by(&self, ball: usize, link: Link, point: &ContactPoint) -> bool {
-        let (collider, radius) = (link.other(), self.scene.balls.radius(ball));
-        if self.scene.solids.collider(collider).purpose == Purpose::OneWay
-            && let Shape::Capsule { direction, .. } = self.scene.shape_now(collider)
-        {
-            let half_through = !link.is(Flag::Touching) && point.gap < -OVERLAP * radius;
-            if half_through || direction.perp_dot(point.nearest.normal) <= 0.0 {
-                return true;
-            }
-        }
-        if point.nearest.feature != Feature::Tip {
-            return false;
-        }
-        let center = point.point + point.nearest.normal * radius;
-        let mut floors =
-            self.scene.budget.metered(self.broadphase.barriers(ball), cost::VISIT).filter(
-                |floor| {
-                    let two_sided =
-                        self.scene.solids.collider(floor.other()).purpose == Purpose::Barrier;
-                    (floor.is(Flag::Touching) || two_sided)
-                        && !floor.is(Flag::Passing)
-                        && floor.other() != link.other()
-                },
-            );
-        floors.any(|floor| {
-            self.scene.budget.charge(cost::PROBE);
-            let (face, _) = self.scene.probe(floor.other(), center);
-            let height =
-                face.distance - point.nearest.distance * face.normal.dot(point.nearest.normal);
-            // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
-            let hides = face.feature != Feature::Tip || face.distance < point.nearest.distance;
-            hides && height < 1e-3 * radius && face.distance < (1.0 + OVERLAP) * radius
-        })
-    }
-
-    /// The speed of the hops with which a ball rides the inside of an arc, if it does.
-    ///
-    /// Pushing a ball round a curve a step at a time drains its energy. Tiny elastic hops keep it
-    /// exactly, and add up to the right normal force for friction.
-    #[inline]
-    pub fn ride_speed(&self, ball: usize, collider: usize, point: &ContactPoint) -> Option<f64> {
-        let Shape::Arc(arc) = &self.scene.solids.collider(collider).shape else { return None };
-        let radius = self.scene.balls.radius(ball);
-        let bend = arc.bend - arc.radius - radius;
-        if point.nearest.feature != Feature::Hollow || bend < 0.1 * radius {
-            return None;
-        }
-        let hub = self
-            .scene
-            .tracked_placement(self.scene.solids.owner(collider), self.scene.now())
-            .velocity;
-        let along = point.nearest.normal.perp_dot(point.velocity + point.surface - hub);
-        let press =
-            along * along / bend + self.scene.clock.scale().fall * self.scene.clock.scale().rate;
-        let turns_visibly = along.abs() * self.scene.clock.scale().dt > 1e-3 * bend;
-        // Among other balls, only the solver can balance the forces.
-        let jostles = |link: &Link| {
-            let other = self.scene.balls.path(link.other());
-            let reach = radius + other.radius + self.scene.clock.scale().margin(radius);
-            other
-                .position_at(self.scene.now())
-                .distance(point.point + point.nearest.normal * radius)
-                < reach
-        };
-        let mut others = self.scene.budget.metered(self.broadphase.links(ball), cost::VISIT);
-        (turns_visibly && point.gap > -OVERLAP * radius && !others.any(jostles))
-            .then(|| (2.0 * press * RIDE_HOP * radius).sqrt())
-    }
-
-    pub fn collider_rule(&self, ball: usize, link: Link, tally: Tally) -> Touching {
-        let (collider, radius) = (link.other(), self.scene.balls.radius(ball));
-        let (point, slack) = (self.scene.contact_point(ball, collider), SLACK * radius);
-        let exact = Touching::exact(self.scene.clock.scale().noise_speed(radius));
-        if self.slips_by(ball, link, &point) {
-            // Just past a hidden tip comes a face, which must not be sunk into.
-            let slack = if self.scene.solids.collider(collider).purpose == Purpose::OneWay {
-                slack
-            } else {
-                RIDE_HOP * radius
-            };
-            Touching::ignored(slack)
-        } else if let Some(hop) = self.ride_speed(ball, collider, &point) {
-            Touching { part_speed: 0.5 * hop, slack: RIDE_HOP * radius, ..exact }
-        } else if !link.is(Flag::Touching) {
-            exact
-        } else if point.gap < -DEEP * radius {
-            Touching {
-                part_speed: self.scene.clock.scale().rest_speed(radius),
-                slack: OVERLAP * radius,
-                ..exact
-            }
-        } else {
-            let speed = self.scene.clock.scale().handover_speed(
-                &self.collider_pair(ball, collider, &point, tally),
-                self.scene.gravity,
-            );
-            Touching { hit_speed: speed, part_speed: speed, slack }
         }
     }
 
@@ -160,14 +144,15 @@ impl<'a> Pairs<'a> {
         normal: DVec2,
         tallies: [Tally; 2],
     ) -> Pair {
-        let (first, second) = (&self.scene.balls[a], &self.scene.balls[b]);
-        let (one, two) = (self.scene.balls.status(a), self.scene.balls.status(b));
+        let balls = &self.scene.balls;
+        let (one, two) = (balls.status(a), balls.status(b));
         Pair {
+            scale: self.pair_scale(a, b),
             two_balls: true,
-            radius: self.scene.balls.radius(a).min(self.scene.balls.radius(b)),
+            radius: balls.radius(a).min(balls.radius(b)),
             gap,
             normal,
-            elastic: first.restitution.min(second.restitution) >= 1.0
+            elastic: balls[a].restitution.min(balls[b].restitution) >= 1.0
                 && tallies.iter().all(|tally| tally.stays_elastic()),
             supported: one.supported || two.supported,
             packed: one.packed && two.packed,
@@ -175,26 +160,90 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    /// Where the state of a pair of balls is kept.
+    /// Whether a collider lets a ball by, as a one-way wall or a hidden tip does.
     #[inline]
-    pub fn pair_link(&self, a: usize, b: usize) -> Option<(usize, usize)> {
-        let owner = a.min(b);
-        let links = self.scene.budget.has_work_left().then(|| self.broadphase.links(owner))?;
-        let index = links.position(a.max(b));
-        self.scene.budget.charge(index.unwrap_or(links.len()) * cost::GLANCE);
-        index.map(|index| (owner, index))
+    pub fn slips_by(&self, ball: usize, collider: usize, point: &ContactPoint) -> bool {
+        self.goes_one_way(ball, collider, point.nearest.normal, point.gap)
+            || (point.nearest.feature == Feature::Tip && self.is_hidden(ball, collider, point))
     }
 
-    /// Only stepped and sleeping balls keep touching.
+    /// Whether a collider is a one-way wall that the ball is behind, or half through.
     #[inline]
-    pub fn balls_touch(&self, a: usize, b: usize) -> bool {
-        self.scene.balls.mode(a) != Mode::Flying
-            && self.scene.balls.mode(b) != Mode::Flying
-            && self.pair_link(a, b).is_some_and(|(owner, index)| {
-                self.broadphase.links(owner)[index].is(Flag::Touching)
-            })
+    pub fn goes_one_way(&self, ball: usize, collider: usize, normal: DVec2, gap: f64) -> bool {
+        if self.scene.solids.collider(collider).purpose != Purpose::OneWay {
+            return false;
+        }
+        let Shape::Capsule { direction, .. } = self.scene.shape_now(collider) else { return false };
+        direction.perp_dot(normal) <= 0.0
+            || (gap < -OVERLAP * self.scene.balls.radius(ball) && !self.touches(ball, collider))
     }
 
+    /// Whether a tip is that of a floor's next board, which the ball meets only because it has sunk a
+    /// little into this one.
+    fn is_hidden(&self, ball: usize, collider: usize, tip: &ContactPoint) -> bool {
+        let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
+        let center = tip.point + tip.nearest.normal * radius;
+        let links = scene.budget.metered(self.broadphase.barriers_near(ball), cost::VISIT);
+        let mut floors = links.map(|link| link.other()).filter(|&floor| {
+            let is_two_sided = scene.solids.collider(floor).purpose == Purpose::Barrier;
+            floor != collider
+                && (is_two_sided || self.touches(ball, floor))
+                && !self.passes(ball, floor)
+        });
+        floors.any(|floor| {
+            scene.budget.charge(cost::PROBE);
+            let (face, _) = scene.probe(floor, center);
+            let height = face.distance - tip.nearest.distance * face.normal.dot(tip.nearest.normal);
+            // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
+            let hides = face.feature != Feature::Tip || face.distance < tip.nearest.distance;
+            hides && height < 1e-3 * radius && face.distance < (1.0 + OVERLAP) * radius
+        })
+    }
+
+    /// The speed of the hops with which a ball follows a surface that turns under it, if it does.
+    ///
+    /// They last only until the solver takes the ball over. Until then, sinking and being stopped
+    /// would drain its energy, while tiny elastic hops keep it and add up to the right normal force.
+    #[inline]
+    pub fn hop_speed(&self, ball: usize, pair: &Pair, load: Load) -> Option<f64> {
+        let (status, height) = (self.scene.balls.status(ball), HOP * pair.radius);
+        let hops = load.acceleration * pair.scale.dt.powi(2) > height
+            && !(status.guided || status.packed)
+            && pair.gap > -OVERLAP * pair.radius;
+        hops.then(|| (2.0 * (load.acceleration + self.scene.weight) * height).sqrt())
+    }
+
+    /// What counts as a hit on a collider that a ball is touching now.
+    pub fn collider_rule(&self, ball: usize, collider: usize, tally: Tally) -> Touching {
+        let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
+        let (point, own) = (scene.contact_point(ball, collider), scene.solids.collider(collider));
+        if self.slips_by(ball, collider, &point) {
+            // Just past a hidden tip comes a face, which must not be sunk into.
+            return Touching::ignored(
+                radius * if own.purpose == Purpose::OneWay { SLACK } else { HOP },
+            );
+        }
+        let load = scene.load(ball, collider, &point);
+        let pair = self.collider_pair(ball, collider, &point, load, tally);
+        let exact = Touching::exact(scene.clock.scale().noise_speed(radius));
+        if let Some(hop) = self.hop_speed(ball, &pair, load) {
+            return Touching { part_speed: 0.5 * hop, slack: HOP * radius, ..exact };
+        }
+        if !self.touches(ball, collider) {
+            return exact;
+        }
+        // Deep in, each slack is a share of the way to the solid's middle, so they never add up to it.
+        let (way, speed) =
+            (point.nearest.distance + own.shape.depth(), pair.handover_speed(scene.gravity));
+        let slack = if point.gap < -DEEP * radius {
+            (0.01 * way).clamp(1e-7 * radius, OVERLAP * radius)
+        } else {
+            SLACK * radius
+        };
+        Touching { hit_speed: speed, part_speed: speed, slack }
+    }
+
+    /// The same for two balls.
     pub fn ball_rule(
         &self,
         a: usize,
@@ -205,51 +254,61 @@ impl<'a> Pairs<'a> {
     ) -> Touching {
         let radius = self.scene.balls.radius(a).min(self.scene.balls.radius(b));
         if self.balls_touch(a, b) {
-            let speed = self
-                .scene
-                .clock
-                .scale()
-                .handover_speed(&self.ball_pair(a, b, gap, normal, tallies), self.scene.gravity);
+            let speed =
+                self.ball_pair(a, b, gap, normal, tallies).handover_speed(self.scene.gravity);
             Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
         } else if gap < -OVERLAP * radius {
-            // An overlap with no touch before it came from placing, and is the solver's to part.
+            // An overlap with no touch before it came from placing, and is eased apart.
             Touching::ignored(f64::INFINITY)
         } else {
             Touching::exact(self.scene.clock.scale().noise_speed(radius))
         }
     }
 
-    /// Whether two balls close in only because one is being eased out of a heap, which is no approach.
-    pub fn only_drift(&self, a: usize, b: usize, motion: &Relative) -> bool {
-        let (first, second) = (&self.scene.balls[a], &self.scene.balls[b]);
-        let slow = self
-            .scene
-            .clock
-            .scale()
-            .rest_speed(self.scene.balls.radius(a).min(self.scene.balls.radius(b)));
-        let closing = -motion.position.dot(motion.velocity + first.owed - second.owed);
-        (self.scene.balls.status(a).drifting || self.scene.balls.status(b).drifting)
-            && closing < slow * motion.position.length()
-    }
-
-    /// Whether a solid that rides on a ball would press another ball against that host, and so push itself along.
-    pub fn presses_on_host(&self, ball: usize, solid: usize, point: &ContactPoint) -> bool {
-        let Some(Host::Ball(host)) = self.scene.solids[solid].carrier else { return false };
-        let offset = self.scene.center(host) - self.scene.center(ball);
-        let (towards, gap) = self.scene.balls.between(host, ball, offset);
-        gap < self.scene.clock.scale().margin(self.scene.balls.radius(ball))
-            && towards.dot(point.nearest.normal) > 0.0
-    }
-
-    /// Whether a slow touch only goes on with one that has been reported.
-    pub fn has_touched(&self, ball: usize, solid: usize) -> bool {
-        let just_now = |(last, time): (usize, f64)| {
-            last == solid && (self.scene.now() - time) * TICKS_PER_SECOND < 1.0
+    /// The other colliders that a ball is against: their normals, and how much faster `mover` goes.
+    /// Velocities are those at the ball's centre, so the parts of one rigid whole never differ.
+    fn backstops(&self, ball: usize, mover: usize) -> impl Iterator<Item = (DVec2, DVec2)> {
+        let (scene, center) = (self.scene, self.scene.center(ball));
+        let velocity = move |collider: usize| {
+            scene.tracked_placement(scene.solids.owner(collider), scene.now()).velocity_at(center)
         };
-        self.scene.balls.last_hit(ball).is_some_and(just_now)
-            || self.scene.budget.metered(self.broadphase.barriers(ball), cost::VISIT).any(|link| {
-                link.is(Flag::Touching)
-                    && self.scene.solids.collider(link.other()).solid == solid as u32
+        let (own, margin) = (velocity(mover), self.scale(ball).margin(scene.balls.radius(ball)));
+        let links = scene.budget.metered(self.broadphase.barriers_near(ball), cost::PROBE);
+        links.map(|link| link.other()).filter_map(move |other| {
+            let point = scene.contact_point(ball, other);
+            let holds = other != mover
+                && point.gap < margin
+                && scene.solids.blocks(ball, other)
+                && !self.passes(ball, other)
+                && !self.goes_one_way(ball, other, point.nearest.normal, point.gap);
+            let relative = holds.then(|| own - velocity(other))?;
+            (relative.length() > 1e-6 * own.length()).then_some((point.nearest.normal, relative))
+        })
+    }
+
+    /// Whether a mover is closing on another solid, with a ball between them.
+    pub fn is_pinched(&self, ball: usize, mover: usize, point: &ContactPoint) -> bool {
+        let normal = point.nearest.normal;
+        point.surface.dot(normal) > 0.0
+            && self.backstops(ball, mover).any(|(other, relative)| {
+                other.dot(normal) < -0.2 && relative.dot(normal - other) > 0.0
             })
+    }
+
+    /// Whether a ball is against some solid that does not move with a mover.
+    pub fn is_caught(&self, ball: usize, mover: usize) -> bool {
+        self.backstops(ball, mover).next().is_some()
+    }
+
+    /// Whether a solid that rides on a ball would press another ball against that host, and so push
+    /// itself along.
+    #[inline]
+    pub fn presses_on_host(&self, ball: usize, solid: usize, point: &ContactPoint) -> bool {
+        let scene = self.scene;
+        let Some(Host::Ball(host)) = scene.solids[solid].carrier else { return false };
+        let (towards, gap) =
+            scene.balls.between(host, ball, scene.center(host) - scene.center(ball));
+        gap < self.scale(ball).margin(scene.balls.radius(ball))
+            && towards.dot(point.nearest.normal) > 0.0
     }
 }

@@ -1,151 +1,132 @@
-//! Puts balls that have come to rest to sleep, and wakes them when their support may have gone.
+//! Puts to sleep the islands that are in equilibrium.
+//!
+//! Keeping still is not enough, as a ball at the top of its swing does that. Nothing may be about to
+//! move the island either: no net force, and no surface that runs beneath it.
 
 use glam::DVec2;
 
 use super::Contacts;
+use super::islands::JUDGING_TICKS;
+use crate::physics::TICKS_PER_SECOND;
 use crate::physics::bodies::{Mode, Scene};
-use crate::physics::broadphase::Broadphase;
-use crate::physics::budget::cost;
 
-/// Seconds of stillness before a ball sleeps.
+/// Seconds of stillness before a ball may sleep.
 const DOZE: f64 = 0.5;
+/// The time between two judgements.
+const WINDOW: f64 = JUDGING_TICKS as f64 / TICKS_PER_SECOND;
+/// A net force under this share of the weight is none.
+const BALANCED: f64 = 1e-6;
 
-/// Where and since when a ball has kept still.
+/// Where and since when a ball has kept still, and the forces on it.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Rest {
+pub(super) struct Rest {
     place: DVec2,
     spin: f64,
     since: f64,
-    /// Squared, at the end of the last step.
-    speed: f64,
+    /// The velocity that gravity and contacts have added since it was last judged.
+    gain: DVec2,
+    /// The same for the last two windows, the later first.
+    gains: [DVec2; 2],
+}
+
+/// How far a ball may stray and still count as keeping still.
+fn tolerance(scene: &Scene, ball: usize) -> f64 {
+    let radius = scene.balls.radius(ball);
+    // Without gravity nothing supports a ball, but drag can leave it nowhere to go.
+    if scene.weight > 0.0 { (0.02 * radius).min(0.0004 * scene.weight) } else { 1e-6 * radius }
+}
+
+/// Whether a spin matters: it does not if it is tiny, or is the solver's noise within a pile.
+fn spin_counts(scene: &Scene, ball: usize, spin: f64) -> bool {
+    let is_gripped = scene.balls.status(ball).packed && scene.balls[ball].friction > 0.0;
+    let rim_travel = spin.abs().to_radians() * scene.balls.radius(ball) * DOZE;
+    !is_gripped && rim_travel > tolerance(scene, ball)
+}
+
+impl Rest {
+    pub fn new(scene: &Scene, ball: usize) -> Self {
+        let (place, spin) = (scene.center(ball), scene.balls[ball].spin);
+        Self { place, spin, since: scene.now(), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn disturb(&mut self, now: f64) {
+        self.since = now;
+    }
+
+    #[inline]
+    pub fn add_gain(&mut self, gain: DVec2) {
+        self.gain += gain;
+    }
+
+    /// Ends a window. Returns whether the ball has kept still for long enough.
+    pub fn update(&mut self, scene: &Scene, ball: usize) -> bool {
+        let (path, tolerance) = (scene.balls.path(ball), tolerance(scene, ball));
+        self.gains = [std::mem::take(&mut self.gain), self.gains[0]];
+        let strays = path
+            .position
+            .distance_squared(self.place)
+            .max((path.velocity * WINDOW).length_squared())
+            > tolerance * tolerance;
+        if strays || spin_counts(scene, ball, scene.balls[ball].spin - self.spin) {
+            *self = Self { gains: self.gains, ..Self::new(scene, ball) };
+        }
+        self.is_drowsy(scene)
+    }
+
+    fn is_drowsy(&self, scene: &Scene) -> bool {
+        scene.now() - self.since >= DOZE - 0.5 / TICKS_PER_SECOND
+    }
 }
 
 impl Contacts {
-    /// Has the solver look at a ball from the next step on. Its path is left as it is.
-    #[inline]
-    pub fn enlist(&mut self, scene: &mut Scene, ball: usize) {
-        if scene.balls.mode(ball) == Mode::Stepped {
-            return;
-        }
-        self.sleepers -= usize::from(scene.balls.mode(ball) == Mode::Asleep);
-        scene.balls.set_mode(ball, Mode::Stepped);
-        self.reset_rest(scene, ball);
-        if !std::mem::replace(&mut self.nodes[ball].listed, true) {
-            self.stepped.push(ball as u32);
-        }
-    }
-
-    /// The same, and keeps it awake for a while.
-    pub fn wake(&mut self, scene: &mut Scene, ball: usize) {
-        self.enlist(scene, ball);
-        self.nodes[ball].rest.since = scene.now();
-    }
-
-    fn reset_rest(&mut self, scene: &mut Scene, ball: usize) {
-        let place = scene.balls.path(ball).position_at(scene.now());
-        self.nodes[ball].rest =
-            Rest { place, spin: scene.balls[ball].spin, since: scene.now(), speed: 0.0 };
-    }
-
-    /// Wakes a ball if it sleeps, and all that sleep against it.
-    pub fn wake_pile(&mut self, scene: &mut Scene, broadphase: &Broadphase, ball: usize) {
-        if scene.balls.mode(ball) == Mode::Asleep {
-            self.wake(scene, ball);
-        }
-        self.wake_pile_round(scene, broadphase, ball);
-    }
-
-    /// Wakes every sleeper that touches a ball, directly or through others.
-    pub fn wake_pile_round(&mut self, scene: &mut Scene, broadphase: &Broadphase, ball: usize) {
-        if self.sleepers == 0 {
-            return;
-        }
-        let mut front = vec![ball];
-        while let Some(ball) = front.pop() {
-            let place = scene.balls.path(ball).position_at(scene.now());
-            self.wake_touching(scene, broadphase, ball, &[place], |woken| front.push(woken));
-        }
-    }
-
-    fn wake_touching(
-        &mut self,
-        scene: &mut Scene,
-        broadphase: &Broadphase,
-        ball: usize,
-        places: &[DVec2],
-        mut woken: impl FnMut(usize),
-    ) {
-        if !scene.budget.try_charge(broadphase.links(ball).len() * cost::VISIT) {
-            return;
-        }
-        for index in 0..broadphase.links(ball).len() {
-            let other = broadphase.links(ball)[index].other();
-            if scene.balls.mode(other) != Mode::Asleep {
-                continue;
-            }
-            let (own, theirs) = (scene.balls.radius(ball), scene.balls.path(other));
-            let reach = own + theirs.radius + scene.clock.scale().margin(own.min(theirs.radius));
-            if places.iter().any(|place| place.distance_squared(theirs.position) < reach * reach) {
-                self.wake(scene, other);
-                woken(other);
-            }
-        }
-    }
-
-    /// Judges a stepped ball at the end of a step.
-    ///
-    /// One that moves wakes those that touch its old or new place, even in free fall, or sleepers
-    /// would stand in false arches.
-    pub fn judge_rest(&mut self, scene: &mut Scene, broadphase: &Broadphase, ball: usize) {
-        let (path, body) = (*scene.balls.path(ball), scene.balls[ball].clone());
-        let status = scene.balls.status(ball);
-        let (gravity, rest) =
-            (scene.clock.scale().fall * scene.clock.scale().rate, self.nodes[ball].rest);
-        // Without gravity nothing supports a ball, but drag can leave it nowhere to go.
-        let tolerance = if gravity > 0.0 {
-            (0.02 * path.radius).min(0.0004 * gravity)
-        } else {
-            1e-6 * path.radius
-        };
-        // With no rolling resistance, a ball could creep for minutes in a hollow of a pile.
-        let is_loose = || {
-            !status.packed
-                && body.restitution < 1.0
-                && body.friction > 0.0
-                && broadphase.links(ball).len() > 1
-        };
-        let tolerance = if gravity > 0.0 && is_loose() { 10.0 * tolerance } else { tolerance };
-        let rim_travel = |spin: f64| spin.abs().to_radians() * path.radius * DOZE;
-        // In a pile, the solver's noise in a ball's spin would keep it and its neighbours awake.
-        let gripped = status.packed && body.friction > 0.0;
-        let still = path.position.distance_squared(rest.place) <= tolerance * tolerance
-            && (gripped || rim_travel(body.spin - rest.spin) <= tolerance);
-        // A lone ball that gathers speed, however slowly, is rolling off something.
-        let speed = path.velocity.length_squared();
-        let tips = !status.packed
-            && speed > rest.speed.max(scene.clock.scale().noise_speed(path.radius).powi(2));
-        if !still {
-            if self.sleepers > 0 {
-                self.wake_touching(scene, broadphase, ball, &[rest.place, path.position], |_| {});
-            }
-            self.reset_rest(scene, ball);
-        } else if scene.now() - rest.since >= DOZE && (status.supported || gravity == 0.0) && !tips
+    pub(super) fn may_sleep(&self, scene: &Scene, island: &[u32]) -> bool {
+        let balls = || island.iter().map(|&ball| ball as usize);
+        if !balls()
+            .all(|ball| self.store[ball].rest.is_drowsy(scene) && self.is_settled(scene, ball))
         {
-            let coasts = gravity == 0.0 && body.drag == 0.0 && path.velocity != DVec2::ZERO;
-            if !coasts {
-                let spin =
-                    if gripped || rim_travel(body.spin) <= tolerance { 0.0 } else { body.spin };
-                self.fall_asleep(scene, ball, spin);
-            }
+            return false;
         }
-        self.nodes[ball].rest.speed = speed;
+        // A pile never quite stops ringing, so only a force on the whole that persists keeps it awake.
+        let (mut mass, mut last, mut before) = (0.0, DVec2::ZERO, DVec2::ZERO);
+        for ball in balls() {
+            let ([own_last, own_before], own) =
+                (self.store[ball].rest.gains, scene.balls.mass(ball));
+            (mass, last, before) = (mass + own, last + own_last * own, before + own_before * own);
+        }
+        let persists = last.dot(before) > 0.8 * last.length() * before.length()
+            && last.length() > 0.8 * before.length();
+        scene.weight == 0.0 || !persists || last.length() <= BALANCED * scene.weight * WINDOW * mass
     }
 
-    fn fall_asleep(&mut self, scene: &mut Scene, ball: usize, spin: f64) {
+    /// Whether nothing is about to move this one ball.
+    fn is_settled(&self, scene: &Scene, ball: usize) -> bool {
+        let node = &self.store[ball];
+        let is_driven = node.supports.iter().filter(|it| it.touch.touching).any(|support| {
+            let solid = scene.solids.owner(support.collider as usize);
+            let is_belt = scene.solids[solid].state.surface_speed != 0.0
+                && scene.material(ball, solid).1 > 0.0;
+            (is_belt && support.touch.loaded)
+                || (scene.solids[solid].mobile && !scene.placement(solid).is_still())
+        });
+        if is_driven {
+            return false;
+        }
+        if scene.weight == 0.0 {
+            return scene.balls[ball].drag > 0.0 || scene.balls.path(ball).velocity == DVec2::ZERO;
+        }
+        // One that has a single hold is loose, and rolls wherever the least force takes it.
+        let is_balanced = node.rest.gains[0].length() <= BALANCED * scene.weight * WINDOW;
+        is_balanced || self.store.holds(ball) >= 2
+    }
+
+    pub(super) fn fall_asleep(&mut self, scene: &mut Scene, ball: usize) {
+        if !spin_counts(scene, ball, scene.balls[ball].spin) {
+            scene.balls.set_spin(ball, 0.0);
+        }
         scene.balls.set_velocity(ball, DVec2::ZERO);
         scene.balls.set_acceleration(ball, DVec2::ZERO);
-        scene.balls.set_spin(ball, spin);
         scene.balls.set_mode(ball, Mode::Asleep);
-        self.sleepers += 1;
+        self.store.unseat_all(ball);
     }
 }

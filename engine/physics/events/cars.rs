@@ -52,9 +52,9 @@ impl Events<'_> {
         for index in 0..self.scene.solids.cars().len() {
             let solid = self.scene.solids.cars()[index] as usize;
             let Some(progress) = self.schedule.cars.get_mut(&solid) else { continue };
-            progress.touching.retain(|&(_, step)| step == self.scene.clock.step());
+            progress.touching.retain(|&(_, step)| step.wrapping_add(1) == self.scene.clock.step());
             let share = if std::mem::take(&mut progress.leaning) { 1.0 } else { 0.5 };
-            self.propel(solid, share * self.scene.clock.scale().dt);
+            self.propel(solid, share * self.scene.clock.dt());
         }
     }
 
@@ -107,7 +107,7 @@ impl Events<'_> {
         for index in 0..self.scene.solids.cars().len() {
             let solid = self.scene.solids.cars()[index] as usize;
             if self.schedule.cars.get(&solid).is_some_and(|progress| !progress.leaning) {
-                self.propel(solid, 0.5 * self.scene.clock.scale().dt);
+                self.propel(solid, 0.5 * self.scene.clock.dt());
             }
         }
     }

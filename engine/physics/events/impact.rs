@@ -4,10 +4,27 @@ use glam::DVec2;
 
 use super::Events;
 use crate::physics::bodies::{ContactPoint, Mode, Response};
-use crate::physics::broadphase::links::Flag;
-use crate::physics::contacts::Touch;
+use crate::physics::contacts::NewTouch;
 use crate::physics::thresholds::{CRUSHED, DEEP, PUMPED, Pair};
 use crate::physics::{Event, Impact};
+
+/// A hit on a collider that has been decided on, but not yet applied.
+pub(super) struct Hit {
+    pub ball: usize,
+    pub collider: usize,
+    pub point: ContactPoint,
+    pub response: Response,
+    /// The speed at which the two are to part.
+    pub rebound: f64,
+    pub friction: f64,
+    /// A touch goes on through an approach or a rebound that is no faster than this.
+    quiet: f64,
+    was_touching: bool,
+    /// The solid can add energy.
+    driven: bool,
+    hopping: bool,
+    elastic: bool,
+}
 
 impl Events<'_> {
     #[inline]
@@ -16,142 +33,188 @@ impl Events<'_> {
         tally.count(self.scene.now(), speed, self.scene.balls.radius(ball), elastic);
     }
 
-    pub(super) fn hit(&mut self, ball: usize, collider: usize) -> Option<Event> {
-        self.scene.balls.catch_up_fully(ball, self.scene.now());
-        let solid = self.scene.solids.owner(collider);
-        let index = self.broadphase.barriers(ball).position(collider);
-        let outcome = index.and_then(|index| self.bounce(ball, index));
-        if let Some(body) = outcome.as_ref().and_then(|outcome| outcome.moved) {
-            self.redirect(body);
-        }
-        self.replan(ball);
-        self.report_hit(ball, solid, outcome?.impact?)
-    }
-
-    /// Bounces a ball off the collider of one of its links, if it is coming at it fast enough.
-    fn bounce(&mut self, ball: usize, index: usize) -> Option<Bounce> {
-        let link = self.broadphase.barriers(ball)[index];
-        let (collider, radius) = (link.other(), self.scene.balls.radius(ball));
-        let (solid, point) =
-            (self.scene.solids.owner(collider), self.scene.contact_point(ball, collider));
-        let (speed, normal) = (point.approach(), point.nearest.normal);
-        if speed <= 0.0 || self.predictor().pairs().slips_by(ball, link, &point) {
-            return None;
-        }
-        let pair = self.predictor().pairs().collider_pair(
-            ball,
-            collider,
-            &point,
-            self.predictor().tally(ball),
-        );
-        let handover = self.scene.clock.scale().handover_speed(&pair, self.scene.gravity);
-        let (ride, deep) = (
-            self.predictor().pairs().ride_speed(ball, collider, &point),
-            point.gap < -DEEP * radius,
-        );
-        let quiet = handover.max(2.0 * ride.unwrap_or(0.0));
-        if link.is(Flag::Touching) && speed <= handover && ride.is_none() && !deep {
-            return None;
-        }
-        if self.is_crushed(ball, index, &point) {
-            return None;
-        }
-
-        let response = self.scene.response(solid, point.point);
-        let driven = self.scene.solids[solid].state.kick > 0.0
-            || (response.body.is_none() && point.surface != DVec2::ZERO);
-        let pumped = driven && self.predictor().tally(ball).driven >= PUMPED;
-        let (restitution, friction) = self.scene.material(ball, solid);
-        let bounciness = if pumped {
-            0.0
-        } else {
-            bounciness(restitution, &pair, speed > handover, link.is(Flag::Touching))
-        };
-        let rebound = (speed * bounciness).max(ride.map_or(0.0, |hop| hop.min(speed)));
-        let hopping = ride.is_some() && speed <= quiet;
-        self.exchange(ball, solid, &point, &response, rebound, friction);
-        if driven {
-            self.restrain(ball, solid, &point);
-        }
-        self.count_hit(ball, speed, pair.elastic || hopping);
-        self.schedule.tally_mut(ball, self.scene.clock.step()).driven +=
-            u32::from(driven && !hopping);
-
-        let is_news = speed > quiet || !self.predictor().pairs().has_touched(ball, solid);
-        let kick = if is_news { self.kick(ball, solid, normal) } else { 0.0 };
-        let stays = rebound + kick <= quiet;
-        self.broadphase.barriers_mut(ball)[index].raise(Flag::Touching, stays);
-        if stays || self.scene.balls.mode(ball) == Mode::Asleep {
+    /// Takes a ball off the path that it was on, with the velocity that it truly has.
+    #[inline]
+    pub(super) fn interrupt(&mut self, ball: usize) {
+        if self.scene.balls.mode(ball) == Mode::Asleep {
             self.contacts.enlist(self.scene, ball);
         }
-        let impact = is_news.then_some(Impact { point: point.point, normal, speed });
-        Some(Bounce { impact, moved: response.body })
+        let (gravity, now) = (self.scene.gravity, self.scene.now());
+        self.scene.balls.interrupt(ball, now, || self.contacts.pull(gravity, ball));
+    }
+
+    pub(super) fn hit(&mut self, ball: usize, collider: usize) -> Option<Event> {
+        self.interrupt(ball);
+        let mut event = None;
+        if let Some(hit) = self.decide_hit(ball, collider, false) {
+            self.exchange(&hit);
+            let impact = self.conclude_hit(&hit);
+            event =
+                impact.and_then(|it| self.report_hit(ball, self.scene.solids.owner(collider), it));
+            if let Some(body) = hit.response.body {
+                self.redirect(body);
+            }
+        }
+        self.replan(ball);
+        event
+    }
+
+    /// Decides how a ball bounces off a collider, if it is coming at it fast enough. When it meets
+    /// several `at_once`, a tip that is flush with a face is hit too.
+    #[inline(always)]
+    pub(super) fn decide_hit(
+        &mut self,
+        ball: usize,
+        collider: usize,
+        at_once: bool,
+    ) -> Option<Hit> {
+        let (scene, predictor) = (&*self.scene, self.predictor());
+        let (pairs, tally) = (predictor.pairs(), predictor.tally(ball));
+        let (solid, point) = (scene.solids.owner(collider), scene.contact_point(ball, collider));
+        let speed = point.approach();
+        if speed <= 0.0 || (!at_once && pairs.slips_by(ball, collider, &point)) {
+            return None;
+        }
+        let (load, was_touching) =
+            (scene.load(ball, collider, &point), pairs.touches(ball, collider));
+        let pair = pairs.collider_pair(ball, collider, &point, load, tally);
+        let (handover, hop) =
+            (pair.handover_speed(scene.gravity), pairs.hop_speed(ball, &pair, load));
+        if was_touching && speed <= handover && hop.is_none() && point.gap >= -DEEP * pair.radius {
+            return None;
+        }
+        let response = scene.response(solid, point.point);
+        let driven = scene.solids[solid].state.kick > 0.0
+            || (response.body.is_none() && point.surface != DVec2::ZERO);
+        let (restitution, friction) = scene.material(ball, solid);
+        let is_pumped = driven && tally.driven >= PUMPED;
+        let bounciness = if is_pumped {
+            0.0
+        } else {
+            bounciness(restitution, &pair, speed > handover, was_touching)
+        };
+        let quiet = handover.max(2.0 * hop.unwrap_or(0.0));
+        let (mut rebound, hop) = (speed * bounciness, hop.filter(|_| speed <= quiet));
+        if let Some(hop) = hop {
+            rebound = rebound.max(hop.min(speed));
+        } else if speed - rebound < 2.0 * pair.scale.jolt && !pair.elastic {
+            let undue = self.contacts.undue_rebound(scene, ball, pair.normal, bounciness);
+            rebound = (rebound - undue).max(0.0);
+        }
+        if self.is_crushed(ball, collider, &point) {
+            return None;
+        }
+        let (hopping, elastic) = (hop.is_some(), pair.elastic);
+        Some(Hit {
+            ball,
+            collider,
+            point,
+            response,
+            rebound,
+            friction,
+            quiet,
+            was_touching,
+            driven,
+            hopping,
+            elastic,
+        })
+    }
+
+    /// Does all that follows the impulses of a hit. Returns it, unless it only goes on with a touch.
+    #[inline(always)]
+    pub(super) fn conclude_hit(&mut self, hit: &Hit) -> Option<Impact> {
+        let &Hit { ball, collider, ref point, rebound, quiet, .. } = hit;
+        let (solid, speed, normal) =
+            (self.scene.solids.owner(collider), point.approach(), point.nearest.normal);
+        if hit.driven {
+            self.restrain(ball, solid, point);
+            self.schedule.tally_mut(ball, self.scene.clock.step()).driven +=
+                u32::from(!hit.hopping);
+        }
+        self.count_hit(ball, speed, hit.elastic || hit.hopping);
+
+        // A ball that is only pressed harder against what it lies on has not hit it again.
+        let leaves = rebound > quiet || self.scene.solids[solid].state.kick > 0.0;
+        let is_news = (speed > quiet && (leaves || !hit.was_touching))
+            || !self.predictor().pairs().has_touched(ball, solid);
+        let kick = if is_news { self.kick(ball, solid, normal) } else { 0.0 };
+        if rebound + kick <= quiet {
+            self.contacts.touch_collider(self.scene, ball, collider);
+            if !(hit.was_touching || hit.elastic) {
+                self.tip_over(ball, point);
+            }
+        }
+        is_news.then_some(Impact { point: point.point, normal, speed })
     }
 
     /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
     fn restrain(&mut self, ball: usize, solid: usize, before: &ContactPoint) {
-        let speed = (before.velocity + before.surface).length();
-        if speed.max(2.0 * self.imposed_speed(solid, before)) <= self.scene.max_speed
-            || self.scene.solids[solid].carrier.is_some()
-        {
-            let velocity = self.scene.balls.path(ball).velocity;
-            let fastest = speed.max(self.scene.max_speed * (1.0 - 1e-12));
+        let (speed, most) = ((before.velocity + before.surface).length(), self.scene.max_speed);
+        // What rides on a ball or car is not driven by the level, and two such could pump each other.
+        let is_carried = self.scene.solids[solid].carrier.is_some();
+        if is_carried || speed.max(2.0 * before.surface.length()) <= most {
+            let (velocity, fastest) =
+                (self.scene.balls.path(ball).velocity, speed.max(most * (1.0 - 1e-12)));
             self.scene.balls.set_velocity(ball, velocity.clamp_length_max(fastest));
         }
     }
 
-    /// The speed of a surface that the level drives. That of one which rides on a ball or car does not
-    /// count, as two such could speed each other up without end.
-    pub(super) fn imposed_speed(&self, solid: usize, point: &ContactPoint) -> f64 {
-        if self.scene.solids[solid].carrier.is_some() { 0.0 } else { point.surface.length() }
-    }
-
-    /// Ends a run of hits that would never end: a mover passes through, and a wedge holds the ball.
-    fn is_crushed(&mut self, ball: usize, index: usize, point: &ContactPoint) -> bool {
-        let tally = self.predictor().tally(ball);
-        let hits = tally.instant.max(tally.inelastic / 8);
-        let solid = self.scene.solids.owner(self.broadphase.barriers(ball)[index].other());
-        if (point.surface != DVec2::ZERO && hits >= CRUSHED)
-            || self.predictor().pairs().presses_on_host(ball, solid, point)
+    /// Ends a run of hits that would never end: a mover that pinches passes through, and a wedge
+    /// holds the ball.
+    #[inline]
+    fn is_crushed(&mut self, ball: usize, collider: usize, point: &ContactPoint) -> bool {
+        let (tally, pairs) = (self.predictor().tally(ball), self.predictor().pairs());
+        let (hits, solid) =
+            (tally.instant.max(tally.inelastic / 8), self.scene.solids.owner(collider));
+        if (hits >= CRUSHED && point.surface != DVec2::ZERO && pairs.is_caught(ball, collider))
+            || pairs.presses_on_host(ball, solid, point)
         {
-            self.broadphase.barriers_mut(ball)[index].raise(Flag::Passing, true);
+            self.contacts.let_pass(self.scene, ball, collider);
         } else if hits >= 2 * CRUSHED {
-            self.scene.balls.set_velocity(ball, DVec2::ZERO);
+            let velocity = self.scene.placement(solid).velocity_at(self.scene.center(ball));
+            self.scene.balls.set_velocity(ball, velocity);
             self.scene.balls.set_acceleration(ball, DVec2::ZERO);
+            self.contacts.touch_collider(self.scene, ball, collider);
         } else {
             return false;
         }
-        self.contacts.enlist(self.scene, ball);
         true
     }
 
-    /// Applies the impulse that parts a ball from a solid at `rebound`, and then friction.
+    /// Applies the impulse that parts a ball from a solid, and then friction.
     #[inline]
     fn exchange(
         &mut self,
-        ball: usize,
-        solid: usize,
-        point: &ContactPoint,
-        response: &Response,
-        rebound: f64,
-        friction: f64,
+        &Hit { ball, collider, ref point, ref response, rebound, friction, .. }: &Hit,
     ) {
         let (body, normal) = (&self.scene.balls[ball], point.nearest.normal);
         let push = (point.approach() + rebound) / (body.inverse_mass + response.along(normal));
         let mut friction_impulse = 0.0;
         if friction > 0.0 {
-            let across = normal.perp();
+            let (across, solid) =
+                (normal.perp(), &self.scene.solids[self.scene.solids.owner(collider)]);
             let sliding = (point.velocity + response.of_point(normal * push)).dot(across);
             let rim = body.spin.to_radians() * self.scene.balls.radius(ball);
-            let slip = sliding - rim + self.scene.solids[solid].state.surface_speed;
-            let grip = friction * push;
+            let (slip, grip) = (sliding - rim + solid.state.surface_speed, friction * push);
             friction_impulse =
                 (-slip / (3.0 * body.inverse_mass + response.along(across))).clamp(-grip, grip);
         }
-        self.scene.balls.strike(ball, normal, push, friction_impulse);
+        self.apply_impulses(ball, response, normal, (push, friction_impulse));
+    }
+
+    /// Applies a normal and a tangential impulse to a ball, and their opposites to a solid.
+    #[inline]
+    pub(super) fn apply_impulses(
+        &mut self,
+        ball: usize,
+        response: &Response,
+        normal: DVec2,
+        (push, friction): (f64, f64),
+    ) {
+        self.scene.balls.strike(ball, normal, push, friction);
         if let Some(body) = response.body {
-            let (velocity, spin) = response.to(-normal * push - normal.perp() * friction_impulse);
-            self.scene.solids.accelerate(body, (velocity, spin), self.scene.now());
+            let change = response.to(-normal * push - normal.perp() * friction);
+            self.scene.solids.accelerate(body, change, self.scene.now());
         }
     }
 
@@ -175,7 +238,12 @@ impl Events<'_> {
     }
 
     #[inline]
-    fn report_hit(&mut self, ball: usize, solid: usize, impact: Impact) -> Option<Event> {
+    pub(super) fn report_hit(
+        &mut self,
+        ball: usize,
+        solid: usize,
+        impact: Impact,
+    ) -> Option<Event> {
         self.schedule.count_impact();
         self.scene.balls.note_hit(ball, solid, self.scene.now());
         self.scene.solids.count_hit(solid);
@@ -188,13 +256,13 @@ impl Events<'_> {
     }
 
     /// Reports a touch that the solver found, unless a callback has since removed either side.
-    pub(super) fn begin_touch(&mut self, touch: Touch) -> Option<Event> {
+    pub(super) fn begin_touch(&mut self, touch: NewTouch) -> Option<Event> {
         let live = |ball: usize| self.scene.balls.mode(ball) != Mode::Gone;
         match touch {
-            Touch::Balls { a, b, impact } if live(a) && live(b) => {
+            NewTouch::Balls { a, b, impact } if live(a) && live(b) => {
                 self.report_collision(a, b, impact)
             }
-            Touch::Solid { ball, solid, impact }
+            NewTouch::Solid { ball, solid, impact }
                 if live(ball) && !self.scene.solids[solid].colliders.is_empty() =>
             {
                 if self.scene.solids[solid].state.kick > 0.0 {
@@ -207,13 +275,6 @@ impl Events<'_> {
             _ => None,
         }
     }
-}
-
-struct Bounce {
-    /// `None` while a touch that has been reported goes on.
-    impact: Option<Impact>,
-    /// The hinge or car that gave way.
-    moved: Option<usize>,
 }
 
 /// The restitution of one hit. A first elastic touch bounces however slow it is, to keep energy.

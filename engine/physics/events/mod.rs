@@ -1,5 +1,6 @@
 //! Exact events: each ball's and car's next one, their order, and what each does.
 
+mod balance;
 mod cars;
 mod collision;
 mod impact;
@@ -11,6 +12,8 @@ pub(crate) mod queue;
 mod renewal;
 mod schedule;
 mod sensor;
+mod ties;
+mod writes;
 
 use glam::DVec2;
 
@@ -18,6 +21,7 @@ use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
 use super::clock::Phase;
 use super::contacts::Contacts;
+use super::thresholds::Level;
 use super::{Event, Host};
 use predict::Predictor;
 use queue::Owner;
@@ -49,23 +53,34 @@ impl<'a> Events<'a> {
         Predictor { scene, broadphase, contacts, schedule }
     }
 
-    /// Of the balls that are no longer stepped, those that need a plan: a new ball in flight has
-    /// none, and a new sleeper must look out for balls in flight.
-    pub fn lacking_plans(&mut self, mut unstepped: Vec<usize>) -> Vec<usize> {
-        let balls = &mut self.scene.balls;
-        unstepped.retain(|&ball| match balls.mode(ball) {
-            Mode::Flying => self.schedule.plan(ball).time == f64::INFINITY,
-            mode => mode == Mode::Asleep,
-        });
-        unstepped.iter().for_each(|&ball| balls.raise_version(ball));
-        unstepped
+    /// Finds the balls that get a new path in the coming step, and returns the finest level in use.
+    pub fn find_due(&mut self) -> Level {
+        let mut dropped = std::mem::take(&mut self.schedule.found);
+        dropped.clear();
+        let finest = self.contacts.find_due(self.scene, &mut dropped);
+        for ball in dropped.iter().map(|&ball| ball as usize) {
+            // A new ball in flight has no plan, and a new sleeper must look out for balls in flight.
+            let mode = self.scene.balls.mode(ball);
+            if mode == Mode::Asleep
+                || (mode == Mode::Flying && self.schedule.plan(ball).time == f64::INFINITY)
+            {
+                self.scene.balls.raise_version(ball);
+                self.schedule.unplanned.push(ball as u32);
+            }
+        }
+        self.schedule.found = dropped;
+        finest
     }
 
-    /// Plans for all that the solver has changed, and for `unplanned`, and opens the queue.
-    pub fn begin(&mut self, unplanned: &[usize]) {
+    /// Plans for all that has changed since the last step, and opens the queue.
+    pub fn begin(&mut self) {
         self.update_moving_proxies();
-        self.plan_stepped_balls();
-        unplanned.iter().for_each(|&ball| self.plan(ball));
+        self.plan_due_balls();
+        while let Some(ball) = self.schedule.unplanned.pop() {
+            if self.scene.balls.is_live(ball as usize) && !self.contacts.is_due(ball as usize) {
+                self.plan(ball as usize);
+            }
+        }
         if self.scene.is_crowd() {
             self.renew_flying_lists();
         } else {
@@ -85,6 +100,9 @@ impl<'a> Events<'a> {
             }
         }
         while self.scene.budget.broken().is_none() {
+            if let Some(event) = self.schedule.next_held(self.scene) {
+                return Some(event);
+            }
             let (time, owner) = self.schedule.queue.pop()?;
             self.scene.clock.advance_to(time);
             self.scene.budget.begin_event();
@@ -108,11 +126,16 @@ impl<'a> Events<'a> {
         }
         let plan = self.schedule.plan(ball);
         let other = plan.other as usize;
-        match plan.target {
-            Target::Ball if plan.holds(self.scene) => return self.collide(ball, other),
-            Target::Collider if plan.holds(self.scene) => return self.hit(ball, other),
-            Target::Leash => self.broadphase.reanchor(self.scene, ball),
-            _ => {}
+        if plan.holds(self.scene) {
+            let may_tie = plan.tied || self.schedule.queue.has_any_by(plan.time + ties::TIE);
+            return match plan.target {
+                _ if may_tie && self.strike_together(ball) => None,
+                Target::Ball => self.collide(ball, other),
+                _ => self.hit(ball, other),
+            };
+        }
+        if plan.target == Target::Leash {
+            self.broadphase.reanchor(self.scene, ball);
         }
         self.plan(ball);
         None
@@ -131,9 +154,9 @@ impl<'a> Events<'a> {
 
     /// Wakes a ball whose motion has been changed from outside, and lets gravity have it.
     pub fn restart(&mut self, ball: usize) {
-        self.scene.balls.catch_up_fully(ball, self.scene.now());
-        self.scene.balls.set_acceleration(ball, self.scene.gravity);
         self.contacts.wake(self.scene, ball);
+        self.interrupt(ball);
+        self.scene.balls.set_acceleration(ball, self.contacts.pull(self.scene.gravity, ball));
         let near = [self.broadphase.balls_near(ball), self.broadphase.barriers_near(ball)];
         self.scene.budget.add_effort((near[0].len() + near[1].len()) / 4);
         self.replan(ball);
@@ -143,8 +166,16 @@ impl<'a> Events<'a> {
     #[inline]
     fn replan(&mut self, ball: usize) {
         self.void_plans_against(ball);
+        self.plan_soon(ball);
+    }
+
+    /// Plans now, or else as the next step begins. Between ticks, every stepped ball is about to.
+    #[inline]
+    fn plan_soon(&mut self, ball: usize) {
         if self.scene.clock.phase() == Phase::Playing {
             self.plan(ball);
+        } else if !self.scene.clock.is_between_ticks() {
+            self.schedule.unplanned.push(ball as u32);
         }
     }
 
@@ -172,9 +203,9 @@ impl<'a> Events<'a> {
     }
 
     /// The solver has ruled out most pairs of balls for this step, so only the rest are looked at.
-    fn plan_stepped_balls(&mut self) {
-        for index in 0..self.contacts.stepped().len() {
-            let ball = self.contacts.stepped()[index] as usize;
+    fn plan_due_balls(&mut self) {
+        for index in 0..self.contacts.due().len() {
+            let ball = self.contacts.due()[index] as usize;
             let was_released = self.scene.balls.mode(ball) != Mode::Stepped;
             self.plan_against(ball, was_released || self.contacts.has_swerved(ball));
         }

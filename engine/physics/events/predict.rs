@@ -3,16 +3,16 @@
 use glam::DVec2;
 
 use super::schedule::{Plan, Schedule, Target};
+use super::ties::TIE;
 use crate::physics::bodies::{Mode, Scene, Trajectory};
 use crate::physics::broadphase::Broadphase;
 use crate::physics::broadphase::filter::PairFilter;
-use crate::physics::broadphase::links::{Flag, Link};
 use crate::physics::budget::cost;
 use crate::physics::contacts::{Contacts, Pairs};
 use crate::physics::geometry::shape::{Nearest, Shape};
 use crate::physics::geometry::simd::{GROUP, set_bits};
 use crate::physics::geometry::sweep::{Meeting, Relative, Side, Sweep, Touching};
-use crate::physics::thresholds::{DEEP, TOLERANCE, Tally};
+use crate::physics::thresholds::{DEEP, SLACK, TOLERANCE, Tally};
 
 /// Steps ahead for which the bound on leaving a circle along a parabola stays tight.
 const WINDOW_STEPS: f64 = 24.0;
@@ -32,6 +32,26 @@ fn straight_meeting(motion: &Relative, room: f64) -> f64 {
     room / (closing.abs() + discriminant.sqrt())
 }
 
+/// The first meeting found so far.
+struct First {
+    plan: Plan,
+    /// How far ahead to look for another: a little past it, so that a tie is seen.
+    horizon: f64,
+    after: f64,
+}
+
+impl First {
+    #[inline(always)]
+    fn offer(&mut self, scene: &Scene, meeting: Meeting, target: Target, other: usize) {
+        let tied = meeting.after > self.after - TIE;
+        if meeting.after < self.after {
+            (self.plan, self.after) = (Plan::of(scene, meeting, target, other), meeting.after);
+            self.horizon = self.horizon.min(meeting.after + TIE);
+        }
+        self.plan.tied = tied;
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Predictor<'a> {
     pub scene: &'a Scene,
@@ -43,7 +63,7 @@ pub(super) struct Predictor<'a> {
 impl<'a> Predictor<'a> {
     #[inline]
     pub fn pairs(&self) -> Pairs<'a> {
-        Pairs::new(self.scene, self.broadphase)
+        self.contacts.pairs(self.scene, self.broadphase)
     }
 
     #[inline]
@@ -51,11 +71,11 @@ impl<'a> Predictor<'a> {
         self.schedule.tally(ball, self.scene.clock.step())
     }
 
-    /// A stepped ball's path holds only until the step ends.
+    /// A stepped ball's path holds only until its step ends.
     #[inline]
     pub fn path_end(&self, ball: usize) -> f64 {
         let is_stepped = self.scene.balls.mode(ball) == Mode::Stepped;
-        if is_stepped { self.scene.clock.step_end() } else { f64::INFINITY }
+        if is_stepped { self.contacts.path_end(self.scene, ball) } else { f64::INFINITY }
     }
 
     /// Other balls are left out unless `balls_too`. Returns `None` once the work is spent.
@@ -82,36 +102,39 @@ impl<'a> Predictor<'a> {
             (plan, horizon) = (Plan::at(now + free, Target::Leash), horizon.min(free));
         }
 
-        if balls_too && let Some((meeting, other)) = self.first_ball(ball, &state, horizon) {
-            (plan, horizon) = (Plan::of(scene, meeting, Target::Ball, other), meeting.after);
+        let mut first = First { plan, horizon, after: f64::INFINITY };
+        if balls_too {
+            self.meet_balls(ball, &state, &mut first);
         }
-        for &link in barriers {
-            if let Some(meeting) = self.meet_collider(ball, &state, link, horizon) {
-                plan = Plan::of(scene, meeting, Target::Collider, link.other());
-                horizon = meeting.after;
+        for collider in barriers.iter().map(|link| link.other()) {
+            if let Some(meeting) = self.meet_collider(ball, &state, collider, first.horizon) {
+                first.offer(scene, meeting, Target::Collider, collider);
             }
         }
         // A giant among thousands costs as much as many ordinary events.
         scene.budget.add_events((links + barriers.len()) / 8);
-        Some(plan)
+        Some(first.plan)
     }
 
-    /// A collision of a stepped ball with `other` that comes before its plan.
+    /// The plan of a stepped ball, if it meets `other` no later than it had planned for.
     pub fn earlier_collision(&self, ball: usize, other: usize) -> Option<Plan> {
-        let horizon = self.schedule.plan(ball).time.min(self.scene.clock.step_end());
-        let meeting = self.meet_ball(ball, other, horizon - self.scene.now())?;
-        Some(Plan::of(self.scene, meeting, Target::Ball, other))
+        let (plan, now) = (self.schedule.plan(ball), self.scene.now());
+        let horizon = (plan.time + TIE).min(self.path_end(ball)) - now;
+        let meeting = self.meet_ball(ball, other, horizon)?;
+        let mut first = First { plan, horizon, after: plan.time - now };
+        first.offer(self.scene, meeting, Target::Ball, other);
+        Some(first.plan)
     }
 
-    /// The first of its neighbours that a ball meets.
     #[inline(always)]
-    fn first_ball(&self, ball: usize, own: &Relative, horizon: f64) -> Option<(Meeting, usize)> {
+    fn meet_balls(&self, ball: usize, own: &Relative, first: &mut First) {
         let (paths, now) = (self.scene.balls.paths(), self.scene.now());
         let (radius, in_flight) = (paths[ball].radius, self.scene.balls.mode(ball) == Mode::Flying);
-        let (mut first, mut horizon) = (None, horizon);
         for links in self.broadphase.balls_near(ball).chunks(GROUP) {
             let filter = PairFilter { paths, links, own, radius, now };
-            for other in set_bits(filter.may_meet(horizon)).map(|index| links[index].other()) {
+            for other in set_bits(filter.may_meet(first.horizon)).map(|index| links[index].other())
+            {
+                let horizon = first.horizon;
                 let (motion, reach) =
                     (own.minus(&paths[other].at(now)), radius + paths[other].radius);
                 let room = motion.position.length_squared() - reach * reach;
@@ -124,11 +147,10 @@ impl<'a> Predictor<'a> {
                     None
                 };
                 if let Some(meeting) = meeting {
-                    (first, horizon) = (Some((meeting, other)), meeting.after);
+                    first.offer(self.scene, meeting, Target::Ball, other);
                 }
             }
         }
-        first
     }
 
     #[inline]
@@ -138,8 +160,8 @@ impl<'a> Predictor<'a> {
         let motion = first.at(now).minus(&second.at(now));
         let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
         let room = motion.position.length_squared() - reach * reach;
-        if self.contacts.has_tangles() && self.pairs().only_drift(a, b, &motion) {
-            return None;
+        if self.pairs().are_held_apart(a, b) {
+            return self.sink(&motion, reach, radius, horizon);
         }
         if is_straight_and_apart(&motion, room, reach) {
             let after = straight_meeting(&motion, room);
@@ -148,7 +170,7 @@ impl<'a> Predictor<'a> {
         // A pair that overlaps has touched already, and what it does slowly is the solver's affair.
         let overlaps = room < -4.0 * TOLERANCE * reach * reach && balls.mode(a) == Mode::Stepped;
         let is_elastic = balls[a].restitution >= 1.0;
-        let slow = if is_elastic { 0.0 } else { self.scene.clock.scale().rest_speed(radius) };
+        let slow = if is_elastic { 0.0 } else { self.pairs().pair_scale(a, b).rest_speed(radius) };
         let creeps =
             overlaps && -motion.position.dot(motion.velocity) <= slow * (reach - DEEP * radius);
         // So is a pair so far in that its normal means little.
@@ -156,6 +178,24 @@ impl<'a> Predictor<'a> {
             return None;
         }
         self.sweep_balls(a, b, &motion, horizon).filter(|meeting| meeting.after <= horizon)
+    }
+
+    /// When two balls that the solver holds apart have sunk in by the slack, as they do if it fails.
+    fn sink(&self, motion: &Relative, reach: f64, radius: f64, horizon: f64) -> Option<Meeting> {
+        let squared = motion.position.length_squared();
+        let floor = squared.sqrt().min(reach) - SLACK * radius;
+        if floor < reach - DEEP * radius || squared - floor * floor > motion.closing_within(horizon)
+        {
+            return None;
+        }
+        let (sweep, point) =
+            (self.sweep_for(radius, horizon), Shape::Disc { center: DVec2::ZERO, radius: 0.0 });
+        let meeting = Sweep { radius: floor, ..sweep }.run(
+            &point,
+            |it| motion.after(it),
+            |_| Touching::exact(0.0),
+        );
+        meeting.filter(|meeting| meeting.after <= horizon)
     }
 
     fn sweep_balls(&self, a: usize, b: usize, motion: &Relative, horizon: f64) -> Option<Meeting> {
@@ -174,12 +214,13 @@ impl<'a> Predictor<'a> {
         &self,
         ball: usize,
         own: &Relative,
-        link: Link,
+        slot: usize,
         horizon: f64,
     ) -> Option<Meeting> {
         let scene = self.scene;
-        let (collider, path) = (scene.solids.collider(link.other()), scene.balls.path(ball));
-        if !scene.solids.blocks(ball, link.other()) || link.is(Flag::Passing) {
+        let (collider, path) = (scene.solids.collider(slot), scene.balls.path(ball));
+        if !scene.solids.blocks(ball, slot) || (collider.mobile && self.pairs().passes(ball, slot))
+        {
             return None;
         }
         if let (Shape::Disc { center, radius }, false) = (&collider.shape, collider.mobile) {
@@ -191,13 +232,20 @@ impl<'a> Predictor<'a> {
         }
         let mut slips_through = false;
         let rule = |_: &Nearest| {
-            let rule = self.pairs().collider_rule(ball, link, self.tally(ball));
+            let rule = self.pairs().collider_rule(ball, slot, self.tally(ball));
             slips_through = rule.hit_speed == f64::INFINITY;
             rule
         };
-        let sweep = self.sweep_for(path.radius, horizon);
+        let mut sweep = self.sweep_for(path.radius, horizon);
+        if self.pairs().is_held_off(ball, slot) {
+            // Its path only grazes the surface, and breaking it off there would cost it energy.
+            let distance = scene.probe(slot, own.position).0.distance;
+            if distance > (1.0 - DEEP) * path.radius {
+                sweep.radius = distance.min(path.radius) - SLACK * path.radius;
+            }
+        }
         let meeting = if collider.mobile {
-            self.sweep_collider(sweep, path, link.other(), rule)
+            self.sweep_collider(sweep, path, slot, rule)
         } else {
             sweep.run(&collider.shape, |after| own.after(after), rule)
         };

@@ -51,8 +51,11 @@ impl Events<'_> {
             let barriers = self.broadphase.barriers_near(ball);
             let links = barriers.len() + self.broadphase.sensors_near(ball).len();
             self.scene.budget.charge(cost::PROBE + links * cost::GLANCE);
-            if barriers.iter().any(|link| link.other() == collider) {
-                self.contacts.wake_pile(self.scene, self.broadphase, ball);
+            if self.predictor().pairs().has_support(ball, collider) {
+                self.contacts.wake(self.scene, ball);
+            }
+            if !kept {
+                self.contacts.remove_support(self.scene, ball, collider);
             }
         }
         self.scene.solids.raise_version(collider);
@@ -128,31 +131,32 @@ impl Events<'_> {
             return;
         }
         if purpose == Purpose::Sensor {
-            if placed {
-                self.broadphase.set_inside(ball, collider, self.scene.is_within(ball, collider));
-            }
             return self.plan_crossing(ball);
         }
-        if placed {
+        if placed && self.gap(ball, collider) < 0.0 {
             self.contacts.note_placed(self.scene, ball);
-        }
-        let is_flying = self.scene.balls.mode(ball) == Mode::Flying;
-        if placed || (!is_flying && self.comes_close(ball, collider, travel)) {
+        } else if placed
+            || (self.scene.balls.mode(ball) != Mode::Flying
+                && self.comes_close(ball, collider, travel))
+        {
             self.contacts.wake(self.scene, ball);
         }
-        let is_stepped = self.scene.balls.mode(ball) == Mode::Stepped;
         match self.scene.clock.phase() {
-            Phase::BetweenSteps => {}
-            // Stepped balls are about to make their plans anyway.
-            Phase::Solving if is_stepped => {}
+            Phase::BetweenSteps => self.plan_soon(ball),
+            // It is about to make its plan anyway.
+            Phase::Solving if self.contacts.is_due(ball) => {}
             Phase::Solving | Phase::Playing => self.plan(ball),
         }
     }
 
+    fn gap(&self, ball: usize, collider: usize) -> f64 {
+        self.scene.probe(collider, self.scene.center(ball)).0.distance
+            - self.scene.balls.radius(ball)
+    }
+
     /// Whether a moving collider comes close enough to keep a ball awake.
     fn comes_close(&self, ball: usize, collider: usize, travel: f64) -> bool {
-        let radius = self.scene.balls.radius(ball);
-        let gap = self.scene.probe(collider, self.scene.center(ball)).0.distance - radius;
-        travel > 0.0 && gap < travel + self.scene.clock.scale().margin(radius)
+        let margin = self.predictor().pairs().scale(ball).margin(self.scene.balls.radius(ball));
+        travel > 0.0 && self.gap(ball, collider) < travel + margin
     }
 }

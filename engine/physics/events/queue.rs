@@ -150,6 +150,14 @@ impl Queue {
         }
     }
 
+    /// Whether any event is left that comes by `time`, which is just after the last. It may be a void one.
+    #[inline]
+    pub fn has_any_by(&self, time: f64) -> bool {
+        let next = self.heap.peek().map(|Reverse(key)| f64::from_bits((key >> 32) as u64));
+        next.is_some_and(|next| next <= time)
+            || (next.is_none() && self.slice_at(time) >= self.next_slice)
+    }
+
     #[inline]
     pub fn pop(&mut self) -> Option<(f64, Owner)> {
         loop {

@@ -23,15 +23,16 @@ pub(super) struct Renewal {
 }
 
 impl Events<'_> {
-    /// Anchors each stepped ball anew that could leave its leash in this step.
+    /// Anchors each ball that is due anew, if it could leave its leash in this step.
     pub fn renew_stepped_lists(&mut self) {
-        let (scene, dt) = (&*self.scene, self.scene.clock.scale().dt);
+        let scene = &*self.scene;
         if !scene.is_crowd() {
             return;
         }
-        for ball in self.contacts.stepped().iter().map(|&ball| ball as usize) {
+        for ball in self.contacts.due().iter().map(|&ball| ball as usize) {
             let state = scene.balls.path(ball).at(scene.now());
             let leash = self.broadphase.leash(&scene.balls, ball);
+            let dt = self.contacts.path_end(scene, ball) - scene.now();
             let stride = (state.velocity.abs() + scene.gravity.abs() * dt) * dt;
             let farthest = (state.position - leash.center).abs() + stride;
             if farthest.length_squared() >= leash.reach * leash.reach {

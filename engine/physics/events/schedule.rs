@@ -3,12 +3,16 @@
 //! Of any pair, the one whose path changed last has looked ahead for both. A plan carries its
 //! partner's version. If that has changed when the time comes, the ball only looks ahead again.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cars::CarProgress;
 use super::queue::Queue;
 use super::renewal::Renewal;
+use super::writes::Writes;
 use crate::memory::{self, fetch_item};
+use crate::physics::Event;
 use crate::physics::bodies::Scene;
 use crate::physics::geometry::sweep::Meeting;
 use crate::physics::thresholds::Tally;
@@ -28,6 +32,8 @@ pub(super) enum Target {
 pub(super) struct Plan {
     pub time: f64,
     pub target: Target,
+    /// The ball was seen to meet something else at the same instant.
+    pub tied: bool,
     /// The slot of the ball or collider, and its version when the plan was made.
     pub other: u32,
     version: u32,
@@ -41,7 +47,7 @@ impl Default for Plan {
 
 impl Plan {
     pub fn at(time: f64, target: Target) -> Self {
-        Self { time, target, other: 0, version: 0 }
+        Self { time, target, tied: false, other: 0, version: 0 }
     }
 
     /// To meet a ball or collider.
@@ -49,7 +55,13 @@ impl Plan {
     pub fn of(scene: &Scene, meeting: Meeting, target: Target, other: usize) -> Self {
         let time = scene.now() + meeting.after;
         if meeting.certain {
-            Self { time, target, other: other as u32, version: version(scene, target, other) }
+            Self {
+                time,
+                target,
+                tied: false,
+                other: other as u32,
+                version: version(scene, target, other),
+            }
         } else {
             Self::at(time.max(scene.now().next_up()), Target::Look)
         }
@@ -86,6 +98,11 @@ struct Agenda {
 pub(crate) struct Schedule {
     pub(super) queue: Queue,
     pub(super) renewal: Renewal,
+    pub(super) writes: Writes,
+    /// Balls that were changed between two steps, and may not be due in the next.
+    pub(super) unplanned: Vec<u32>,
+    /// Events of this instant that are still to be reported.
+    held: VecDeque<Event>,
     /// A buffer for searches.
     pub(super) found: Vec<u32>,
     /// By solid, for those that are cars.
@@ -141,7 +158,30 @@ impl Schedule {
 
     /// Whether only queued events are left to do.
     pub fn is_idle(&self) -> bool {
-        self.buried.is_empty()
+        self.buried.is_empty() && self.held.is_empty() && !self.has_writes()
+    }
+
+    /// Whether solids have been written since the physics last ran.
+    #[inline]
+    pub fn has_writes(&self) -> bool {
+        !self.writes.is_settled()
+    }
+
+    pub(super) fn hold(&mut self, event: Option<Event>) {
+        self.held.extend(event);
+    }
+
+    /// The next held event, leaving out those of things that a callback has since removed.
+    #[inline]
+    pub(super) fn next_held(&mut self, scene: &Scene) -> Option<Event> {
+        let is_there = |solid: usize| !scene.solids[solid].colliders.is_empty();
+        std::iter::from_fn(|| self.held.pop_front()).find(|event| match *event {
+            Event::Hit { solid, ball, .. } | Event::Cross { sensor: solid, ball, .. } => {
+                is_there(solid) && scene.balls.is_live(ball)
+            }
+            Event::Collide { a, b, .. } => scene.balls.is_live(a) && scene.balls.is_live(b),
+            Event::Crash { solid, car, .. } => is_there(solid) && is_there(car),
+        })
     }
 
     /// The time of the first event of any ball.
@@ -155,6 +195,7 @@ impl Schedule {
     }
 
     pub fn finish_tick(&mut self) {
+        self.writes.finish_tick();
         if !self.kicked.is_empty() {
             self.kicked.clear();
         }

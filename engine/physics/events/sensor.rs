@@ -5,7 +5,6 @@ use super::predict::Predictor;
 use super::schedule::{Plan, Target};
 use crate::physics::Event;
 use crate::physics::bodies::Purpose;
-use crate::physics::broadphase::links::Flag;
 use crate::physics::budget::cost;
 use crate::physics::geometry::sweep::{Side, Sweep, Touching};
 
@@ -15,7 +14,7 @@ impl Predictor<'_> {
         let (scene, path, mut first) = (self.scene, self.scene.balls.path(ball), Plan::default());
         let horizon = end.min(self.path_end(ball)) - scene.now();
         for link in scene.budget.metered(self.broadphase.sensors_near(ball), cost::SWEEP) {
-            let (sensor, inside) = (link.other(), link.is(Flag::Touching));
+            let (sensor, inside) = (link.other(), link.is_inside());
             if scene.solids.collider(sensor).purpose != Purpose::Sensor {
                 continue;
             }
@@ -46,15 +45,17 @@ impl Events<'_> {
         let collider = plan.other as usize;
         let was_inside =
             self.broadphase.is_inside(ball, collider).filter(|_| plan.holds(self.scene));
-        let event = was_inside.map(|was_inside| {
-            let (sensor, entered) = (self.scene.solids.owner(collider), !was_inside);
-            self.broadphase.set_inside(ball, collider, entered);
-            if entered {
-                self.scene.solids.count_hit(sensor);
-            }
-            Event::Cross { sensor, ball, entered }
-        });
+        let event = was_inside.map(|was_inside| self.pass_outline(ball, collider, !was_inside));
         self.plan_crossing(ball);
         event
+    }
+
+    pub(super) fn pass_outline(&mut self, ball: usize, collider: usize, entered: bool) -> Event {
+        let sensor = self.scene.solids.owner(collider);
+        self.broadphase.set_inside(ball, collider, entered);
+        if entered {
+            self.scene.solids.count_hit(sensor);
+        }
+        Event::Cross { sensor, ball, entered }
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod outline;
 pub(crate) mod placement;
 pub(crate) mod shape;
 pub(crate) mod simd;
+pub(crate) mod surface;
 pub(crate) mod sweep;
 
 /// A gap of this share of a ball's radius is a touch.

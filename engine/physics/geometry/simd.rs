@@ -2,19 +2,25 @@
 //! gets the same result.
 
 use std::array::from_fn;
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// How many numbers the widest instructions in use take.
 pub(crate) const WIDTH: usize = 4;
 
 pub(crate) trait Lanes<const N: usize = WIDTH>:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
 {
     fn load(numbers: [f64; N]) -> Self;
     fn store(self) -> [f64; N];
     /// `self` in the lanes where it is the greater, and `other` in the rest.
     fn max(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
+    fn sqrt(self) -> Self;
     /// `then` in the lanes where `self` is over 0, and `otherwise` in the rest.
     fn if_positive(self, then: Self, otherwise: Self) -> Self;
     /// A bit for each lane in which `self` is over `other`.
@@ -108,6 +114,11 @@ impl<const N: usize> Lanes<N> for Plain<N> {
     }
 
     #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.map(f64::sqrt))
+    }
+
+    #[inline(always)]
     fn if_positive(self, then: Self, otherwise: Self) -> Self {
         Self(from_fn(|lane| if self.0[lane] > 0.0 { then.0[lane] } else { otherwise.0[lane] }))
     }
@@ -139,6 +150,7 @@ macro_rules! by_lane {
 by_lane!(Add, add);
 by_lane!(Sub, sub);
 by_lane!(Mul, mul);
+by_lane!(Div, div);
 
 impl<const N: usize> Neg for Plain<N> {
     type Output = Self;
@@ -157,7 +169,7 @@ impl<const N: usize> Neg for Plain<N> {
 mod avx {
     use std::arch::x86_64::*;
     use std::mem::transmute;
-    use std::ops::{Add, Mul, Neg, Sub};
+    use std::ops::{Add, Div, Mul, Neg, Sub};
 
     #[target_feature(enable = "avx2")]
     pub fn run<K: super::Kernel>(kernel: K) -> K::Output {
@@ -186,6 +198,11 @@ mod avx {
         #[inline(always)]
         fn min(self, other: Self) -> Self {
             Self(unsafe { _mm256_min_pd(self.0, other.0) })
+        }
+
+        #[inline(always)]
+        fn sqrt(self) -> Self {
+            Self(unsafe { _mm256_sqrt_pd(self.0) })
         }
 
         #[inline(always)]
@@ -234,6 +251,7 @@ mod avx {
     by_instruction!(Add, add, _mm256_add_pd);
     by_instruction!(Sub, sub, _mm256_sub_pd);
     by_instruction!(Mul, mul, _mm256_mul_pd);
+    by_instruction!(Div, div, _mm256_div_pd);
 
     impl Neg for Avx {
         type Output = Self;
@@ -259,7 +277,8 @@ mod tests {
         #[inline(always)]
         fn run<L: Lanes>(self) -> Self::Output {
             let [a, b, c, d] = L::columns(self.0);
-            let results = [a + b, a - b, c * d, -a, a.max(b), c.min(d), b.if_positive(c, d)];
+            let results =
+                [a + b, a - b, c * d, c / d, a.sqrt(), -a, a.max(b), c.min(d), b.if_positive(c, d)];
             let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
             (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
         }

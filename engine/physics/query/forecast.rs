@@ -9,7 +9,8 @@ use crate::physics::{BallState, Event, Limit, Physics, Role, SolidState};
 pub(super) fn frozen(physics: &Physics, takes: impl Fn(usize) -> bool) -> Physics {
     let scene = &physics.scene;
     let mut copy = Physics::with(physics.broadphase.emptied(), scene.max_speed);
-    copy.scene.gravity = scene.gravity;
+    copy.scene.set_gravity(scene.gravity);
+    copy.set_seed(scene.seed);
     copy.report(true, false);
     for (solid, body) in scene.solids.all().iter().enumerate() {
         let matters = body.state.role == Role::Barrier || takes(solid);

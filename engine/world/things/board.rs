@@ -169,6 +169,7 @@ impl World {
     pub(in crate::world) fn restart_physics(&mut self) {
         let mut physics =
             Backend::new(self.rules, self.board.size, self.board.ball_radius, self.board.max_speed);
+        physics.set_seed(self.random.physics_seed);
         physics.start_at(self.physics.tick());
         // With no ball yet, no gravity is too strong.
         physics.set_gravity(self.board.gravity()).ok();

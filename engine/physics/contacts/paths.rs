@@ -1,0 +1,124 @@
+//! Runs the solver for each level, and turns its answer into each ball's path for the step.
+
+use glam::DVec2;
+
+use super::narrow::NarrowPhase;
+use super::solver::Row;
+use crate::physics::bodies::Mode;
+use crate::physics::budget::cost;
+use crate::physics::thresholds::{Level, SWERVE, TOLERANCE};
+
+/// A path that curves by less than this in a step, in radii, is taken as straight.
+const STRAIGHT: f64 = 1e-5;
+
+impl NarrowPhase<'_> {
+    pub(super) fn solve_levels(&mut self) {
+        let (mut rows, store) = (std::mem::take(&mut self.contacts.rows), &self.contacts.store);
+        // Fixed solids come last, so that they have the last word in a pinch.
+        rows.sort_by_key(|row| (store[row.ball].level, row.frame.is_none()));
+        let mut rest = &mut rows[..];
+        for level in self.contacts.due_levels() {
+            let count = rest.partition_point(|row| self.contacts.store[row.ball].level == level);
+            let own;
+            (own, rest) = rest.split_at_mut(count);
+            self.solve_level(level, own);
+        }
+        self.contacts.rows = rows;
+    }
+
+    fn solve_level(&mut self, level: Level, rows: &mut [Row]) {
+        let (due, substep) = (std::mem::take(&mut self.contacts.due), level.substep());
+        let count = rows.len() + self.contacts.store.graph(level).len();
+        let solves = count > 0 && self.scene.budget.try_charge(count * cost::TURN);
+        if solves {
+            let contacts = &mut *self.contacts;
+            for ball in due.iter().map(|&ball| ball as usize) {
+                if contacts.is_held_at(ball, level) {
+                    let pull = contacts.pull(self.scene.gravity, ball);
+                    contacts.solver.include(contacts.store.node_id(ball), pull, substep);
+                }
+            }
+            let graph = contacts.store.graph_mut(level);
+            contacts.solver.solve(self.scene, level, (graph, rows), &mut contacts.outcomes);
+            self.take_outcomes();
+            rows.iter().for_each(|row| self.take_row(row));
+        }
+        for ball in due.iter().map(|&ball| ball as usize) {
+            if self.scene.balls.mode(ball) == Mode::Stepped
+                && self.contacts.store[ball].level == level
+            {
+                self.take_path(ball, level, solves);
+            }
+        }
+        self.contacts.due = due;
+    }
+
+    fn take_outcomes(&mut self) {
+        while let Some(id) = self.contacts.outcomes.load_changed.pop() {
+            let loaded = !self.contacts.store.contact(id).touch.loaded;
+            self.contacts.store.set_loaded(&mut self.scene.balls, id, loaded);
+            if loaded {
+                self.begin_touch(id);
+            }
+        }
+        while let Some(id) = self.contacts.outcomes.sunk.pop() {
+            self.doubt(self.contacts.store.contact(id).balls.map(|ball| ball as usize));
+        }
+    }
+
+    /// A ball that contacts have not bent keeps its exact parabola.
+    #[inline]
+    fn take_path(&mut self, ball: usize, level: Level, solved: bool) {
+        let (contacts, balls) = (&mut *self.contacts, &mut self.scene.balls);
+        let (pull, is_held) =
+            (contacts.pull(self.scene.gravity, ball), contacts.is_held_at(ball, level));
+        balls.release(ball, pull);
+        let (id, path) = (contacts.store.node_id(ball), *balls.path(ball));
+        let (node, dt, rate) = (&mut contacts.store[ball], level.dt(), level.rate());
+        node.swerved = false;
+        if !(is_held && solved) {
+            node.rest.add_gain(pull * dt);
+            if !(is_held || node.tangled || node.push.is_recent() || balls[ball].drag > 0.0) {
+                contacts.release(self.scene, ball);
+            }
+            return;
+        }
+        let (position, velocity, rim) = contacts.solver.result(id, level.substep());
+        let (chord, gain) = ((position - path.position) * rate, velocity - path.velocity);
+        let (unit, swerve) = (path.radius * rate, chord - path.velocity);
+        node.swerved = swerve.length_squared() > (SWERVE * unit).powi(2);
+        node.rest.add_gain(gain);
+        let bend = (gain - pull * dt).abs() + (swerve - pull * (0.5 * dt)).abs();
+        if bend.max_element() > TOLERANCE * unit {
+            // A parabola that fits the forces has the right energy at any impact on it. Where a blow
+            // spoils the fit, the last substep shows what force is left.
+            let is_steady = gain.length_squared() > 100.0 * (swerve - 0.5 * gain).length_squared();
+            let last = contacts.solver.last_gain(id) * level.substeps() as f64;
+            let is_calm =
+                !balls.status(ball).packed && last.length_squared() <= (pull * dt).length_squared();
+            let mut curve = if is_steady {
+                gain
+            } else if is_calm {
+                last
+            } else {
+                DVec2::ZERO
+            };
+            if curve.length_squared() < (STRAIGHT * unit).powi(2) {
+                curve = DVec2::ZERO;
+            }
+            balls.guide(ball, chord - 0.5 * curve, curve * rate, velocity - chord - 0.5 * curve);
+        }
+        if rim != balls[ball].spin.to_radians() * path.radius {
+            balls.set_spin(ball, (rim / path.radius).to_degrees());
+        }
+    }
+}
+
+impl super::Contacts {
+    /// Whether a ball is of this level, and has any contact or support.
+    #[inline]
+    fn is_held_at(&self, ball: usize, level: Level) -> bool {
+        let node = &self.store[ball];
+        node.level == level && !(node.edges.is_empty() && node.supports.is_empty())
+    }
+}

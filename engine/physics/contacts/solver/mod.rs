@@ -1,0 +1,230 @@
+//! Resting contact: a warm-started soft step with Coulomb friction, after Erin Catto's Solver2D.
+//!
+//! Each substep solves with a spring that pushes overlap out, moves the bodies, and solves again
+//! without the spring, so that pushing out leaves no velocity behind.
+//!
+//! Curves are kept as in RATTLE (Andersen, 1983). Normals and gaps are taken from the true positions
+//! after each move, and the first pass aims at where the surface will be. That makes the whole a
+//! leapfrog scheme, which neither gains nor loses energy. Its positions run half a substep ahead of
+//! its velocities, and are brought back in line when the step ends.
+
+mod balls;
+mod solids;
+
+use std::array::from_fn;
+use std::f64::consts::PI;
+
+use glam::DVec2;
+
+use super::graph::Graph;
+use crate::physics::bodies::Scene;
+use crate::physics::geometry::simd::{self, Kernel, Lanes};
+use crate::physics::thresholds::{Level, PUSH_OUT};
+pub(super) use balls::Outcomes;
+pub(super) use solids::Row;
+use solids::Solids;
+
+/// A loaded contact counts as closed under this gap, in radii. Else rounding would make it rattle.
+const CLOSED: f64 = 0.005;
+
+/// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Motion([f64; 4]);
+
+impl Motion {
+    #[inline(always)]
+    fn linear(&self) -> DVec2 {
+        DVec2::new(self.0[0], self.0[1])
+    }
+
+    #[inline(always)]
+    fn add(&mut self, linear: DVec2, turn: f64) {
+        let [x, y, turning, rest] = self.0;
+        self.0 = [x + linear.x, y + linear.y, turning + turn, rest];
+    }
+}
+
+/// A damped spring, taken implicitly.
+#[derive(Clone, Copy)]
+struct Spring {
+    /// The speed at which each unit of overlap is pushed out.
+    bias_rate: f64,
+    /// The share of a rigid contact's impulse that it gives.
+    mass_scale: f64,
+}
+
+impl Spring {
+    /// `phase` is the angle that it would swing through in a substep. Its damping ratio is 10.
+    fn new(phase: f64, substep: f64) -> Self {
+        let damped = 2.0 * 10.0 + phase;
+        Self {
+            bias_rate: phase / substep / damped,
+            mass_scale: phase * damped / (1.0 + phase * damped),
+        }
+    }
+}
+
+/// The constants of one level.
+#[derive(Clone, Copy)]
+struct Timing {
+    substep: f64,
+    substep_rate: f64,
+    /// The fastest that overlap is pushed out, in radii a second.
+    push_speed: f64,
+    between_balls: Spring,
+    /// Twice as stiff, so that under a load balls overlap each other sooner than a wall.
+    with_solids: Spring,
+}
+
+impl Timing {
+    fn new(level: Level) -> Self {
+        let substep = level.substep();
+        Self {
+            substep,
+            substep_rate: substep.recip(),
+            push_speed: PUSH_OUT * level.rate(),
+            between_balls: Spring::new(PI / 2.0, substep),
+            with_solids: Spring::new(PI, substep),
+        }
+    }
+}
+
+/// The state of each node, and after them of each hinge or car that a ball rests on.
+#[derive(Default)]
+struct Bodies {
+    positions: Vec<Motion>,
+    velocities: Vec<Motion>,
+    /// Each velocity a substep earlier. Warm starting applies gravity and all impulses so far again,
+    /// and their sum is just what the last substep added.
+    earlier: Vec<Motion>,
+}
+
+impl Bodies {
+    fn resize(&mut self, count: usize) {
+        for motions in [&mut self.positions, &mut self.velocities, &mut self.earlier] {
+            motions.resize(count, Motion::default());
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Solver {
+    bodies: Bodies,
+    /// The bodies of the level that is to be solved.
+    moving: Vec<u32>,
+    solids: Solids,
+}
+
+impl Solver {
+    /// Gives a node the state with which its ball begins the step.
+    #[inline]
+    pub fn set_body(&mut self, node: usize, scene: &Scene, ball: usize) {
+        if node >= self.bodies.positions.len() {
+            self.bodies.resize(node + 1);
+        }
+        let (path, body) = (scene.balls.path(ball), &scene.balls[ball]);
+        let rim = body.spin.to_radians() * path.radius;
+        self.bodies.positions[node] = Motion([path.position.x, path.position.y, 0.0, 0.0]);
+        self.bodies.velocities[node] =
+            Motion([path.velocity.x, path.velocity.y, rim, body.inverse_mass]);
+    }
+
+    /// Lists the seated contacts that may have to end, or to be left to events.
+    pub fn review(&self, graph: &mut Graph, level: Level, doubts: &mut Vec<u32>) {
+        simd::run(balls::Review { bodies: &self.bodies, graph, level, doubts });
+    }
+
+    /// Has the next [`Self::solve`] move a node, under the acceleration `pull`.
+    #[inline]
+    pub fn include(&mut self, node: usize, pull: DVec2, substep: f64) {
+        let Bodies { positions, velocities, earlier } = &mut self.bodies;
+        positions[node].add(velocities[node].linear() * (0.5 * substep), 0.0);
+        earlier[node] = velocities[node];
+        earlier[node].add(-pull * substep, 0.0);
+        self.moving.push(node as u32);
+    }
+
+    /// Solves one step of a level, and moves the hinges and cars that its `rows` press on.
+    pub fn solve(
+        &mut self,
+        scene: &mut Scene,
+        level: Level,
+        (graph, rows): (&mut Graph, &mut [Row]),
+        outcomes: &mut Outcomes,
+    ) {
+        let nodes = self.bodies.positions.len();
+        self.solids.prepare(scene, level, rows, &mut self.bodies, &mut self.moving);
+        simd::run(Solve { solver: self, level, graph, rows, outcomes });
+        self.solids.finish(scene, level, &self.bodies);
+        self.bodies.resize(nodes);
+        self.moving.clear();
+    }
+
+    /// The velocity that a node gained in the last substep.
+    #[inline]
+    pub fn last_gain(&self, node: usize) -> DVec2 {
+        self.bodies.velocities[node].linear() - self.bodies.earlier[node].linear()
+    }
+
+    /// A node's position, velocity and rim speed at the end of the step.
+    #[inline]
+    pub fn result(&self, node: usize, substep: f64) -> (DVec2, DVec2, f64) {
+        let (position, velocity) = (self.bodies.positions[node], self.bodies.velocities[node]);
+        (position.linear() - velocity.linear() * (0.5 * substep), velocity.linear(), velocity.0[2])
+    }
+}
+
+struct Solve<'a> {
+    solver: &'a mut Solver,
+    level: Level,
+    graph: &'a mut Graph,
+    rows: &'a mut [Row],
+    outcomes: &'a mut Outcomes,
+}
+
+impl Kernel for Solve<'_> {
+    type Output = ();
+
+    /// Solids come last in each pass, and so have the last word.
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { solver: Solver { bodies, moving, solids }, level, graph, rows, outcomes } = self;
+        let timing = Timing::new(level);
+        for batches in graph.colors() {
+            for batch in batches {
+                batch.warm_start::<L>(bodies);
+            }
+        }
+        for substep in 0..level.substeps() {
+            for &body in moving.iter() {
+                let velocity = &mut bodies.velocities[body as usize];
+                let earlier = std::mem::replace(&mut bodies.earlier[body as usize], *velocity);
+                velocity.0 =
+                    from_fn(|axis| velocity.0[axis] + (velocity.0[axis] - earlier.0[axis]));
+            }
+            for batches in graph.colors() {
+                for batch in batches {
+                    batch.solve::<L>(bodies, &timing);
+                }
+            }
+            solids.solve(rows, bodies, substep, &timing);
+            for &body in moving.iter() {
+                let (position, velocity) =
+                    (&mut bodies.positions[body as usize], bodies.velocities[body as usize]);
+                position.0 = from_fn(|axis| position.0[axis] + velocity.0[axis] * timing.substep);
+            }
+            for batches in graph.colors() {
+                for batch in batches {
+                    batch.relax::<L>(bodies, &timing);
+                }
+            }
+            solids.relax(rows, bodies, substep + 1, &timing);
+        }
+        for batches in graph.colors() {
+            for batch in batches {
+                batch.report::<L>(&timing, outcomes);
+            }
+        }
+    }
+}

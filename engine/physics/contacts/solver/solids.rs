@@ -1,0 +1,236 @@
+//! The solver's passes over supports, which hold balls off solids.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::{Bodies, CLOSED, Motion, Timing};
+use crate::physics::Placement;
+use crate::physics::bodies::{Response, Scene};
+use crate::physics::geometry::surface::Surface;
+use crate::physics::thresholds::Level;
+
+/// One support, for one step.
+pub(crate) struct Row {
+    pub ball: usize,
+    pub collider: usize,
+    pub node: usize,
+    /// The solid in whose frame `surface` is, if it can move.
+    pub frame: Option<usize>,
+    pub surface: Surface,
+    pub response: Response,
+    pub radius: f64,
+    /// The distance of the centre at which the spring is slack.
+    pub reach: f64,
+    /// The least distance that it may have, whatever the load.
+    pub floor: f64,
+    pub friction: f64,
+    pub surface_speed: f64,
+    /// The normal and tangential force: to start from, and in the end.
+    pub force: DVec2,
+    pub state: State,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The index of the frame's first pose.
+    poses: usize,
+    /// The body that stands for the hinge or car, whose motion here is the change from what it had.
+    yielding: usize,
+    /// The ball's centre in the surface's frame, and its distance.
+    local: DVec2,
+    distance: f64,
+    normal: DVec2,
+    /// The normal and tangential impulses of one substep.
+    impulse: DVec2,
+    /// What the warm start lacks because the normal has turned since those were applied.
+    turned: DVec2,
+}
+
+impl Row {
+    pub fn normal(&self) -> DVec2 {
+        self.state.normal
+    }
+
+    /// The overlap that the spring felt at the end of the step.
+    pub fn depth(&self) -> f64 {
+        (self.reach - self.state.distance).max(0.0)
+    }
+
+    /// The ball's position or velocity, less what the solver has added to the surface's.
+    #[inline(always)]
+    fn relative(&self, motions: &[Motion]) -> DVec2 {
+        let own = motions[self.node].linear();
+        if self.response.body.is_none() {
+            return own;
+        }
+        let body = &motions[self.state.yielding];
+        own - body.linear() - self.response.arm.perp() * body.0[2]
+    }
+
+    #[inline(always)]
+    fn measure(&mut self, bodies: &Bodies, pose: Option<&Placement>) {
+        let position = self.relative(&bodies.positions);
+        self.state.local = pose.map_or(position, |pose| pose.to_local(position));
+        let (distance, normal) = self.surface.measure(self.state.local);
+        self.state.distance = distance;
+        self.state.normal = pose.map_or(normal, |pose| pose.rotation.rotate(normal));
+    }
+
+    /// Applies an impulse, of which `friction` is across the normal.
+    #[inline(always)]
+    fn apply(&self, motions: &mut [Motion], impulse: DVec2, friction: f64) {
+        let inverse_mass = motions[self.node].0[3];
+        motions[self.node].add(impulse * inverse_mass, -2.0 * friction * inverse_mass);
+        if self.response.body.is_some() {
+            let (velocity, spin) = self.response.to(-impulse);
+            motions[self.state.yielding].add(velocity, spin);
+        }
+    }
+
+    /// Solves along the normal for an `error` in the speed of parting, and then friction against a
+    /// frame that has this velocity at the ball's centre, and this spin.
+    #[inline(always)]
+    fn correct(&mut self, velocities: &mut [Motion], error: f64, scale: f64, frame: (DVec2, f64)) {
+        let (normal, old, inverse_mass) =
+            (self.state.normal, self.state.impulse, velocities[self.node].0[3]);
+        let push =
+            ((old.x - error / (inverse_mass + self.response.along(normal))) * scale).max(0.0);
+        self.apply(velocities, normal * (push - old.x), 0.0);
+        self.state.impulse.x = push;
+        if self.friction > 0.0 {
+            let rims = frame.1.to_radians() * self.radius - velocities[self.node].0[2];
+            let slip =
+                normal.perp_dot(self.relative(velocities) - frame.0) + rims + self.surface_speed;
+            let (ease, grip) =
+                (3.0 * inverse_mass + self.response.along(normal.perp()), self.friction * push);
+            let friction = (old.y - slip / ease).max(-grip).min(grip);
+            self.apply(velocities, normal.perp() * (friction - old.y), friction - old.y);
+            self.state.impulse.y = friction;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Solids {
+    /// The placements of each moving solid, at every substep and at the end.
+    poses: Vec<Placement>,
+    first_poses: FxHashMap<usize, usize>,
+    /// The bodies of hinges and cars, by solid. Each is changed alone, so their order is of no account.
+    yielding: FxHashMap<usize, usize>,
+}
+
+impl Solids {
+    /// Finds where the solids will be, gives bodies to those that yield, and warm-starts the rows.
+    pub fn prepare(
+        &mut self,
+        scene: &Scene,
+        level: Level,
+        rows: &mut [Row],
+        bodies: &mut Bodies,
+        moving: &mut Vec<u32>,
+    ) {
+        let substep = level.substep();
+        for row in rows {
+            if let Some(solid) = row.frame {
+                row.state.poses = *self.first_poses.entry(solid).or_insert_with(|| {
+                    let time = |index: usize| scene.now() + (index as f64 + 0.5) * substep;
+                    let first = self.poses.len();
+                    self.poses.extend(
+                        (0..=level.substeps()).map(|it| scene.placement_at(solid, time(it))),
+                    );
+                    first
+                });
+            }
+            if let Some(solid) = row.response.body {
+                row.state.yielding = *self.yielding.entry(solid).or_insert_with(|| {
+                    let body = bodies.positions.len();
+                    bodies.resize(body + 1);
+                    moving.push(body as u32);
+                    body
+                });
+            }
+            row.measure(bodies, self.pose(row, 0));
+            row.state.impulse = row.force * substep;
+            row.apply(
+                &mut bodies.earlier,
+                -row.state.normal.rotate(row.state.impulse),
+                -row.state.impulse.y,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn pose(&self, row: &Row, substep: usize) -> Option<&Placement> {
+        row.frame.map(|_| &self.poses[row.state.poses + substep])
+    }
+
+    /// The pass with the spring. An open gap may just close.
+    #[inline(always)]
+    pub fn solve(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
+        for row in rows {
+            row.apply(&mut bodies.velocities, row.state.turned, 0.0);
+            let (position, velocity) =
+                (row.relative(&bodies.positions), row.relative(&bodies.velocities));
+            let (next, ahead) = (self.pose(row, substep + 1), position + velocity * timing.substep);
+            // The gap after the coming move accounts for both the curve and the solid's motion.
+            let parting = match (next, &row.surface) {
+                (None, Surface::Plane { normal, .. }) => normal.dot(velocity),
+                _ => {
+                    let (distance, _) =
+                        row.surface.measure(next.map_or(ahead, |it| it.to_local(ahead)));
+                    (distance - row.state.distance) * timing.substep_rate
+                }
+            };
+            let frame = next.map_or((DVec2::ZERO, 0.0), |next| {
+                ((next.to_world(row.state.local) - position) * timing.substep_rate, next.spin)
+            });
+            let (gap, spring) = (row.state.distance - row.reach, timing.with_solids);
+            let (bias, scale) = if gap > 0.0 {
+                (gap * timing.substep_rate, 1.0)
+            } else {
+                ((gap * spring.bias_rate).max(-timing.push_speed * row.radius), spring.mass_scale)
+            };
+            row.correct(&mut bodies.velocities, parting + bias, scale, frame);
+        }
+    }
+
+    /// The pass after the move, with new normals and no spring.
+    #[inline(always)]
+    pub fn relax(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
+        for row in rows {
+            let (pose, old_normal) = (self.pose(row, substep), row.state.normal);
+            row.measure(bodies, pose);
+            if row.state.distance < row.floor {
+                // A load too great for the spring must still not push the ball through.
+                bodies.positions[row.node]
+                    .add(row.state.normal * (row.floor - row.state.distance), 0.0);
+                row.measure(bodies, pose);
+            }
+            let State { normal, impulse, distance, .. } = row.state;
+            row.state.turned = (normal - old_normal).rotate(impulse);
+            let frame = pose.map_or((DVec2::ZERO, 0.0), |pose| {
+                (pose.velocity_at(row.relative(&bodies.positions)), pose.spin)
+            });
+            let (gap, closed) =
+                (distance - row.reach, if impulse.x > 0.0 { CLOSED * row.radius } else { 0.0 });
+            let bias = if gap > closed { gap * timing.substep_rate } else { 0.0 };
+            let parting = normal.dot(row.relative(&bodies.velocities) - frame.0);
+            row.correct(&mut bodies.velocities, parting + bias, 1.0, frame);
+            row.force = row.state.impulse * timing.substep_rate;
+        }
+    }
+
+    /// Hands the solver's changes to the hinges and cars.
+    pub fn finish(&mut self, scene: &mut Scene, level: Level, bodies: &Bodies) {
+        for (solid, body) in self.yielding.drain() {
+            let (velocity, now) = (bodies.velocities[body], scene.now());
+            scene.solids.accelerate(solid, (velocity.linear(), velocity.0[2]), now);
+            // A hinge has its last spin for the whole step, so it is set back to end where it should.
+            let turn =
+                bodies.positions[body].0[2] - velocity.0[2] * (0.5 * level.substep() + level.dt());
+            scene.solids.turn(solid, turn, now);
+        }
+        self.poses.clear();
+        self.first_poses.clear();
+    }
+}
