@@ -58,11 +58,7 @@ impl Settings {
             return Err(Origin::new(level.to_string_lossy(), 0).fault(why).into());
         }
         let machine = Machine::build(Sources::open(level), setup, print)
-            .map_err(|rejected| match level.extension() {
-                // What fails as a level, under this name, is more likely a damaged recording.
-                Some(it) if it == "kugi" => Recording::open(level).err().unwrap_or(rejected.fault),
-                _ => rejected.fault,
-            })?
+            .map_err(|rejected| rejected.fault)?
             .checked()?;
         self.check_params(&machine)?;
         Ok(machine)

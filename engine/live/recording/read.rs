@@ -26,13 +26,16 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    /// Whether a file begins as a recording does, whatever its name.
+    /// Whether a file begins as a recording does, whatever its name, or is a damaged one: it is named
+    /// `.kugi`, and opens with a brace as no Lua can.
     pub fn is_at(path: &Path) -> bool {
         let mut start = [0; MAGIC.len()];
         // Reading from a pipe would take away what is read.
-        path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == MAGIC.as_bytes()
+        let is_read =
+            path.is_file() && File::open(path).and_then(|mut it| it.read(&mut start)).is_ok();
+        let is_named = path.extension().is_some_and(|it| it == "kugi");
+        let opens = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).starts_with(b"{");
+        is_read && (start == MAGIC.as_bytes() || (is_named && opens))
     }
 
     pub fn open(path: &Path) -> Result<Self, Fault> {

@@ -84,8 +84,9 @@ pub(crate) struct Easing<'a> {
     members: Vec<Member>,
     member_of: FxHashMap<usize, usize>,
     planes: Vec<Plane>,
-    /// Two members, and the distance to ease their centres to.
-    pairs: Vec<([usize; 2], f64)>,
+    /// Two members, the distance to ease their centres to, and the direction. That is kept throughout,
+    /// so that no ball is pushed past another.
+    pairs: Vec<([usize; 2], f64, DVec2)>,
 }
 
 /// How much of an overlap is the springs' own. What placing has added to a `known` touch is not.
@@ -286,7 +287,12 @@ impl<'a> Easing<'a> {
                 let members = [member, self.member(other)];
                 if overlap <= felt || is_known || !self.is_one_too_many(members, overlap) {
                     let reach = self.scene.balls.radius(ball) + self.scene.balls.radius(other);
-                    self.pairs.push((members, reach - felt));
+                    let (normal, _) = self.scene.balls.between(
+                        ball,
+                        other,
+                        start - self.members[members[1]].start,
+                    );
+                    self.pairs.push((members, reach - felt, normal));
                 }
             }
         }
@@ -310,13 +316,13 @@ impl<'a> Easing<'a> {
     /// Returns whether anything was left to ease.
     fn round(&mut self) -> bool {
         let (balls, mut eased) = (&self.scene.balls, false);
-        for &(members, wanted) in &self.pairs {
+        for &(members, wanted, normal) in &self.pairs {
             let Ok([a, b]) = self.members.get_disjoint_mut(members) else { continue };
             let offset = a.start + a.shift - b.start - b.shift;
-            let lack = wanted - offset.length();
+            let lack = wanted - offset.dot(normal);
             if lack > 0.1 * EASED * balls.radius(a.ball).min(balls.radius(b.ball)) {
                 let (own, theirs) = (balls[a.ball].inverse_mass, balls[b.ball].inverse_mass);
-                let push = balls.between(a.ball, b.ball, offset).0 * (lack / (own + theirs));
+                let push = normal * (lack / (own + theirs));
                 (a.shift, b.shift, eased) = (a.shift + push * own, b.shift - push * theirs, true);
             }
         }
@@ -338,7 +344,7 @@ impl<'a> Easing<'a> {
     fn keep_excess(&mut self) {
         let (scene, contacts) = (&mut *self.scene, &mut *self.contacts);
         let excess = |lack: f64, radius: f64| if lack > EASED * radius { lack } else { 0.0 };
-        for &(members, wanted) in &self.pairs {
+        for &(members, wanted, _) in &self.pairs {
             let [a, b] = members.map(|member| &self.members[member]);
             let radius = scene.balls.radius(a.ball).min(scene.balls.radius(b.ball));
             let excess = excess(wanted - (a.start + a.shift).distance(b.start + b.shift), radius);

@@ -76,7 +76,7 @@ impl NarrowPhase<'_> {
         // An overlap that no impact began is no hit.
         touch.touching |= blocks && point.gap < -OVERLAP * radius;
         touch.excess = touch.excess.min(-point.gap).max(0.0);
-        let rests = blocks && self.rests_on(&pair, touch, point.approach());
+        let rests = blocks && self.rests_on(ball, &pair, touch, point.approach());
         if !rests {
             (touch.loaded, touch.force) = (false, DVec2::ZERO);
         }
@@ -99,15 +99,15 @@ impl NarrowPhase<'_> {
         if blocks { load.strength() } else { 0.0 }
     }
 
-    fn rests_on(&self, pair: &Pair, touch: &Touch, approach: f64) -> bool {
+    fn rests_on(&self, ball: usize, pair: &Pair, touch: &Touch, approach: f64) -> bool {
         // A loaded support is released only by parting, never by a fast approach.
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(pair.radius);
         let has_met = touch.touching || pair.gap < FLUSH * pair.radius;
-        // What is on its way out of an overlap is held too, as its load may bring it back.
-        let is_leaving = pair.gap < -OVERLAP * pair.radius && approach < 0.0;
-        is_held
-            || is_leaving
-            || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
+        // A ball that comes in deeper bounces, unless it is hemmed in and has nowhere to go.
+        let is_hemmed_in =
+            || self.scene.balls.status(ball).packed || self.contacts.store[ball].supports.len() > 1;
+        let is_sunk = pair.gap < -OVERLAP * pair.radius && (approach < 0.0 || is_hemmed_in());
+        is_held || is_sunk || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
     }
 
     fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, touch: &Touch) {

@@ -44,6 +44,16 @@ impl Events<'_> {
     }
 
     pub(super) fn hit(&mut self, ball: usize, collider: usize) -> Option<Event> {
+        if self.scene.balls.status(ball).guided
+            && self.predictor().pairs().slips_by(
+                ball,
+                collider,
+                &self.scene.contact_point(ball, collider),
+            )
+        {
+            self.plan(ball);
+            return None;
+        }
         self.interrupt(ball);
         let mut event = None;
         if let Some(hit) = self.decide_hit(ball, collider, false) {
