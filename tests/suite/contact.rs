@@ -123,7 +123,13 @@ fn bouncy_balls_fall_asleep_in_a_cup() {
 fn ten_thousand_balls_fall_asleep_in_a_box() {
     for scale in scales() {
         let board = "gravity = G, friction = 0.3, restitution = 0.3, edges = 'box', width = 50.5 * L, height = 60 * L";
-        let report = scale.sim(board, &heap(10_000, 100, 0.4, 0.3), 40.0);
+        let mut machine = scale.load(board, &heap(10_000, 100, 0.4, 0.3));
+        // A ball under an arch of others is free to roll on, until it meets them.
+        for ball in scale.advance(&mut machine, 40.0).balls.iter().filter(|ball| !ball.asleep) {
+            assert_near(ball.y, 0.2, 1e-3);
+            assert_near(ball.vx / (ball.spin.to_radians() * 0.2), -1.0, 1e-6);
+        }
+        let report = scale.advance(&mut machine, 200.0);
         assert_settled(&report, 10_000);
         assert!(report.balls.iter().all(|ball| ball.y > 0.18 && ball.x > 0.18 && ball.x < 50.32));
     }

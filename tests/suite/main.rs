@@ -12,6 +12,7 @@ mod fuzz;
 #[cfg(feature = "gui")]
 mod gui;
 mod impacts;
+mod lasting;
 mod machines;
 mod new;
 mod odds;
@@ -24,3 +25,5 @@ mod scales;
 mod scripts;
 mod stored;
 mod support;
+mod ties;
+mod writes;

@@ -8,6 +8,7 @@ use crate::scales::{Scale, energy, scales};
 use crate::support::{advance, load, options};
 
 const BOARD: &str = include_str!("../fixtures/random_board.lua");
+const CONTAINER: &str = include_str!("../fixtures/container.lua");
 /// Boards that once failed.
 const KEPT: &[u64] = &[49, 58, 74, 90, 285];
 
@@ -16,19 +17,20 @@ fn seeds() -> impl Iterator<Item = u64> {
     KEPT.iter().copied().chain(0..count)
 }
 
+/// Loads a fixture at the scale that the seed picks, and prints the command that would run it.
+fn load_fixture(name: &str, source: &str, seed: u64, more: &[(&str, f64)]) -> (Scale, Machine) {
+    let (scale, mut options) = (scales()[seed as usize % 3], options(seed));
+    let params = [&[("length", scale.length), ("time", scale.time)], more].concat();
+    options.params = params.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+    let settings: String = params.iter().map(|(name, it)| format!(" --set {name}={it}")).collect();
+    println!("kugi sim tests/fixtures/{name} --seed {seed}{settings}");
+    (scale, Machine::from_source(name, source, &options).unwrap())
+}
+
 /// Reports of a board every quarter of a unit of time.
 fn run(seed: u64, driven: bool, looking: bool) -> (Scale, Vec<Report>) {
-    let (scale, mut options) = (scales()[seed as usize % 3], options(seed));
-    let params = [
-        ("length", scale.length),
-        ("time", scale.time),
-        ("driven", driven.into()),
-        ("looking", looking.into()),
-    ];
-    options.params = params.map(|(name, value)| (name.to_owned(), value)).into();
-    let settings = params.map(|(name, value)| format!("--set {name}={value}")).join(" ");
-    println!("kugi sim tests/fixtures/random_board.lua --seed {seed} {settings}");
-    let mut machine = Machine::from_source("random_board.lua", BOARD, &options).unwrap();
+    let params = [("driven", driven.into()), ("looking", looking.into())];
+    let (scale, mut machine) = load_fixture("random_board.lua", BOARD, seed, &params);
     (scale, (0..16).map(|_| scale.advance(&mut machine, 0.25)).collect())
 }
 
@@ -92,6 +94,58 @@ fn a_board_that_nothing_drives_gains_no_energy() {
             least = least.min(total(report));
         }
     }
+}
+
+#[test]
+fn nothing_leaves_a_closed_container() {
+    for seed in seeds() {
+        let (scale, mut machine) = load_fixture("container.lua", CONTAINER, seed, &[]);
+        let report = scale.advance(&mut machine, 6.0);
+        assert_eq!(report.state["outside"], 0, "{}", report.state["case"]);
+        assert_eq!(report.state["count"], report.counts.live, "{}", report.state["case"]);
+    }
+}
+
+#[test]
+fn balls_that_keep_their_places_in_a_container_score_nothing() {
+    // Distances from the hub and from one ball stay the same when all turn together.
+    let distances = |report: &Report| -> Vec<f64> {
+        let (first, balls) = (&report.balls[0], report.balls.iter());
+        let from = |x: f64, y: f64| balls.clone().map(move |it| (it.x - x).hypot(it.y - y));
+        from(30.0, 30.0).chain(from(first.x, first.y)).collect()
+    };
+    let mut settled = 0;
+    for seed in seeds() {
+        let (scale, mut machine) = load_fixture("container.lua", CONTAINER, seed, &[]);
+        let first = scale.advance(&mut machine, 0.0);
+        if first.balls.len() > 30 {
+            continue;
+        }
+        let reports = [20.0, 0.37, 0.41, 0.43, 0.47, 0.53].map(|it| scale.advance(&mut machine, it));
+        let keeps_places = reports.iter().all(|report| {
+            distances(report).iter().zip(distances(&reports[0])).all(|(a, b)| (a - b).abs() < 1e-3)
+        });
+        if keeps_places {
+            assert_eq!(reports[5].counts.impacts, reports[0].counts.impacts, "{}", first.state["case"]);
+            settled += 1;
+        }
+    }
+    assert!(settled >= 5);
+}
+
+#[test]
+fn nothing_sleeps_that_would_move_if_it_were_kept_awake() {
+    let (source, mut sleepers) = (format!("{BOARD}\n{}", include_str!("../fixtures/wake.lua")), 0);
+    for seed in seeds() {
+        let (scale, mut machine) = load_fixture("random_board.lua", &source, seed, &[]);
+        let (early, late) = (scale.advance(&mut machine, 20.5), scale.advance(&mut machine, 3.0));
+        if let Some(drift) = late.state["drift"].as_f64() {
+            assert!(drift < 0.1, "a sleeper moves by {drift} radii");
+            assert!(late.counts.impacts == early.counts.impacts || drift > 0.01);
+            sleepers += late.state["sleepers"].as_u64().unwrap();
+        }
+    }
+    assert!(sleepers > 100);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use kugi::{BallReport, Machine, Report};
 
-use crate::support::{advance, load};
+use crate::support::{advance, options};
 
 /// A scene is written for balls of radius 0.2 under gravity 10, in multiples of these units, which
 /// Lua knows as `L` (length), `T` (time), `V` (speed) and `G` (gravity).
@@ -41,7 +41,13 @@ impl Scale {
     #[track_caller]
     pub fn load(&self, board: &str, scene: &str) -> Machine {
         println!("{self:?}");
-        load(&self.source(board, scene))
+        self.load_seed(board, scene, 1)
+    }
+
+    #[track_caller]
+    pub fn load_seed(&self, board: &str, scene: &str, seed: u64) -> Machine {
+        Machine::from_source("test.lua", &self.source(board, scene), &options(seed))
+            .unwrap_or_else(|fault| panic!("{fault}"))
     }
 
     #[track_caller]

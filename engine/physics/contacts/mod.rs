@@ -113,6 +113,9 @@ impl Contacts {
         self.enlist(scene, b);
         let id = self.store.find(a, b).unwrap_or_else(|| self.store.add_contact(a, b));
         self.store.set_touching(id);
+        for ball in [a, b] {
+            self.store[ball].landed_before = scene.clock.tick() + 1;
+        }
     }
 
     /// The same for a ball and a collider.
@@ -120,6 +123,7 @@ impl Contacts {
         self.enlist(scene, ball);
         let index = self.store.ensure_support(&scene.budget, ball, collider);
         self.store[ball].supports[index].touch.touching = true;
+        self.store[ball].landed_before = scene.clock.tick() + 1;
     }
 
     /// Lets a mover pass through a ball, until they are clear of each other.

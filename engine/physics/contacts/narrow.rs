@@ -95,8 +95,11 @@ impl NarrowPhase<'_> {
         }
         if self.contacts.store[ball].push.is_recent() {
             self.contacts.weigh_push(self.scene, ball);
+        } else if !self.scene.balls.status(ball).guided {
+            self.contacts.store[ball].lead = DVec2::ZERO;
         }
-        self.contacts.solver.set_body(self.contacts.store.node_id(ball), self.scene, ball);
+        let store = &self.contacts.store;
+        self.contacts.solver.set_body(store.node_id(ball), self.scene, ball, store[ball].lead);
     }
 
     /// Judges the few seated contacts that may not be resting any more.

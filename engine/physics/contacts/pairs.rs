@@ -12,7 +12,7 @@ use crate::physics::thresholds::{DEEP, Level, Load, OVERLAP, Pair, SLACK, Scale,
 use crate::physics::{Host, TICKS_PER_SECOND};
 
 /// How high, in radii, a ball hops along a surface that turns under it.
-const HOP: f64 = 1e-4;
+pub(super) const HOP: f64 = 1e-4;
 
 /// Reads how pairs stand to each other.
 #[derive(Clone, Copy)]

@@ -11,6 +11,19 @@ use crate::physics::thresholds::{Level, SWERVE, TOLERANCE};
 /// A path that curves by less than this in a step, in radii, is taken as straight.
 const STRAIGHT: f64 = 1e-5;
 
+/// If a step's `gain` in velocity came from a steady force, the ball's [`super::store::Node::lead`].
+/// `misfit` is how far the solver's last velocity is from that of a parabola.
+///
+/// The lead is half a substep's gain, projected on the normals. Every projection of a vector lies on
+/// the circle that has it as a diameter, so the misfit must be within or near that circle.
+#[inline]
+fn steady_lead(misfit: DVec2, gain: DVec2, substeps: f64) -> Option<DVec2> {
+    let (share, size) = (0.25 / substeps, gain.length_squared());
+    let offset = misfit - gain * share;
+    (offset.length_squared() < (share + 0.1).powi(2) * size)
+        .then(|| gain * share + offset.clamp_length_max(share * size.sqrt()))
+}
+
 impl NarrowPhase<'_> {
     pub(super) fn solve_levels(&mut self) {
         let (mut rows, store) = (std::mem::take(&mut self.contacts.rows), &self.contacts.store);
@@ -75,6 +88,7 @@ impl NarrowPhase<'_> {
         balls.release(ball, pull);
         let (id, path) = (contacts.store.node_id(ball), *balls.path(ball));
         let (node, dt, rate) = (&mut contacts.store[ball], level.dt(), level.rate());
+        let start = path.velocity + std::mem::take(&mut node.lead);
         node.swerved = false;
         if !(is_held && solved) {
             node.rest.add_gain(pull * dt);
@@ -84,19 +98,20 @@ impl NarrowPhase<'_> {
             return;
         }
         let (position, velocity, rim) = contacts.solver.result(id, level.substep());
-        let (chord, gain) = ((position - path.position) * rate, velocity - path.velocity);
-        let (unit, swerve) = (path.radius * rate, chord - path.velocity);
-        node.swerved = swerve.length_squared() > (SWERVE * unit).powi(2);
+        let (chord, gain) = ((position - path.position) * rate, velocity - start);
+        let unit = path.radius * rate;
+        node.swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
         node.rest.add_gain(gain);
-        let bend = (gain - pull * dt).abs() + (swerve - pull * (0.5 * dt)).abs();
+        let bend = (gain - pull * dt).abs() + (chord - start - pull * (0.5 * dt)).abs();
         if bend.max_element() > TOLERANCE * unit {
             // A parabola that fits the forces has the right energy at any impact on it. Where a blow
             // spoils the fit, the last substep shows what force is left.
-            let is_steady = gain.length_squared() > 100.0 * (swerve - 0.5 * gain).length_squared();
-            let last = contacts.solver.last_gain(id) * level.substeps() as f64;
+            let substeps = level.substeps() as f64;
+            let lead = steady_lead(velocity - chord - 0.5 * gain, gain, substeps);
+            let last = contacts.solver.last_gain(id) * substeps;
             let is_calm =
                 !balls.status(ball).packed && last.length_squared() <= (pull * dt).length_squared();
-            let mut curve = if is_steady {
+            let mut curve = if lead.is_some() {
                 gain
             } else if is_calm {
                 last
@@ -106,7 +121,9 @@ impl NarrowPhase<'_> {
             if curve.length_squared() < (STRAIGHT * unit).powi(2) {
                 curve = DVec2::ZERO;
             }
-            balls.guide(ball, chord - 0.5 * curve, curve * rate, velocity - chord - 0.5 * curve);
+            node.lead = lead.unwrap_or_default();
+            let owed = velocity - node.lead - chord - 0.5 * curve;
+            balls.guide(ball, chord - 0.5 * curve, curve * rate, owed);
         }
         if rim != balls[ball].spin.to_radians() * path.radius {
             balls.set_spin(ball, (rim / path.radius).to_degrees());

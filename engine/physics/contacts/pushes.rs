@@ -60,7 +60,9 @@ impl Contacts {
             *push = Push::default();
         } else if push.jolt == 0.0 && push.last.distance(push.before) < 0.5 * push.last.length() {
             push.jolt = push.last.length();
-            push.is_spread = !(node.edges.is_empty() && node.supports.is_empty());
+            // Between two pushes, gravity may have drawn it off what they press it to.
+            push.is_spread = node.landed_before == scene.clock.tick()
+                || !(node.edges.is_empty() && node.supports.is_empty());
             if push.is_spread {
                 scene.balls.set_velocity(ball, scene.balls.path(ball).velocity - push.last);
             }

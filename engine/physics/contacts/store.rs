@@ -78,6 +78,10 @@ pub(super) struct Node {
     pub load: f64,
     pub past_load: f64,
     pub push: Push,
+    /// The tick after the last in which it came to stay against something.
+    pub landed_before: u64,
+    /// The solver's velocity less the true one. On a curve, it has turned half a substep further.
+    pub lead: DVec2,
     pub rest: Rest,
     /// The colours of its seated contacts.
     colors: u32,

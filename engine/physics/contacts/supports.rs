@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::NewTouch;
 use super::narrow::{NarrowPhase, least_force};
+use super::pairs::HOP;
 use super::solver::Row;
 use super::store::Touch;
 use crate::physics::Impact;
@@ -102,7 +103,9 @@ impl NarrowPhase<'_> {
     fn rests_on(&self, ball: usize, pair: &Pair, touch: &Touch, approach: f64) -> bool {
         // A loaded support is released only by parting, never by a fast approach.
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(pair.radius);
-        let has_met = touch.touching || pair.gap < FLUSH * pair.radius;
+        // An elastic ball at the top of a low bounce must land by an impact, or it would lose it.
+        let is_aloft = pair.elastic && !pair.supported && pair.gap > 4.0 * HOP * pair.radius;
+        let has_met = (touch.touching && !is_aloft) || pair.gap < FLUSH * pair.radius;
         // A ball that comes in deeper bounces, unless it is hemmed in and has nowhere to go.
         let is_hemmed_in =
             || self.scene.balls.status(ball).packed || self.contacts.store[ball].supports.len() > 1;

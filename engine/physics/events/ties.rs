@@ -193,6 +193,7 @@ impl Events<'_> {
     fn find_closing_colliders(&self, ball: usize, hits: &mut Vec<[usize; 2]>) {
         let (scene, predictor) = (&*self.scene, self.predictor());
         let (pairs, radius, mut found) = (predictor.pairs(), scene.balls.radius(ball), Vec::new());
+        let mut hidden = Vec::new();
         for collider in scene
             .budget
             .metered(self.broadphase.barriers_near(ball), cost::PROBE)
@@ -211,24 +212,26 @@ impl Events<'_> {
             }
             let load = scene.load(ball, collider, &point);
             let pair = pairs.collider_pair(ball, collider, &point, load, predictor.tally(ball));
-            let is_resting =
-                pairs.touches(ball, collider) || pairs.slips_by(ball, collider, &point);
-            let slow = if is_resting {
+            let slow = if pairs.touches(ball, collider) {
                 pair.handover_speed(scene.gravity)
             } else {
                 scene.clock.scale().noise_speed(radius)
             };
-            // Two pieces of one solid that meet flush are one hit.
-            let is_same =
-                |&(other, way): &(usize, DVec2)| other == solid && way.dot(normal) > 0.999;
-            if point.approach() - scene.balls[ball].owed.dot(normal) > slow
-                && !found.iter().any(is_same)
-            {
-                found.push((solid, normal));
-                hits.push([ball, collider]);
+            if point.approach() - scene.balls[ball].owed.dot(normal) > slow {
+                let list = if pairs.slips_by(ball, collider, &point) { &mut hidden } else { &mut found };
+                list.push((collider, solid, normal));
             }
-            if found.len() >= MOST_BALLS {
+            if found.len() + hidden.len() >= MOST_BALLS {
                 break;
+            }
+        }
+        // A hidden tip is hit only together with what it is flush with, as at the seam of two bricks.
+        hidden.retain(|tip| found.iter().any(|face| face.2.dot(tip.2) > 1.0 - TOUCH));
+        found.append(&mut hidden);
+        for (index, &(collider, solid, normal)) in found.iter().enumerate() {
+            // Two pieces of one solid that meet flush are one hit.
+            if !found[..index].iter().any(|other| other.1 == solid && other.2.dot(normal) > 0.999) {
+                hits.push([ball, collider]);
             }
         }
     }

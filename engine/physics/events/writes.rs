@@ -57,6 +57,7 @@ impl Events<'_> {
     #[cold]
     pub fn settle_writes(&mut self) {
         let (mut barriers, mut pushed, mut near) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let mut sensed = Vec::new();
         for (collider, purpose, before) in std::mem::take(&mut self.schedule.writes.pending) {
             let (is_pending, total) = self.schedule.writes.moved.entry(collider).or_default();
             let (now, stays) = (
@@ -76,13 +77,20 @@ impl Events<'_> {
                 for ball in near.iter().map(|&ball| ball as usize) {
                     let radius = self.scene.balls.radius(ball);
                     if purpose == Purpose::Sensor {
-                        self.recount(ball, collider, written.is_small_for(radius));
+                        sensed.push(ball);
                     } else if written.is_small_for(radius)
                         && written.follow(&now, self.scene.center(ball)).2 < radius
                     {
                         pushed.push(ball as u32);
                     }
                 }
+            }
+            sensed.sort_unstable();
+            sensed.dedup();
+            for ball in sensed.drain(..) {
+                let is_small = written.is_small_for(self.scene.balls.radius(ball));
+                let start = before.carry(&now, self.scene.center(ball));
+                self.recount(ball, collider, is_small.then_some(start));
             }
             if purpose.blocks() && shift.is_finite() {
                 barriers.insert(collider, written);
@@ -106,9 +114,10 @@ impl Events<'_> {
         let moves = Easing::new(self.scene, self.broadphase, self.contacts, written).run(balls);
         moves.iter().for_each(|&(ball, shift)| self.displace(ball, shift));
         moves.iter().for_each(|&(ball, _)| self.void_plans_against(ball));
-        for &(ball, _) in &moves {
+        for &(ball, shift) in &moves {
+            let start = self.scene.center(ball) - shift;
             for index in 0..self.broadphase.sensors_near(ball).len() {
-                self.recount(ball, self.broadphase.sensors_near(ball)[index].other(), true);
+                self.recount(ball, self.broadphase.sensors_near(ball)[index].other(), Some(start));
             }
             self.plan_soon(ball);
         }
@@ -125,22 +134,31 @@ impl Events<'_> {
         }
     }
 
-    /// Brings up to date whether a ball is in a sensor, after one of them has jumped.
-    fn recount(&mut self, ball: usize, sensor: usize, is_crossing: bool) {
+    /// Brings up to date whether a ball is in a sensor, after one of them has jumped. If that
+    /// counts as a journey, `start` is where it began, as the sensor now stands.
+    fn recount(&mut self, ball: usize, sensor: usize, start: Option<DVec2>) {
         let Some(was_inside) = self.broadphase.is_inside(ball, sensor) else { return };
         let depth = -self.scene.probe(sensor, self.scene.center(ball)).0.distance;
         // A ball that has just crossed is still on the outline.
         let is_clear = depth.abs() > 4.0 * TOLERANCE * self.scene.balls.radius(ball);
         let is_sensor = self.scene.solids.collider(sensor).purpose == Purpose::Sensor;
-        if !(is_sensor && is_clear) || was_inside == (depth > 0.0) {
-            return;
-        }
-        if is_crossing {
-            let event = self.pass_outline(ball, sensor, !was_inside);
-            self.schedule.hold(Some(event));
-            self.scene.budget.finish_event(Some(ball));
-        } else {
-            self.broadphase.set_inside(ball, sensor, !was_inside);
+        let is_inside = depth > 0.0;
+        let passes = |start| self.scene.shape_now(sensor).is_crossed(start, self.scene.center(ball));
+        let crossings: &[bool] = match start {
+            _ if !(is_sensor && is_clear) => return,
+            _ if was_inside != is_inside => &[is_inside],
+            // A thin sensor can pass right over the centre.
+            Some(start) if !is_inside && passes(start) => &[true, false],
+            _ => return,
+        };
+        for &entered in crossings {
+            if start.is_some() {
+                let event = self.pass_outline(ball, sensor, entered);
+                self.schedule.hold(Some(event));
+                self.scene.budget.finish_event(Some(ball));
+            } else {
+                self.broadphase.set_inside(ball, sensor, entered);
+            }
         }
         self.plan_crossing(ball);
     }

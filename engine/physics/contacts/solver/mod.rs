@@ -119,15 +119,14 @@ pub(super) struct Solver {
 impl Solver {
     /// Gives a node the state with which its ball begins the step.
     #[inline]
-    pub fn set_body(&mut self, node: usize, scene: &Scene, ball: usize) {
+    pub fn set_body(&mut self, node: usize, scene: &Scene, ball: usize, lead: DVec2) {
         if node >= self.bodies.positions.len() {
             self.bodies.resize(node + 1);
         }
         let (path, body) = (scene.balls.path(ball), &scene.balls[ball]);
-        let rim = body.spin.to_radians() * path.radius;
+        let (velocity, rim) = (path.velocity + lead, body.spin.to_radians() * path.radius);
         self.bodies.positions[node] = Motion([path.position.x, path.position.y, 0.0, 0.0]);
-        self.bodies.velocities[node] =
-            Motion([path.velocity.x, path.velocity.y, rim, body.inverse_mass]);
+        self.bodies.velocities[node] = Motion([velocity.x, velocity.y, rim, body.inverse_mass]);
     }
 
     /// Lists the seated contacts that may have to end, or to be left to events.
@@ -156,7 +155,7 @@ impl Solver {
         let nodes = self.bodies.positions.len();
         self.solids.prepare(scene, level, rows, &mut self.bodies, &mut self.moving);
         simd::run(Solve { solver: self, level, graph, rows, outcomes });
-        self.solids.finish(scene, level, &self.bodies);
+        self.solids.finish(scene, level, rows, &self.bodies);
         self.bodies.resize(nodes);
         self.moving.clear();
     }

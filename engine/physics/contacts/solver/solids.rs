@@ -9,6 +9,13 @@ use crate::physics::bodies::{Response, Scene};
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::Level;
 
+/// Two supports wedge a ball if the cosine between their normals is below this.
+const OPPOSITE: f64 = -0.7;
+/// They are parallel, and so hold nothing up, if the square of the sine is below this.
+const PARALLEL: f64 = 1e-7;
+/// How many of a ball's further supports to look through for one that is opposite.
+const MOST_WEDGED: usize = 8;
+
 /// One support, for one step.
 pub(crate) struct Row {
     pub ball: usize,
@@ -44,6 +51,8 @@ pub(crate) struct State {
     impulse: DVec2,
     /// What the warm start lacks because the normal has turned since those were applied.
     turned: DVec2,
+    /// The velocity along the normal that the last pass without the spring aimed at.
+    aim: f64,
 }
 
 impl Row {
@@ -110,8 +119,32 @@ impl Row {
     }
 }
 
+/// Solves two rows that hold one ball from nearly opposite sides as a 2×2 block.
+///
+/// Taken in turn, each all but undoes the other. The ball would sink into the wedge, and be shot out.
+fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
+    let (normals, velocity) = ([first.normal(), second.normal()], velocities[first.node]);
+    let cosine = normals[0].dot(normals[1]);
+    let [own, other] = [&first, &second]
+        .map(|row| (row.state.aim - row.normal().dot(velocity.linear())) / velocity.0[3]);
+    let determinant = 1.0 - cosine * cosine;
+    let changes = DVec2::new(own - cosine * other, other - cosine * own) / determinant;
+    let pushes = DVec2::new(first.state.impulse.x, second.state.impulse.x);
+    // If either would have to pull, both ease off only until it carries nothing.
+    let room = |push: f64, change: f64| if push + change < 0.0 { push / -change } else { 1.0 };
+    let share = room(pushes.x, changes.x).min(room(pushes.y, changes.y));
+    if determinant > PARALLEL {
+        for (row, change) in [(first, changes.x * share), (second, changes.y * share)] {
+            row.apply(velocities, row.normal() * change, 0.0);
+            row.state.impulse.x = (row.state.impulse.x + change).max(0.0);
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Solids {
+    /// Pairs of rows that wedge a ball.
+    wedges: Vec<[usize; 2]>,
     /// The placements of each moving solid, at every substep and at the end.
     poses: Vec<Placement>,
     first_poses: FxHashMap<usize, usize>,
@@ -130,7 +163,7 @@ impl Solids {
         moving: &mut Vec<u32>,
     ) {
         let substep = level.substep();
-        for row in rows {
+        for row in rows.iter_mut() {
             if let Some(solid) = row.frame {
                 row.state.poses = *self.first_poses.entry(solid).or_insert_with(|| {
                     let time = |index: usize| scene.now() + (index as f64 + 0.5) * substep;
@@ -156,6 +189,13 @@ impl Solids {
                 -row.state.normal.rotate(row.state.impulse),
                 -row.state.impulse.y,
             );
+        }
+        for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.response.body.is_none()) {
+            let others = rows[index + 1..].iter().take(MOST_WEDGED);
+            let opposite = others
+                .take_while(|other| (other.node, other.frame) == (row.node, row.frame))
+                .position(|other| other.normal().dot(row.normal()) < OPPOSITE);
+            self.wedges.extend(opposite.map(|it| [index, index + 1 + it]));
         }
     }
 
@@ -197,7 +237,7 @@ impl Solids {
     /// The pass after the move, with new normals and no spring.
     #[inline(always)]
     pub fn relax(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
-        for row in rows {
+        for row in rows.iter_mut() {
             let (pose, old_normal) = (self.pose(row, substep), row.state.normal);
             row.measure(bodies, pose);
             if row.state.distance < row.floor {
@@ -216,12 +256,19 @@ impl Solids {
             let bias = if gap > closed { gap * timing.substep_rate } else { 0.0 };
             let parting = normal.dot(row.relative(&bodies.velocities) - frame.0);
             row.correct(&mut bodies.velocities, parting + bias, 1.0, frame);
-            row.force = row.state.impulse * timing.substep_rate;
+            row.state.aim = normal.dot(frame.0) - bias;
+        }
+        for &wedge in &self.wedges {
+            if let Ok(rows) = rows.get_disjoint_mut(wedge) {
+                solve_wedge(rows, &mut bodies.velocities);
+            }
         }
     }
 
-    /// Hands the solver's changes to the hinges and cars.
-    pub fn finish(&mut self, scene: &mut Scene, level: Level, bodies: &Bodies) {
+    /// Gives the rows their forces, and hands the solver's changes to the hinges and cars.
+    pub fn finish(&mut self, scene: &mut Scene, level: Level, rows: &mut [Row], bodies: &Bodies) {
+        let substep_rate = level.substep().recip();
+        rows.iter_mut().for_each(|row| row.force = row.state.impulse * substep_rate);
         for (solid, body) in self.yielding.drain() {
             let (velocity, now) = (bodies.velocities[body], scene.now());
             scene.solids.accelerate(solid, (velocity.linear(), velocity.0[2]), now);
@@ -230,6 +277,7 @@ impl Solids {
                 bodies.positions[body].0[2] - velocity.0[2] * (0.5 * level.substep() + level.dt());
             scene.solids.turn(solid, turn, now);
         }
+        self.wedges.clear();
         self.poses.clear();
         self.first_poses.clear();
     }
