@@ -4,13 +4,19 @@ use kugi::{Counts, Machine};
 
 use crate::support::options;
 
+/// A flipper checks what was written to it only when it next moves, outside the writer's `pcall`.
+const FLIPPER_CHECKS: &[&str] =
+    &["flipper: 'length' must be more than 0", "flipper: 'speed' must be more than 0"];
+/// What parts that move at 10¹⁵, or balls that far outgrow their box, run into.
+const LIMITS: &[&str] = &["speed limit", "event limit", "work limit"];
+
 /// Returns how many calls went through, and the hash.
 fn fuzz(seed: u64, wild: bool) -> (u64, String) {
     let mut options = options(seed);
     options.params.insert("wild".into(), wild.into());
     let is_excused = |fault: &kugi::Fault| {
-        // A flipper checks its lengths only when it next moves.
-        ["limit", "flipper: "].iter().any(|excuse| fault.message().contains(excuse))
+        let says = |starts: &[&str]| starts.iter().any(|start| fault.message().starts_with(start));
+        says(FLIPPER_CHECKS) || (wild && says(LIMITS))
     };
     let mut machine =
         match Machine::from_source("fuzz.lua", include_str!("../cases/fuzz.lua"), &options) {

@@ -48,7 +48,9 @@ fn a_ball_that_is_held_to_a_part_stops_hitting_it() {
     ];
     for scale in scales() {
         for (part, hold) in parts.into_iter().flat_map(|part| holds.map(|hold| (part, hold))) {
-            for (force, restitution, gravity) in [(0.1, 0.5, 0.0), (0.8, 0.8, 0.0), (20.0, 0.3, 1.0)] {
+            for (force, restitution, gravity) in
+                [(0.1, 0.5, 0.0), (0.8, 0.8, 0.0), (20.0, 0.3, 1.0)]
+            {
                 println!("{part}\n{hold}\nforce {force}, restitution {restitution}");
                 let scene = format!(
                     "local FORCE, part, ball = {force}, {part}, kugi.ball {{ x = 8 * L, y = 11 * L }} {hold}"

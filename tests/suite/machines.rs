@@ -166,6 +166,17 @@ fn popper_clears_a_board_and_deals_the_next() {
 }
 
 #[test]
+fn a_centred_shot_does_not_lock_popper() {
+    for (layout, seed) in (0..3).flat_map(|layout| (1..=3).map(move |seed| (layout, seed))) {
+        let probe =
+            format!("state.boards, state.last_input = {layout}, 1000 deal() show_pegs() fire()");
+        let report = advance(&mut machine("popper", seed, &[], &probe), 60.0);
+        assert_eq!((report.counts.spawned, report.counts.live), (1, 0), "layout {layout}");
+        assert_eq!(report.state["phase"], "aiming");
+    }
+}
+
+#[test]
 fn a_race_ends_with_twenty_finishers_and_the_next_begins() {
     for seed in 1..=2 {
         let mut machine = machine("race", seed, &[], "");

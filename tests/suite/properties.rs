@@ -10,7 +10,7 @@ use crate::support::{advance, load, options};
 const BOARD: &str = include_str!("../fixtures/random_board.lua");
 const CONTAINER: &str = include_str!("../fixtures/container.lua");
 /// Boards that once failed.
-const KEPT: &[u64] = &[49, 58, 74, 90, 285];
+const KEPT: &[u64] = &[49, 58, 74, 90, 118, 285, 670, 809];
 
 fn seeds() -> impl Iterator<Item = u64> {
     let count = std::env::var("KUGI_BOARDS").map_or(45, |count| count.parse().unwrap());
@@ -121,12 +121,17 @@ fn balls_that_keep_their_places_in_a_container_score_nothing() {
         if first.balls.len() > 30 {
             continue;
         }
-        let reports = [20.0, 0.37, 0.41, 0.43, 0.47, 0.53].map(|it| scale.advance(&mut machine, it));
+        let reports =
+            [20.0, 0.37, 0.41, 0.43, 0.47, 0.53].map(|it| scale.advance(&mut machine, it));
         let keeps_places = reports.iter().all(|report| {
             distances(report).iter().zip(distances(&reports[0])).all(|(a, b)| (a - b).abs() < 1e-3)
         });
         if keeps_places {
-            assert_eq!(reports[5].counts.impacts, reports[0].counts.impacts, "{}", first.state["case"]);
+            assert_eq!(
+                reports[5].counts.impacts, reports[0].counts.impacts,
+                "{}",
+                first.state["case"]
+            );
             settled += 1;
         }
     }

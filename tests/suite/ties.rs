@@ -18,7 +18,11 @@ fn a_ball_that_strikes_two_midway_comes_back_at_a_fifth_of_its_speed() {
             let report = scale.sim("restitution = 1", &scene, 0.1 + 1.0 / pace);
             assert_near(report.balls[0].vx / pace, -0.2 * cos, 1e-6);
             assert_near(report.balls[0].vy / pace, -0.2 * sin, 1e-6);
-            assert_near(energy(&report, 0.0) / (0.5 * report.balls[0].mass * pace * pace), 1.0, 1e-9);
+            assert_near(
+                energy(&report, 0.0) / (0.5 * report.balls[0].mass * pace * pace),
+                1.0,
+                1e-9,
+            );
         }
     }
 }
@@ -35,7 +39,9 @@ fn a_centred_shot_at_two_parts_hits_both_and_comes_straight_back() {
     ];
     for scale in scales() {
         for part in parts {
-            for (pace, restitution, friction) in [(5.0, 0.5, 0.0), (0.7, 1.0, 0.0), (90.0, 0.8, 0.3)] {
+            for (pace, restitution, friction) in
+                [(5.0, 0.5, 0.0), (0.7, 1.0, 0.0), (90.0, 0.8, 0.3)]
+            {
                 println!("{part} at {pace}");
                 let scene = format!(
                     "for side = -1, 1, 2 do {part}.name = 'side' .. side end kugi.ball {{ x = 10 * L, y = 8 * L, vy = {pace} * V }}"

@@ -13,16 +13,23 @@ fn an_elastic_ball_that_grows_at_each_hit_goes_on_bouncing() {
         for (room, growth) in rooms.into_iter().flat_map(|it| [(it, 0.05), (it, 0.15)]) {
             let scene = format!(
                 "local room = {room}
-                function room.on_hit(_, ball) ball.radius = math.min(ball.radius + {growth} * L, 5 * L) end
+                function room.on_hit(_, ball, hit)
+                  ball.radius = math.min(ball.radius + {growth} * L, 5 * L)
+                  kugi.state.steepness = hit.speed / ball.speed
+                end
                 kugi.ball {{ x = 9 * L, y = 14 * L, vx = 3 * V }}"
             );
             let mut machine = scale.load("gravity = G, restitution = 1", &scene);
-            let (first, early) = (scale.advance(&mut machine, 0.0), scale.advance(&mut machine, 190.0));
+            let (first, early) =
+                (scale.advance(&mut machine, 0.0), scale.advance(&mut machine, 190.0));
             let late = scale.advance(&mut machine, 10.0);
-            assert_near(late.balls[0].radius, 5.0, 1e-9);
-            // In a ring, an elastic ball may end up skimming round the wall.
-            let skims = room.contains("arc") && speed(&late.balls[0]) > 3.0;
-            assert!(skims || late.counts.impacts > early.counts.impacts + 3, "{room}");
+            if late.counts.impacts > early.counts.impacts + 3 {
+                assert_near(late.balls[0].radius, 5.0, 1e-9);
+            } else {
+                // In a ring, the hits may get ever flatter, until the ball skims round the wall.
+                assert!(room.contains("arc") && speed(&late.balls[0]) > 3.0);
+                assert!(late.state["steepness"].as_f64().unwrap() < 0.05);
+            }
             assert!(energy(&late, 10.0) >= 0.999 * energy(&first, 10.0));
         }
     }

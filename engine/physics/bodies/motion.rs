@@ -69,9 +69,15 @@ impl Scene {
         collider.shape.placed(placement.position, placement.rotation)
     }
 
-    /// The nearest point of a collider, and the velocity of the collider there.
+    /// The nearest point of a collider.
     #[inline]
-    pub fn probe(&self, collider: usize, point: DVec2) -> (Nearest, DVec2) {
+    pub fn probe(&self, collider: usize, point: DVec2) -> Nearest {
+        self.probe_moving(collider, point, 0.0).0
+    }
+
+    /// The same, and the collider's velocity at `reach` from the point, towards it.
+    #[inline]
+    pub fn probe_moving(&self, collider: usize, point: DVec2, reach: f64) -> (Nearest, DVec2) {
         let collider = self.solids.collider(collider);
         if !collider.mobile {
             return (collider.shape.nearest(point), DVec2::ZERO);
@@ -79,12 +85,12 @@ impl Scene {
         let placement = self.tracked_placement(collider.solid as usize, self.now());
         let mut nearest = collider.shape.nearest(placement.to_local(point));
         nearest.normal = placement.rotation.rotate(nearest.normal);
-        (nearest, placement.velocity_at(point - nearest.normal * nearest.distance))
+        (nearest, placement.velocity_at(point - nearest.normal * reach))
     }
 
     /// Whether a ball's centre is inside a sensor's collider.
     pub fn is_within(&self, ball: usize, sensor: usize) -> bool {
-        self.probe(sensor, self.center(ball)).0.distance < 0.0
+        self.probe(sensor, self.center(ball)).distance < 0.0
     }
 
     /// Whether a solid is a polygon, and holds a point.

@@ -14,7 +14,8 @@ pub(crate) struct ContactPoint {
     pub gap: f64,
     /// On the ball's rim.
     pub point: DVec2,
-    /// The velocity of the collider there, without any conveyor.
+    /// The velocity of the collider there, without any conveyor. Impulses act at the same point, or
+    /// friction in an overlap would add energy.
     pub surface: DVec2,
     /// The velocity of the ball, relative to that.
     pub velocity: DVec2,
@@ -31,7 +32,7 @@ impl Scene {
     #[inline]
     pub fn contact_point(&self, ball: usize, collider: usize) -> ContactPoint {
         let (state, radius) = (self.balls.path(ball).at(self.now()), self.balls.radius(ball));
-        let (nearest, surface) = self.probe(collider, state.position);
+        let (nearest, surface) = self.probe_moving(collider, state.position, radius);
         let (gap, point) = (nearest.distance - radius, state.position - nearest.normal * radius);
         ContactPoint { nearest, gap, point, surface, velocity: state.velocity - surface }
     }

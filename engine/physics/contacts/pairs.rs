@@ -192,7 +192,7 @@ impl<'a> Pairs<'a> {
         });
         floors.any(|floor| {
             scene.budget.charge(cost::PROBE);
-            let (face, _) = scene.probe(floor, center);
+            let face = scene.probe(floor, center);
             let height = face.distance - tip.nearest.distance * face.normal.dot(tip.nearest.normal);
             // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
             let hides = face.feature != Feature::Tip || face.distance < tip.nearest.distance;
@@ -218,10 +218,9 @@ impl<'a> Pairs<'a> {
         let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
         let (point, own) = (scene.contact_point(ball, collider), scene.solids.collider(collider));
         if self.slips_by(ball, collider, &point) {
-            // Just past a hidden tip comes a face, which must not be sunk into.
-            return Touching::ignored(
-                radius * if own.purpose == Purpose::OneWay { SLACK } else { HOP },
-            );
+            // Just past a hidden tip comes a face, which must not be sunk into much further.
+            let share = if own.purpose == Purpose::OneWay { SLACK } else { HOP };
+            return Touching::ignored((share * radius).max(-SLACK * point.gap));
         }
         let load = scene.load(ball, collider, &point);
         let pair = self.collider_pair(ball, collider, &point, load, tally);

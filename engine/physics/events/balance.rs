@@ -29,7 +29,7 @@ impl Events<'_> {
             let links = scene.budget.metered(self.broadphase.barriers_near(ball), cost::PROBE);
             let colliders =
                 links.map(|link| link.other()).filter(|&it| scene.solids.blocks(ball, it));
-            let distances = colliders.map(|it| scene.probe(it, center + across * step).0.distance);
+            let distances = colliders.map(|it| scene.probe(it, center + across * step).distance);
             distances.fold(f64::INFINITY, f64::min) - point.nearest.distance
         });
         let least = 1e-5 * step;

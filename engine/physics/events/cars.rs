@@ -296,14 +296,14 @@ impl Events<'_> {
                 return Some((low.midpoint(high), hull.meet(&other, 0.0)?.1));
             }
             Feeler::Heart => {
-                let (nearest, _) = self.scene.probe(collider, hull.center);
+                let nearest = self.scene.probe(collider, hull.center);
                 let blocks = self.scene.solids.collider(collider).purpose == Purpose::Barrier
                     && !self.scene.solids.collider(collider).mobile;
                 return blocks
                     .then_some((hull.center - nearest.normal * nearest.distance, nearest.normal));
             }
             Feeler::Corner(offset) => {
-                let (nearest, _) = self.scene.probe(collider, hull.center + offset);
+                let nearest = self.scene.probe(collider, hull.center + offset);
                 // A tip has its own feeler, and a corner meets a face only when it leads.
                 if nearest.feature == Feature::Tip
                     || (nearest.normal * offset.signum()).max_element() > 1e-9
@@ -408,7 +408,7 @@ impl Events<'_> {
         }
         if let Some(body) = theirs.body {
             let (velocity, spin) = theirs.to(-impulse);
-            self.scene.solids.accelerate(body, (velocity, spin), self.scene.now());
+            self.scene.accelerate(body, (velocity, spin));
             self.redirect(body);
         }
         if !is_news || jammed {

@@ -94,8 +94,8 @@ impl Events<'_> {
             return None;
         }
         let response = scene.response(solid, point.point);
-        let driven = scene.solids[solid].state.kick > 0.0
-            || (response.body.is_none() && point.surface != DVec2::ZERO);
+        let driven =
+            scene.solids[solid].state.kick > 0.0 || scene.drive(&response, &point) != DVec2::ZERO;
         let (restitution, friction) = scene.material(ball, solid);
         let is_pumped = driven && tally.driven >= PUMPED;
         let bounciness = if is_pumped {
@@ -137,7 +137,7 @@ impl Events<'_> {
         let (solid, speed, normal) =
             (self.scene.solids.owner(collider), point.approach(), point.nearest.normal);
         if hit.driven {
-            self.restrain(ball, solid, point);
+            self.restrain(hit, solid);
             self.schedule.tally_mut(ball, self.scene.clock.step()).driven +=
                 u32::from(!hit.hopping);
         }
@@ -158,11 +158,11 @@ impl Events<'_> {
     }
 
     /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
-    fn restrain(&mut self, ball: usize, solid: usize, before: &ContactPoint) {
+    fn restrain(&mut self, &Hit { ball, point: ref before, response, .. }: &Hit, solid: usize) {
         let (speed, most) = ((before.velocity + before.surface).length(), self.scene.max_speed);
         // What rides on a ball or car is not driven by the level, and two such could pump each other.
         let is_carried = self.scene.solids[solid].carrier.is_some();
-        if is_carried || speed.max(2.0 * before.surface.length()) <= most {
+        if is_carried || speed.max(2.0 * self.scene.drive(&response, before).length()) <= most {
             let (velocity, fastest) =
                 (self.scene.balls.path(ball).velocity, speed.max(most * (1.0 - 1e-12)));
             self.scene.balls.set_velocity(ball, velocity.clamp_length_max(fastest));
@@ -176,7 +176,8 @@ impl Events<'_> {
         let (tally, pairs) = (self.predictor().tally(ball), self.predictor().pairs());
         let (hits, solid) =
             (tally.instant.max(tally.inelastic / 8), self.scene.solids.owner(collider));
-        if (hits >= CRUSHED && point.surface != DVec2::ZERO && pairs.is_caught(ball, collider))
+        let is_hammered = hits.max(tally.driven) >= CRUSHED && point.surface != DVec2::ZERO;
+        if (is_hammered && pairs.is_caught(ball, collider))
             || pairs.presses_on_host(ball, solid, point)
         {
             self.contacts.let_pass(self.scene, ball, collider);
@@ -224,7 +225,7 @@ impl Events<'_> {
         self.scene.balls.strike(ball, normal, push, friction);
         if let Some(body) = response.body {
             let change = response.to(-normal * push - normal.perp() * friction);
-            self.scene.solids.accelerate(body, change, self.scene.now());
+            self.scene.accelerate(body, change);
         }
     }
 

@@ -239,7 +239,7 @@ impl<'a> Predictor<'a> {
         let mut sweep = self.sweep_for(path.radius, horizon);
         if self.pairs().is_held_off(ball, slot) {
             // Its path only grazes the surface, and breaking it off there would cost it energy.
-            let distance = scene.probe(slot, own.position).0.distance;
+            let distance = scene.probe(slot, own.position).distance;
             if distance > (1.0 - DEEP) * path.radius {
                 sweep.radius = distance.min(path.radius) - SLACK * path.radius;
             }

@@ -150,8 +150,7 @@ impl Events<'_> {
     }
 
     fn gap(&self, ball: usize, collider: usize) -> f64 {
-        self.scene.probe(collider, self.scene.center(ball)).0.distance
-            - self.scene.balls.radius(ball)
+        self.scene.probe(collider, self.scene.center(ball)).distance - self.scene.balls.radius(ball)
     }
 
     /// Whether a moving collider comes close enough to keep a ball awake.

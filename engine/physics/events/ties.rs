@@ -218,7 +218,8 @@ impl Events<'_> {
                 scene.clock.scale().noise_speed(radius)
             };
             if point.approach() - scene.balls[ball].owed.dot(normal) > slow {
-                let list = if pairs.slips_by(ball, collider, &point) { &mut hidden } else { &mut found };
+                let list =
+                    if pairs.slips_by(ball, collider, &point) { &mut hidden } else { &mut found };
                 list.push((collider, solid, normal));
             }
             if found.len() + hidden.len() >= MOST_BALLS {

@@ -138,12 +138,13 @@ impl Events<'_> {
     /// counts as a journey, `start` is where it began, as the sensor now stands.
     fn recount(&mut self, ball: usize, sensor: usize, start: Option<DVec2>) {
         let Some(was_inside) = self.broadphase.is_inside(ball, sensor) else { return };
-        let depth = -self.scene.probe(sensor, self.scene.center(ball)).0.distance;
+        let depth = -self.scene.probe(sensor, self.scene.center(ball)).distance;
         // A ball that has just crossed is still on the outline.
         let is_clear = depth.abs() > 4.0 * TOLERANCE * self.scene.balls.radius(ball);
         let is_sensor = self.scene.solids.collider(sensor).purpose == Purpose::Sensor;
         let is_inside = depth > 0.0;
-        let passes = |start| self.scene.shape_now(sensor).is_crossed(start, self.scene.center(ball));
+        let passes =
+            |start| self.scene.shape_now(sensor).is_crossed(start, self.scene.center(ball));
         let crossings: &[bool] = match start {
             _ if !(is_sensor && is_clear) => return,
             _ if was_inside != is_inside => &[is_inside],

@@ -92,7 +92,10 @@ impl Shape {
     /// Where a point goes if it moves with a disc or rectangle that becomes another.
     pub fn carry(&self, other: &Self, point: DVec2) -> DVec2 {
         match (*self, *other) {
-            (Self::Rect { center: a, axis: u, half: k }, Self::Rect { center: b, axis: v, half: l }) => {
+            (
+                Self::Rect { center: a, axis: u, half: k },
+                Self::Rect { center: b, axis: v, half: l },
+            ) => {
                 // It keeps its distance from each side, and so stays outside if it was.
                 let local = unrotate(u, point - a);
                 b + v.rotate((local.abs() + l - k).max(DVec2::ZERO) * local.signum())
@@ -107,12 +110,20 @@ impl Shape {
     /// Whether a straight way from a point outside goes into the shape.
     pub fn is_crossed(&self, from: DVec2, to: DVec2) -> bool {
         let size = from.distance(to);
-        let sweep =
-            Sweep { radius: 0.0, size, noise_speed: 0.0, horizon: 1.0, window: 1.0, side: Side::Outside };
+        let sweep = Sweep {
+            radius: 0.0,
+            size,
+            noise_speed: 0.0,
+            horizon: 1.0,
+            window: 1.0,
+            side: Side::Outside,
+        };
         let way = Relative::parabola(from, to - from, DVec2::ZERO);
         size > 0.0
             && self.nearest(from).distance > 0.0
-            && sweep.run(self, |it| way.after(it), |_| Touching::exact(0.0)).is_some_and(|it| it.certain)
+            && sweep
+                .run(self, |it| way.after(it), |_| Touching::exact(0.0))
+                .is_some_and(|it| it.certain)
     }
 
     /// How far any point of the outline has moved, at most, if this shape has become another.

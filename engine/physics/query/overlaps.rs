@@ -44,7 +44,7 @@ impl Query<'_> {
                 > (1.0 + NEAR) * (radius + balls.radius(link.other()))
         };
         let is_clear =
-            |link: &Link| scene.probe(link.other(), center).0.distance > (1.0 + NEAR) * radius;
+            |link: &Link| scene.probe(link.other(), center).distance > (1.0 + NEAR) * radius;
         self.broadphase.balls_near(ball).iter().all(is_apart)
             && self.broadphase.barriers_near(ball).iter().all(is_clear)
     }
@@ -59,7 +59,7 @@ impl Query<'_> {
     pub fn barriers_at(self, center: DVec2, reach: f64) -> Vec<usize> {
         let (scene, bound, mut near) = (self.scene, Bound { center, reach }, Vec::new());
         self.broadphase.find_barriers(&scene.budget, &bound, &mut near, cost::PROBE);
-        near.retain(|&collider| scene.probe(collider as usize, center).0.distance < reach);
+        near.retain(|&collider| scene.probe(collider as usize, center).distance < reach);
         let mut solids: Vec<_> = near.iter().map(|&it| scene.solids.owner(it as usize)).collect();
         solids.sort_unstable();
         solids.dedup();

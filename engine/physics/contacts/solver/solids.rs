@@ -211,14 +211,18 @@ impl Solids {
             row.apply(&mut bodies.velocities, row.state.turned, 0.0);
             let (position, velocity) =
                 (row.relative(&bodies.positions), row.relative(&bodies.velocities));
-            let (next, ahead) = (self.pose(row, substep + 1), position + velocity * timing.substep);
-            // The gap after the coming move accounts for both the curve and the solid's motion.
+            let own = bodies.velocities[row.node].linear();
+            let (next, ahead) = (self.pose(row, substep + 1), position + own * timing.substep);
+            // The gap after the coming move accounts for both the curve and the solid's motion. What
+            // the solver adds to a hinge counts only along the normal: near dead centre it is nearly
+            // all across, where the curve would call for more of it without end.
             let parting = match (next, &row.surface) {
                 (None, Surface::Plane { normal, .. }) => normal.dot(velocity),
                 _ => {
                     let (distance, _) =
                         row.surface.measure(next.map_or(ahead, |it| it.to_local(ahead)));
                     (distance - row.state.distance) * timing.substep_rate
+                        + row.state.normal.dot(velocity - own)
                 }
             };
             let frame = next.map_or((DVec2::ZERO, 0.0), |next| {
@@ -271,7 +275,7 @@ impl Solids {
         rows.iter_mut().for_each(|row| row.force = row.state.impulse * substep_rate);
         for (solid, body) in self.yielding.drain() {
             let (velocity, now) = (bodies.velocities[body], scene.now());
-            scene.solids.accelerate(solid, (velocity.linear(), velocity.0[2]), now);
+            scene.accelerate(solid, (velocity.linear(), velocity.0[2]));
             // A hinge has its last spin for the whole step, so it is set back to end where it should.
             let turn =
                 bodies.positions[body].0[2] - velocity.0[2] * (0.5 * level.substep() + level.dt());
