@@ -170,8 +170,9 @@ impl NarrowPhase<'_> {
         let Stance { balls: [a, b], normal, gap, approach, radius } = *stance;
         let pair = self.pairs().ball_pair(a, b, gap, normal, Default::default());
         let slow = pair.handover_speed(self.scene.gravity);
-        // So far in, the normal means little. In a pile, overlap is only the weight.
-        let depth = if pair.packed && !pair.elastic { OVERLAP } else { DEEP };
+        // So far in, the normal means little. Overlap that placing did not leave is a spring's.
+        let may_bounce = pair.elastic || (touch.excess > 0.0 && !pair.packed);
+        let depth = if may_bounce { DEEP } else { OVERLAP };
         // A loaded contact is released only by parting, never by a fast approach.
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(radius);
         (is_held || approach.abs() < slow || gap < -depth * radius).then_some(slow)

@@ -10,6 +10,8 @@ use crate::physics::thresholds::{Level, SWERVE, TOLERANCE};
 
 /// A path that curves by less than this in a step, in radii, is taken as straight.
 const STRAIGHT: f64 = 1e-5;
+/// A gain in velocity, in radii a step, that is twice what any steady load gives.
+const JOLT: f64 = 0.016;
 
 /// If a step's `gain` in velocity came from a steady force, the ball's [`super::store::Node::lead`].
 /// `misfit` is how far the solver's last velocity is from that of a parabola.
@@ -103,7 +105,13 @@ impl NarrowPhase<'_> {
         node.swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
         node.rest.add_gain(gain);
         let bend = (gain - pull * dt).abs() + (chord - start - pull * (0.5 * dt)).abs();
-        if bend.max_element() > TOLERANCE * unit {
+        // An impact takes a ball off a parabola with only part of the step's impulse, while those that
+        // pressed on it have had all of theirs. In a pile, that error would add up to a great bounce.
+        let is_jostled = balls.status(ball).packed
+            && (node.edges.len() > 2 || gain.length_squared() > (JOLT * unit).powi(2));
+        if is_jostled {
+            balls.guide(ball, chord, DVec2::ZERO, velocity - chord);
+        } else if bend.max_element() > TOLERANCE * unit {
             // A parabola that fits the forces has the right energy at any impact on it. Where a blow
             // spoils the fit, the last substep shows what force is left.
             let substeps = level.substeps() as f64;
