@@ -12,7 +12,16 @@ pub(crate) fn fetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// The same for an item, which need not exist.
+/// The same for every line of a value.
+#[inline(always)]
+pub(crate) fn fetch_whole<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+        fetch(start.wrapping_add(offset));
+    }
+}
+
+/// The first line of an item, which need not exist.
 #[inline(always)]
 pub(crate) fn fetch_item<T>(items: &[T], index: usize) {
     fetch(items.as_ptr().wrapping_add(index));

@@ -150,7 +150,11 @@ impl Machine {
         self.broken.as_ref()
     }
 
+    #[inline]
     fn first_fault(&mut self) -> Result<(), Fault> {
+        if self.faults.is_empty() && self.broken.is_none() && !self.script.has_faults() {
+            return Ok(());
+        }
         self.take_faults().into_iter().next().or_else(|| self.broken.clone()).map_or(Ok(()), Err)
     }
 

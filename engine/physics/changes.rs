@@ -52,6 +52,7 @@ impl Physics {
     }
 
     /// Fills `strays` with some balls that include every one that is wholly off the board.
+    #[inline]
     pub fn find_strays(&mut self, strays: &mut Vec<u32>) {
         self.broadphase.find_strays(&self.scene.balls).clone_into(strays);
     }

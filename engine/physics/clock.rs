@@ -3,7 +3,7 @@
 //! Each island has steps of its own [`Level`]. The clock's steps are those of the finest level in
 //! use, and a coarser island is solved only where one of its own steps begins.
 
-use super::thresholds::{Level, Load, Scale};
+use super::thresholds::{Level, Scale};
 use super::{STEP_LIMIT, TICKS_PER_SECOND};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -30,6 +30,7 @@ pub(crate) struct Clock {
     /// What gravity calls for on the smallest ball. No step of the clock is longer than this one's.
     level: Level,
     scale: Scale,
+    gravity: f64,
     smallest_radius: f64,
 }
 
@@ -104,10 +105,13 @@ impl Clock {
         (self.tick as f64 + f64::from(position) / f64::from(STEP_LIMIT)) / TICKS_PER_SECOND
     }
 
+    #[inline]
     pub fn set_scale(&mut self, gravity: f64, smallest_radius: f64) {
-        self.level = Level::for_load(gravity, smallest_radius);
-        self.scale = Scale::new(self.level, Load::steady(gravity), smallest_radius);
-        self.smallest_radius = smallest_radius;
+        if (gravity, smallest_radius) != (self.gravity, self.smallest_radius) {
+            self.level = Level::for_load(gravity, smallest_radius);
+            self.scale = Scale::in_flight(gravity, smallest_radius);
+            (self.gravity, self.smallest_radius) = (gravity, smallest_radius);
+        }
         if self.is_between_ticks() {
             self.dt = self.scale.dt;
         }

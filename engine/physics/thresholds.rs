@@ -11,6 +11,8 @@ use super::{Limit, STEP_LIMIT, TICKS_PER_SECOND};
 pub(crate) const FLUSH: f64 = 1e-6;
 /// The least gap at which a contact ends.
 pub(crate) const MARGIN: f64 = 0.02;
+/// The greatest, under the greatest load.
+pub(crate) const WIDEST_MARGIN: f64 = 4.0 * STEP_FALL;
 /// Overlap that no exact impact leaves, and that the solver always pushes out.
 pub(crate) const OVERLAP: f64 = 0.005;
 /// How far a slow approach may sink before it is looked at again.
@@ -150,6 +152,12 @@ impl Scale {
         Self { dt: level.dt(), rate: level.rate(), fall: 0.0, jolt: 0.0 }.under(load, radius)
     }
 
+    /// That of a ball that only gravity acts on.
+    #[inline(never)]
+    pub fn in_flight(gravity: f64, radius: f64) -> Self {
+        Self::new(Level::for_load(gravity, radius), Load::steady(gravity), radius)
+    }
+
     /// The same step, under the greater of its own load and another.
     #[inline]
     pub fn under(self, load: Load, radius: f64) -> Self {
@@ -171,7 +179,7 @@ impl Scale {
     /// Within this gap, a pair may be a resting contact.
     #[inline]
     pub fn margin(&self, radius: f64) -> f64 {
-        (4.0 * self.fall * self.dt).max(MARGIN * radius).min(4.0 * STEP_FALL * radius)
+        (4.0 * self.fall * self.dt).max(MARGIN * radius).min(WIDEST_MARGIN * radius)
     }
 
     /// An inelastic approach slower than this does not bounce.

@@ -303,6 +303,11 @@ impl Script {
         self.bindings.faults.take()
     }
 
+    #[inline]
+    pub fn has_faults(&self) -> bool {
+        !self.bindings.faults.borrow().is_empty()
+    }
+
     /// The plain data in `kugi.state`.
     pub fn state(&self) -> Result<Plain, String> {
         match self.kugi.raw_get("state") {

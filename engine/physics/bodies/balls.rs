@@ -154,6 +154,7 @@ impl Balls {
         self.histories[ball].last_hit.map(|(solid, time)| (solid as usize, time))
     }
 
+    #[inline]
     pub fn smallest_radius(&self) -> f64 {
         self.radii.first_key_value().map_or(f64::INFINITY, |(&bits, _)| f64::from_bits(bits))
     }

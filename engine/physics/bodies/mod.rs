@@ -60,6 +60,7 @@ impl Scene {
     }
 
     /// Brings the clock's scale up to date with gravity and the smallest ball.
+    #[inline]
     pub fn update_scale(&mut self) {
         self.clock.set_scale(self.weight, self.balls.smallest_radius());
     }

@@ -6,6 +6,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::slots::Slots;
+use crate::memory::fetch_whole;
 use crate::physics::geometry::shape::Shape;
 use crate::physics::{Freedom, Host, Outline, Placement, Role, SolidState, TICKS_PER_SECOND};
 
@@ -394,6 +395,17 @@ impl Solids {
                 body.state.spin = if spin.abs() < STOPPED { 0.0 } else { spin };
             }
         }
+    }
+
+    /// Prefetches a solid.
+    #[inline]
+    pub fn fetch(&self, solid: usize) {
+        fetch_whole(&self.solids[solid]);
+    }
+
+    #[inline]
+    pub fn fetch_collider(&self, collider: usize) {
+        fetch_whole(&self.colliders[collider]);
     }
 
     pub(super) fn track_mut(&mut self, solid: usize) -> Option<&mut Track> {

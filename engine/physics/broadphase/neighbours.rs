@@ -266,7 +266,11 @@ impl Broadphase {
     }
 
     /// Some balls that include every one that is wholly off the board.
+    #[inline]
     pub fn find_strays(&mut self, balls: &Balls) -> &[u32] {
+        if self.strays.is_empty() {
+            return &[];
+        }
         let mut strays = std::mem::take(&mut self.strays);
         strays.retain(|&ball| {
             let ball = ball as usize;

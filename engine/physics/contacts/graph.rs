@@ -140,10 +140,14 @@ impl Graph {
         self.colors.get(OVERFLOW as usize).map_or(0, |color| color.len as usize)
     }
 
-    /// The batches of each colour.
+    /// Visits every batch, a colour at a time.
     #[inline(always)]
-    pub fn colors(&mut self) -> impl Iterator<Item = &mut [Batch]> {
-        self.colors.iter_mut().map(|color| &mut color.batches[..])
+    pub fn for_batches(&mut self, mut visit: impl FnMut(&mut Batch)) {
+        for color in &mut self.colors {
+            for batch in &mut color.batches {
+                visit(batch);
+            }
+        }
     }
 
     fn at(&self, seat: Seat) -> (&Batch, usize) {

@@ -42,7 +42,8 @@ impl Contacts {
 
     fn start_stepping(&mut self, scene: &mut Scene, ball: usize) {
         scene.balls.set_mode(ball, Mode::Stepped);
-        self.store[ball].rest = Rest::new(scene, ball);
+        (self.store[ball].rest, self.store[ball].gain) =
+            (Rest::new(scene, ball), Default::default());
         self.list(ball);
     }
 
@@ -121,6 +122,10 @@ impl Contacts {
         for ball in self.due.drain(..) {
             self.is_due[ball as usize] = false;
         }
+        if self.is_idle() {
+            self.raises.clear();
+            return Level::default();
+        }
         // The finest first, so that an island is flooded once.
         self.raises.sort_by_key(|&(_, level)| level);
         while let Some((ball, level)) = self.raises.pop() {
@@ -192,7 +197,13 @@ impl Contacts {
                 let load = std::mem::take(&mut node.load).max(scene.weight);
                 node.past_load = (FADING * node.past_load).clamp(load, 4.0 * load);
                 let is_too_fine = Level::for_load(node.past_load, scene.balls.radius(ball)) < level;
-                if node.rest.update(scene, ball) || is_too_fine {
+                if node.rest.update(
+                    scene,
+                    ball,
+                    std::mem::take(&mut node.gain),
+                    !node.edges.is_empty(),
+                ) || is_too_fine
+                {
                     seeds.push(ball);
                 }
             }

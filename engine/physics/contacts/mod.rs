@@ -23,6 +23,7 @@ use super::Impact;
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
 use super::thresholds::Level;
+pub(crate) use narrow::AHEAD;
 use narrow::NarrowPhase;
 pub(crate) use overlap::{Easing, Written};
 pub(crate) use pairs::Pairs;
@@ -185,6 +186,11 @@ impl Contacts {
     #[inline]
     pub fn pull(&self, gravity: DVec2, ball: usize) -> DVec2 {
         gravity + self.store[ball].push.pull()
+    }
+
+    #[inline]
+    pub fn fetch(&self, ball: usize) {
+        self.store.fetch(ball);
     }
 
     pub fn has_swerved(&self, ball: usize) -> bool {

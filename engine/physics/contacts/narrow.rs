@@ -11,11 +11,14 @@ use crate::physics::broadphase::filter::PairFilter;
 use crate::physics::broadphase::links::Link;
 use crate::physics::budget::cost;
 use crate::physics::geometry::simd::{GROUP, set_bits};
-use crate::physics::thresholds::{DEEP, FLUSH, OVERLAP, SWERVE, Scale};
+use crate::physics::thresholds::{DEEP, FLUSH, OVERLAP, SWERVE, Scale, WIDEST_MARGIN};
 use crate::physics::{Impact, Limit};
 
 /// The contacts that any scene may hold, and how many more for each ball.
 const MOST_CONTACTS: (usize, usize) = (1_000_000, 6);
+
+/// A pile is larger than the cache, so what a ball needs is prefetched so many balls before its turn.
+pub(crate) const AHEAD: usize = 8;
 
 /// The least force that counts as a load on a mass. Rounding error must not, or a wedge on a floor
 /// would be a pile.
@@ -52,12 +55,17 @@ impl NarrowPhase<'_> {
     pub(super) fn pick_contacts(&mut self) -> bool {
         self.contacts.rows.clear();
         for index in 0..self.contacts.due.len() {
+            self.fetch(self.contacts.due.get(index + AHEAD));
             self.begin(self.contacts.due[index] as usize);
         }
         self.review();
         // The list grows as balls in flight, asleep or of a coarser level are found to be involved.
         let mut index = 0;
         while let Some(ball) = self.contacts.due.get(index).map(|&ball| ball as usize) {
+            if let Some(&later) = self.contacts.due.get(index + AHEAD) {
+                self.contacts.store.fetch(later as usize);
+                self.broadphase.fetch_links(later as usize);
+            }
             let links = self.broadphase.balls_near(ball).len();
             if !self.scene.budget.try_charge(cost::TURN + links * cost::VISIT) || !self.has_room() {
                 return false;
@@ -70,6 +78,16 @@ impl NarrowPhase<'_> {
             index += 1;
         }
         self.scene.budget.has_work_left()
+    }
+
+    /// Prefetches a ball's node, path and body.
+    #[inline]
+    pub(super) fn fetch(&self, ball: Option<&u32>) {
+        if let Some(ball) = ball.map(|&ball| ball as usize) {
+            self.contacts.store.fetch(ball);
+            self.scene.balls.fetch_path(ball);
+            self.scene.balls.fetch_body(ball);
+        }
     }
 
     /// Whether the solver may take more contacts. If not, the run is over.
@@ -250,9 +268,16 @@ impl NarrowPhase<'_> {
         for links in broadphase.balls_near(ball).chunks(GROUP) {
             // Of two that are due, the lower looks at the pair.
             let (mut mine, mut count) = ([Link::to(0); GROUP], 0);
+            let partners = self.contacts.store.partners(ball);
             for &link in links {
+                let is_mine = (link.other() > ball) | !self.contacts.is_due(link.other());
+                let is_known =
+                    partners.iter().fold(false, |is, &it| is | (it as usize == link.other()));
                 mine[count % GROUP] = link;
-                count += usize::from((link.other() > ball) | !self.contacts.is_due(link.other()));
+                count += usize::from(is_mine & !is_known);
+            }
+            if count == 0 {
+                continue;
             }
             let (paths, links) = (self.scene.balls.paths(), &mine[..count]);
             let filter = PairFilter { paths, links, own: &own, radius: path.radius, now };
@@ -268,7 +293,8 @@ impl NarrowPhase<'_> {
         self.scene.budget.charge(cost::PROBE);
         let stance @ Stance { gap, radius, approach, .. } = self.stance([ball, other]);
         let (store, mode) = (&self.contacts.store, self.scene.balls.mode(other));
-        if gap > self.pairs().pair_scale(ball, other).margin(radius) {
+        if gap > WIDEST_MARGIN * radius || gap > self.pairs().pair_scale(ball, other).margin(radius)
+        {
             let reach = self.scene.balls.radius(ball) + self.scene.balls.radius(other);
             if gap - approach.max(0.0) * store[ball].scale.dt <= SWERVE * reach {
                 self.doubt([ball, other]);

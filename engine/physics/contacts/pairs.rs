@@ -8,7 +8,7 @@ use crate::physics::broadphase::Broadphase;
 use crate::physics::budget::cost;
 use crate::physics::geometry::shape::{Feature, Shape};
 use crate::physics::geometry::sweep::Touching;
-use crate::physics::thresholds::{DEEP, Level, Load, OVERLAP, Pair, SLACK, Scale, Tally};
+use crate::physics::thresholds::{DEEP, Load, OVERLAP, Pair, SLACK, Scale, Tally};
 use crate::physics::{Host, TICKS_PER_SECOND};
 
 /// How high, in radii, a ball hops along a surface that turns under it.
@@ -28,7 +28,7 @@ impl<'a> Pairs<'a> {
         Self { scene, broadphase, store }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scale(&self, ball: usize) -> Scale {
         if self.scene.balls.mode(ball) != Mode::Flying {
             return self.store[ball].scale;
@@ -37,7 +37,7 @@ impl<'a> Pairs<'a> {
         if radius == self.scene.clock.smallest_radius() {
             return *self.scene.clock.scale();
         }
-        Scale::new(Level::for_load(weight, radius), Load::steady(weight), radius)
+        Scale::in_flight(weight, radius)
     }
 
     #[inline]
@@ -135,7 +135,7 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ball_pair(
         &self,
         a: usize,

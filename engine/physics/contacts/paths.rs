@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::narrow::NarrowPhase;
+use super::narrow::{AHEAD, NarrowPhase};
 use super::solver::Row;
 use crate::physics::bodies::Mode;
 use crate::physics::budget::cost;
@@ -47,7 +47,8 @@ impl NarrowPhase<'_> {
         let solves = count > 0 && self.scene.budget.try_charge(count * cost::TURN);
         if solves {
             let contacts = &mut *self.contacts;
-            for ball in due.iter().map(|&ball| ball as usize) {
+            for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
+                due.get(index + AHEAD).inspect(|&&later| contacts.store.fetch(later as usize));
                 if contacts.is_held_at(ball, level) {
                     let pull = contacts.pull(self.scene.gravity, ball);
                     contacts.solver.include(contacts.store.node_id(ball), pull, substep);
@@ -58,7 +59,8 @@ impl NarrowPhase<'_> {
             self.take_outcomes();
             rows.iter().for_each(|row| self.take_row(row));
         }
-        for ball in due.iter().map(|&ball| ball as usize) {
+        for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
+            self.fetch(due.get(index + AHEAD));
             if self.scene.balls.mode(ball) == Mode::Stepped
                 && self.contacts.store[ball].level == level
             {
@@ -93,7 +95,7 @@ impl NarrowPhase<'_> {
         let start = path.velocity + std::mem::take(&mut node.lead);
         node.swerved = false;
         if !(is_held && solved) {
-            node.rest.add_gain(pull * dt);
+            node.gain += pull * dt;
             if !(is_held || node.tangled || node.push.is_recent() || balls[ball].drag > 0.0) {
                 contacts.release(self.scene, ball);
             }
@@ -103,7 +105,7 @@ impl NarrowPhase<'_> {
         let (chord, gain) = ((position - path.position) * rate, velocity - start);
         let unit = path.radius * rate;
         node.swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
-        node.rest.add_gain(gain);
+        node.gain += gain;
         let bend = (gain - pull * dt).abs() + (chord - start - pull * (0.5 * dt)).abs();
         // An impact takes a ball off a parabola with only part of the step's impulse, while those that
         // pressed on it have had all of theirs. In a pile, that error would add up to a great bounce.

@@ -8,15 +8,17 @@ use crate::physics::bodies::Scene;
 
 /// What a script has added to a ball's velocity between ticks.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(super) struct Push {
-    /// The tick before which it was last pushed, by how much, and by how much before the tick before.
-    tick: u64,
+    /// The push before tick `tick`.
     last: DVec2,
-    before: DVec2,
-    /// The size of this tick's push, if it is a steady one.
+    /// Its size, if it is a steady one.
     jolt: f64,
-    /// That push is acting as an acceleration throughout this tick.
+    /// It is acting as an acceleration throughout this tick.
     is_spread: bool,
+    tick: u64,
+    /// The push before the tick before that.
+    before: DVec2,
 }
 
 impl Push {

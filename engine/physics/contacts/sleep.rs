@@ -16,6 +16,8 @@ const DOZE: f64 = 0.5;
 const WINDOW: f64 = JUDGING_TICKS as f64 / TICKS_PER_SECOND;
 /// A net force under this share of the weight is none.
 const BALANCED: f64 = 1e-6;
+/// The same for one ball of a deep pile, which shakes it by so much as it settles.
+const RINGING: f64 = 0.02;
 
 /// Where and since when a ball has kept still, and the forces on it.
 #[derive(Clone, Copy, Default)]
@@ -23,9 +25,7 @@ pub(super) struct Rest {
     place: DVec2,
     spin: f64,
     since: f64,
-    /// The velocity that gravity and contacts have added since it was last judged.
-    gain: DVec2,
-    /// The same for the last two windows, the later first.
+    /// The velocity that gravity and contacts added in each of the last two windows, the later first.
     gains: [DVec2; 2],
 }
 
@@ -43,6 +43,12 @@ fn spin_counts(scene: &Scene, ball: usize, spin: f64) -> bool {
     !is_gripped && rim_travel > tolerance(scene, ball)
 }
 
+/// Whether the force in two windows, the later first, keeps its direction and is not dying away.
+fn persists([last, before]: [DVec2; 2]) -> bool {
+    last.dot(before) > 0.8 * last.length() * before.length()
+        && last.length() > 0.8 * before.length()
+}
+
 impl Rest {
     pub fn new(scene: &Scene, ball: usize) -> Self {
         let (place, spin) = (scene.center(ball), scene.balls[ball].spin);
@@ -54,20 +60,18 @@ impl Rest {
         self.since = now;
     }
 
-    #[inline]
-    pub fn add_gain(&mut self, gain: DVec2) {
-        self.gain += gain;
-    }
-
     /// Ends a window. Returns whether the ball has kept still for long enough.
-    pub fn update(&mut self, scene: &Scene, ball: usize) -> bool {
-        let (path, tolerance) = (scene.balls.path(ball), tolerance(scene, ball));
-        self.gains = [std::mem::take(&mut self.gain), self.gains[0]];
-        let strays = path
-            .position
-            .distance_squared(self.place)
-            .max((path.velocity * WINDOW).length_squared())
-            > tolerance * tolerance;
+    pub fn update(&mut self, scene: &Scene, ball: usize, gain: DVec2, is_in_pile: bool) -> bool {
+        // The top of a deep pile rings and creeps by the give of every contact beneath it.
+        let is_in_heap = is_in_pile && scene.is_crowd();
+        let tolerance = tolerance(scene, ball) * if is_in_heap { 10.0 } else { 1.0 };
+        let path = scene.balls.path(ball);
+        self.gains = [gain, self.gains[0]];
+        if is_in_heap && self.is_drowsy(scene) && path.velocity.length() * DOZE < tolerance {
+            self.place = path.position;
+        }
+        let strays =
+            path.position.distance(self.place).max(path.velocity.length() * WINDOW) > tolerance;
         if strays || spin_counts(scene, ball, scene.balls[ball].spin - self.spin) {
             *self = Self { gains: self.gains, ..Self::new(scene, ball) };
         }
@@ -94,9 +98,9 @@ impl Contacts {
                 (self.store[ball].rest.gains, scene.balls.mass(ball));
             (mass, last, before) = (mass + own, last + own_last * own, before + own_before * own);
         }
-        let persists = last.dot(before) > 0.8 * last.length() * before.length()
-            && last.length() > 0.8 * before.length();
-        scene.weight == 0.0 || !persists || last.length() <= BALANCED * scene.weight * WINDOW * mass
+        scene.weight == 0.0
+            || !persists([last, before])
+            || last.length() <= BALANCED * scene.weight * WINDOW * mass
     }
 
     /// Whether nothing is about to move this one ball.
@@ -117,7 +121,11 @@ impl Contacts {
         }
         // One that has a single hold is loose, and rolls wherever the least force takes it.
         let is_balanced = node.rest.gains[0].length() <= BALANCED * scene.weight * WINDOW;
-        is_balanced || self.store.holds(ball) >= 2
+        // It may lean on a second thing too lightly for that to count as a hold.
+        let is_ringing = !persists(node.rest.gains)
+            || (scene.is_crowd() && node.rest.gains[0].length() <= RINGING * scene.weight * WINDOW);
+        let leans = node.edges.len() + node.supports.len() >= 2 && is_ringing;
+        is_balanced || leans || self.store.holds(ball) >= 2
     }
 
     pub(super) fn fall_asleep(&mut self, scene: &mut Scene, ball: usize) {

@@ -7,10 +7,12 @@
 use std::ops::{Index, IndexMut};
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::graph::{Graph, Lane, Seat};
 use super::pushes::Push;
 use super::sleep::Rest;
+use crate::memory::{self, fetch};
 use crate::physics::bodies::{Balls, Mode, Scene};
 use crate::physics::budget::{Budget, cost};
 use crate::physics::thresholds::{Level, Scale};
@@ -58,12 +60,12 @@ pub(super) struct Edge {
     pub contact: u32,
 }
 
+/// What every step reads comes first, in as few cache lines as will hold it.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Node {
+    pub edges: SmallVec<[Edge; 6]>,
     pub level: Level,
-    pub scale: Scale,
-    pub edges: Vec<Edge>,
-    pub supports: Vec<Support>,
     /// Some of its contacts have no seat, so the solver's review does not see them.
     pub has_unseated: bool,
     /// The solver bent its path further than the search for doubtful pairs allowed for.
@@ -72,16 +74,21 @@ pub(super) struct Node {
     pub tangled: bool,
     /// It, or a collider that it overlaps, has been placed since it was last eased.
     pub placed: bool,
-    /// How much its radius has grown since then, by small writes.
+    pub scale: Scale,
+    /// The solver's velocity less the true one. On a curve, it has turned half a substep further.
+    pub lead: DVec2,
+    /// The velocity that gravity and contacts have added since it was last judged for sleep.
+    pub gain: DVec2,
+    pub supports: Vec<Support>,
+    pub push: Push,
+
+    /// How much its radius has grown by small writes since it was last eased.
     pub grown: f64,
     /// The greatest load on it since its island was last judged, and a slowly fading one before that.
     pub load: f64,
     pub past_load: f64,
-    pub push: Push,
     /// The tick after the last in which it came to stay against something.
     pub landed_before: u64,
-    /// The solver's velocity less the true one. On a curve, it has turned half a substep further.
-    pub lead: DVec2,
     pub rest: Rest,
     /// The colours of its seated contacts.
     colors: u32,
@@ -144,6 +151,14 @@ impl Store {
         self.node_ids[ball] as usize
     }
 
+    /// Prefetches what every step reads of a ball's node.
+    #[inline]
+    pub fn fetch(&self, ball: usize) {
+        fetch(&self[ball].edges);
+        fetch(&self[ball].scale);
+        fetch(&self[ball].supports);
+    }
+
     /// All node ids are below this.
     pub fn node_slots(&self) -> usize {
         self.nodes.len()
@@ -151,7 +166,7 @@ impl Store {
 
     pub fn add_node(&mut self, ball: usize) -> &mut Node {
         self.node_ids[ball] = self.free_nodes.pop().unwrap_or_else(|| {
-            self.nodes.push(Node::default());
+            memory::push(&mut self.nodes, Node::default());
             self.nodes.len() as u32 - 1
         });
         &mut self[ball]
@@ -194,6 +209,13 @@ impl Store {
     #[inline]
     pub fn contact_mut(&mut self, id: u32) -> &mut Contact {
         &mut self.contacts[id as usize]
+    }
+
+    /// The first few balls that a ball has contacts with. The ball itself fills any room that is left.
+    #[inline]
+    pub fn partners(&self, ball: usize) -> [u32; 4] {
+        let edges = &self[ball].edges[..];
+        std::array::from_fn(|index| edges.get(index).map_or(ball as u32, |edge| edge.other))
     }
 
     #[inline]

@@ -20,7 +20,7 @@ use glam::DVec2;
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
 use super::clock::Phase;
-use super::contacts::Contacts;
+use super::contacts::{AHEAD, Contacts};
 use super::thresholds::Level;
 use super::{Event, Host};
 use predict::Predictor;
@@ -127,7 +127,10 @@ impl<'a> Events<'a> {
         let plan = self.schedule.plan(ball);
         let other = plan.other as usize;
         if plan.holds(self.scene) {
-            let may_tie = plan.tied || self.schedule.queue.has_any_by(plan.time + ties::TIE);
+            // Both balls of a pair may have planned for it.
+            let partner = if plan.target == Target::Ball { plan.other } else { ball as u32 };
+            let may_tie =
+                plan.tied || self.schedule.queue.has_any_by(plan.time + ties::TIE, partner);
             return match plan.target {
                 _ if may_tie && self.strike_together(ball) => None,
                 Target::Ball => self.collide(ball, other),
@@ -206,6 +209,12 @@ impl<'a> Events<'a> {
     fn plan_due_balls(&mut self) {
         for index in 0..self.contacts.due().len() {
             let ball = self.contacts.due()[index] as usize;
+            if let Some(later) = self.contacts.due().get(index + AHEAD).map(|&it| it as usize) {
+                self.contacts.fetch(later);
+                self.broadphase.fetch_lists(later, false);
+                self.scene.balls.fetch_path(later);
+                self.schedule.fetch(later);
+            }
             let was_released = self.scene.balls.mode(ball) != Mode::Stepped;
             self.plan_against(ball, was_released || self.contacts.has_swerved(ball));
         }

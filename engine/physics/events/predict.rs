@@ -160,6 +160,9 @@ impl<'a> Predictor<'a> {
         let motion = first.at(now).minus(&second.at(now));
         let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
         let room = motion.position.length_squared() - reach * reach;
+        if room > 4.0 * TOLERANCE * reach * reach + motion.closing_within(horizon) {
+            return None;
+        }
         if self.pairs().are_held_apart(a, b) {
             return self.sink(&motion, reach, radius, horizon);
         }
@@ -169,15 +172,28 @@ impl<'a> Predictor<'a> {
         }
         // A pair that overlaps has touched already, and what it does slowly is the solver's affair.
         let overlaps = room < -4.0 * TOLERANCE * reach * reach && balls.mode(a) == Mode::Stepped;
-        let is_elastic = balls[a].restitution >= 1.0;
-        let slow = if is_elastic { 0.0 } else { self.pairs().pair_scale(a, b).rest_speed(radius) };
-        let creeps =
-            overlaps && -motion.position.dot(motion.velocity) <= slow * (reach - DEEP * radius);
+        let closing = -motion.position.dot(motion.velocity);
+        let creeps = overlaps
+            && (closing <= 0.0 || closing <= self.creep_speed(a, b) * (reach - DEEP * radius));
         // So is a pair so far in that its normal means little.
         if creeps || motion.position.length_squared() < (reach - DEEP * radius).powi(2) {
             return None;
         }
         self.sweep_balls(a, b, &motion, horizon).filter(|meeting| meeting.after <= horizon)
+    }
+
+    /// The speed under which two balls that overlap do not bounce.
+    #[inline]
+    fn creep_speed(&self, a: usize, b: usize) -> f64 {
+        let balls = &self.scene.balls;
+        let (scale, radius) = (self.pairs().pair_scale(a, b), balls.radius(a).min(balls.radius(b)));
+        if balls[a].restitution >= 1.0 {
+            0.0
+        } else if balls.status(a).packed && balls.status(b).packed {
+            scale.crowd_speed(radius)
+        } else {
+            scale.rest_speed(radius)
+        }
     }
 
     /// When two balls that the solver holds apart have sunk in by the slack, as they do if it fails.

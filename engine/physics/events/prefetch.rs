@@ -27,6 +27,20 @@ impl Events<'_> {
                     self.scene.balls.fetch_path(link.other());
                 }
             }
+            if self.scene.solids.colliders().len() >= MANY_COLLIDERS {
+                self.fetch_solids(soonest, next);
+            }
+        }
+    }
+
+    #[inline]
+    fn fetch_solids(&self, soonest: usize, next: usize) {
+        let (solids, plan) = (&self.scene.solids, self.schedule.plan(soonest));
+        for link in self.broadphase.barriers_near(next).iter().take(5) {
+            solids.fetch_collider(link.other());
+        }
+        if plan.target == Target::Collider {
+            solids.fetch(solids.owner(plan.other as usize));
         }
     }
 

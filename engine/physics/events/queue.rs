@@ -14,6 +14,8 @@ pub(crate) enum Owner {
 
 /// Fewer balls than this fit the nearest caches, and gain nothing from prefetching.
 const PREFETCH_FROM: usize = 3000;
+/// So few balls gain nothing from slices.
+const FEW: usize = 8;
 const CAR: u32 = 1 << 31;
 const NONE: u32 = u32::MAX;
 
@@ -57,6 +59,12 @@ impl Queue {
     /// Takes in the events before `end`.
     pub fn open(&mut self, start: f64, end: f64) {
         self.entries.clear();
+        if self.due.len() <= FEW {
+            // One slice that has begun already, so that every event goes straight to the heap.
+            (self.start, self.end, self.next_slice, self.slices_per_second) = (start, end, 1, 0.0);
+            self.slices.resize(1, NONE);
+            return (0..self.due.len()).for_each(|ball| self.add(ball as u32, self.due[ball]));
+        }
         each_before(&self.due, end, |ball| {
             self.entries.push(Entry { time: self.due[ball], owner: ball as u32, next: NONE });
         });
@@ -150,12 +158,14 @@ impl Queue {
         }
     }
 
-    /// Whether any event is left that comes by `time`, which is just after the last. It may be a void one.
+    /// Whether any event is left that comes by `time`, which is just after the last, other than that
+    /// of one ball. It may be a void one.
     #[inline]
-    pub fn has_any_by(&self, time: f64) -> bool {
-        let next = self.heap.peek().map(|Reverse(key)| f64::from_bits((key >> 32) as u64));
-        next.is_some_and(|next| next <= time)
-            || (next.is_none() && self.slice_at(time) >= self.next_slice)
+    pub fn has_any_by(&self, time: f64, except: u32) -> bool {
+        // The first three of a binary heap hold its least two.
+        let mut soonest = self.heap.as_slice().iter().take(3);
+        soonest.any(|&Reverse(key)| key as u32 != except && (key >> 32) as u64 <= time.to_bits())
+            || self.slice_at(time) >= self.next_slice
     }
 
     #[inline]

@@ -219,8 +219,12 @@ impl World {
     }
 
     /// The slots of the balls that are lost, by rising id.
+    #[inline]
     pub fn lost_balls(&mut self) -> Vec<usize> {
         self.physics.find_strays(&mut self.strays);
+        if self.strays.is_empty() {
+            return Vec::new();
+        }
         let strays = self.strays.iter().map(|&slot| slot as usize);
         let mut lost: Vec<_> =
             strays.filter(|&slot| self.board.loses(&self.physics.ball(slot))).collect();

@@ -179,8 +179,9 @@ impl Kernel for Review<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let fast = L::splat(CROWD_STRIDE * self.level.rate());
-        for batches in self.graph.colors() {
-            for batch in batches {
+        self.graph.for_batches(
+            #[inline(always)]
+            |batch| {
                 let Geometry { x, y, gap, .. } = batch.measure::<L>(self.bodies);
                 let [a, b] = batch.gather_pair::<L>(&self.bodies.velocities);
                 let (parting, radius) =
@@ -192,7 +193,7 @@ impl Kernel for Review<'_> {
                 let is_quick = !loaded & parting.max(-parting).over(L::load(batch.slow));
                 let closes = !touching & (radius * L::splat(FLUSH)).over(gap);
                 batch.list(is_far | leaves | is_quick | closes | tangled, self.doubts);
-            }
-        }
+            },
+        );
     }
 }

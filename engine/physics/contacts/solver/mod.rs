@@ -26,6 +26,8 @@ use solids::Solids;
 
 /// A loaded contact counts as closed under this gap, in radii. Else rounding would make it rattle.
 const CLOSED: f64 = 0.005;
+/// The damping ratio of one contact. A deep pile swings so much more slowly that it gets about 1% of it.
+const DAMPING: f64 = 30.0;
 
 /// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
 #[derive(Clone, Copy, Default)]
@@ -55,9 +57,9 @@ struct Spring {
 }
 
 impl Spring {
-    /// `phase` is the angle that it would swing through in a substep. Its damping ratio is 10.
+    /// `phase` is the angle that it would swing through in a substep.
     fn new(phase: f64, substep: f64) -> Self {
-        let damped = 2.0 * 10.0 + phase;
+        let damped = 2.0 * DAMPING + phase;
         Self {
             bias_rate: phase / substep / damped,
             mass_scale: phase * damped / (1.0 + phase * damped),
@@ -190,11 +192,10 @@ impl Kernel for Solve<'_> {
     fn run<L: Lanes>(self) {
         let Self { solver: Solver { bodies, moving, solids }, level, graph, rows, outcomes } = self;
         let timing = Timing::new(level);
-        for batches in graph.colors() {
-            for batch in batches {
-                batch.warm_start::<L>(bodies);
-            }
-        }
+        graph.for_batches(
+            #[inline(always)]
+            |batch| batch.warm_start::<L>(bodies),
+        );
         for substep in 0..level.substeps() {
             for &body in moving.iter() {
                 let velocity = &mut bodies.velocities[body as usize];
@@ -202,28 +203,25 @@ impl Kernel for Solve<'_> {
                 velocity.0 =
                     from_fn(|axis| velocity.0[axis] + (velocity.0[axis] - earlier.0[axis]));
             }
-            for batches in graph.colors() {
-                for batch in batches {
-                    batch.solve::<L>(bodies, &timing);
-                }
-            }
+            graph.for_batches(
+                #[inline(always)]
+                |batch| batch.solve::<L>(bodies, &timing),
+            );
             solids.solve(rows, bodies, substep, &timing);
             for &body in moving.iter() {
                 let (position, velocity) =
                     (&mut bodies.positions[body as usize], bodies.velocities[body as usize]);
                 position.0 = from_fn(|axis| position.0[axis] + velocity.0[axis] * timing.substep);
             }
-            for batches in graph.colors() {
-                for batch in batches {
-                    batch.relax::<L>(bodies, &timing);
-                }
-            }
+            graph.for_batches(
+                #[inline(always)]
+                |batch| batch.relax::<L>(bodies, &timing),
+            );
             solids.relax(rows, bodies, substep + 1, &timing);
         }
-        for batches in graph.colors() {
-            for batch in batches {
-                batch.report::<L>(&timing, outcomes);
-            }
-        }
+        graph.for_batches(
+            #[inline(always)]
+            |batch| batch.report::<L>(&timing, outcomes),
+        );
     }
 }
