@@ -15,7 +15,8 @@ fn an_elastic_ball_that_grows_at_each_hit_goes_on_bouncing() {
                 "local room = {room}
                 function room.on_hit(_, ball, hit)
                   ball.radius = math.min(ball.radius + {growth} * L, 5 * L)
-                  kugi.state.steepness = hit.speed / ball.speed
+                  local load = G + ball.speed ^ 2 / (6 * L - ball.radius)
+                  kugi.state.bounce = hit.speed ^ 2 / (2 * load) / ball.radius
                 end
                 kugi.ball {{ x = 9 * L, y = 14 * L, vx = 3 * V }}"
             );
@@ -26,9 +27,9 @@ fn an_elastic_ball_that_grows_at_each_hit_goes_on_bouncing() {
             if late.counts.impacts > early.counts.impacts + 3 {
                 assert_near(late.balls[0].radius, 5.0, 1e-9);
             } else {
-                // In a ring, the hits may get ever flatter, until the ball skims round the wall.
+                // In a ring, the hits may get ever flatter, until they no longer lift it off the wall.
                 assert!(room.contains("arc") && speed(&late.balls[0]) > 3.0);
-                assert!(late.state["steepness"].as_f64().unwrap() < 0.05);
+                assert!(late.state["bounce"].as_f64().unwrap() < 0.005);
             }
             assert!(energy(&late, 10.0) >= 0.999 * energy(&first, 10.0));
         }

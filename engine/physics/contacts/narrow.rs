@@ -193,7 +193,10 @@ impl NarrowPhase<'_> {
         let depth = if may_bounce { DEEP } else { OVERLAP };
         // A loaded contact is released only by parting, never by a fast approach.
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(radius);
-        (is_held || approach.abs() < slow || gap < -depth * radius).then_some(slow)
+        // A ball that others press on may be driven back within the step, and would bounce for ever.
+        let is_pressed = [a, b].iter().any(|&ball| self.scene.balls.status(ball).packed);
+        let may_return = is_pressed && approach < 0.0 && !pair.elastic;
+        (is_held || may_return || approach.abs() < slow || gap < -depth * radius).then_some(slow)
     }
 
     /// Has the events look out for a pair that the solver does not hold.

@@ -121,10 +121,10 @@ impl Contacts {
         }
         // One that has a single hold is loose, and rolls wherever the least force takes it.
         let is_balanced = node.rest.gains[0].length() <= BALANCED * scene.weight * WINDOW;
-        // It may lean on a second thing too lightly for that to count as a hold.
-        let is_ringing = !persists(node.rest.gains)
-            || (scene.is_crowd() && node.rest.gains[0].length() <= RINGING * scene.weight * WINDOW);
-        let leans = node.edges.len() + node.supports.len() >= 2 && is_ringing;
+        // In a deep pile it may lean on a second thing too lightly for that to count as a hold.
+        let leans = scene.is_crowd()
+            && node.edges.len() + node.supports.len() >= 2
+            && node.rest.gains[0].length() <= RINGING * scene.weight * WINDOW;
         is_balanced || leans || self.store.holds(ball) >= 2
     }
 

@@ -110,7 +110,12 @@ impl NarrowPhase<'_> {
         let is_hemmed_in =
             || self.scene.balls.status(ball).packed || self.contacts.store[ball].supports.len() > 1;
         let is_sunk = pair.gap < -OVERLAP * pair.radius && (approach < 0.0 || is_hemmed_in());
-        is_held || is_sunk || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
+        // A ball that others press on may be driven back within the step, and would bounce for ever.
+        let may_return = self.scene.balls.status(ball).packed && approach < 0.0 && !pair.elastic;
+        is_held
+            || is_sunk
+            || may_return
+            || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
     }
 
     fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, touch: &Touch) {

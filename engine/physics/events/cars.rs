@@ -26,9 +26,11 @@ const JAMMED: u32 = 128;
 /// Inelastic crashes in one step after which cars that only lean on each other may sink in a little.
 const QUEUED: u32 = 24;
 
+/// What events keep for one car.
 #[derive(Default)]
 pub(super) struct CarProgress {
     plan: Plan,
+    /// The part of the car or the collider that the planned crash is at.
     feeler: Feeler,
     tally: Tally,
     /// The solids that it has met in this step and the last, with the step.
@@ -102,7 +104,7 @@ impl Events<'_> {
         }
     }
 
-    /// Applies the second half.
+    /// Applies the second half of each car's thrust and tyre friction.
     pub fn finish_cars(&mut self) {
         for index in 0..self.scene.solids.cars().len() {
             let solid = self.scene.solids.cars()[index] as usize;
@@ -203,6 +205,7 @@ impl Events<'_> {
             .map_or_else(Tally::default, |car| car.tally.during(self.scene.clock.step()))
     }
 
+    /// Finds the time of impact of one feeler with a collider.
     fn feel(
         &self,
         hull: &Hull,

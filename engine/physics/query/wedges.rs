@@ -10,11 +10,11 @@ use super::Query;
 use crate::physics::bodies::{Collider, Purpose, Solids};
 use crate::physics::geometry::shape::{Bound, Shape};
 
-/// The sine of the least tilt, 3 degrees, at which a touch holds a ball in from its side.
+/// A touch holds a ball in from the side only if its normal leans by 3 degrees. This is the sine.
 const TILT: f64 = 0.052;
 /// Solids nearer than this share of the ball's radius are joined.
 const JOINED: f64 = 0.1;
-/// Pairs of colliders to look at before giving up.
+/// The search gives up after looking at so many pairs of colliders, or finding so many wedges.
 const WORK: usize = 20_000_000;
 const MOST_WEDGES: usize = 100_000;
 

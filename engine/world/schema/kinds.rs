@@ -54,7 +54,7 @@ pub(crate) const HANDLE_FIELDS: &[Field] = fields! {
 
 /// The fields that every part has.
 pub(crate) const PART_FIELDS: &[Field] = fields! {
-    X "x" ANY, Is(0.0), "Its centre or hinge. Writing it places the part without striking anything.";
+    X "x" ANY, Is(0.0), "Its centre or hinge. Writing it strikes nothing, but a [small write](physics.md#writes) moves balls out of the way.";
     Y "y" ANY, Is(0.0), "Upwards from the bottom of the board.";
     Angle "angle" ANY, Is(0.0), "Degrees anticlockwise.";
     Parent "parent" Handle, Nil, "A part or ball that `x`, `y` and `angle` are relative to. The part moves and goes with it.";

@@ -27,7 +27,7 @@ use solids::Solids;
 /// A loaded contact counts as closed under this gap, in radii. Else rounding would make it rattle.
 const CLOSED: f64 = 0.005;
 /// The damping ratio of one contact. A deep pile swings so much more slowly that it gets about 1% of it.
-const DAMPING: f64 = 30.0;
+const DAMPING: f64 = 20.0;
 
 /// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
 #[derive(Clone, Copy, Default)]
