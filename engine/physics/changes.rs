@@ -2,7 +2,6 @@
 
 use glam::DVec2;
 
-use super::bodies::Mode;
 use super::clock::Phase;
 use super::{BallState, Limit, Physics, Role, SolidState, thresholds};
 

@@ -34,7 +34,7 @@ impl Physics {
         self.events().lift_buried_balls();
         self.events().ease_tangles();
 
-        let finest = self.events().find_due();
+        let finest = self.events().find_due().max(self.events().level_for_cars());
         self.scene.clock.begin_step(finest);
         self.events().start_cars();
         self.scene.track_mobile_solids();

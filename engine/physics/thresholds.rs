@@ -26,6 +26,9 @@ pub(crate) const CROWD_STRIDE: f64 = 0.03;
 /// How far the solver may bend a path in a step before the ball must look at all its neighbours.
 pub(crate) const SWERVE: f64 = 0.04;
 
+/// Two solids wedge a ball if the cosine between their normals is below this.
+pub(crate) const OPPOSITE: f64 = -0.7;
+
 // Counts of one ball's hits within a step.
 const CROWDED: u32 = 4;
 pub(crate) const COLLAPSING: u32 = 16;

@@ -62,7 +62,7 @@ function Handle:remove() end
 
 --- Any part.
 ---@class kugi.Part: kugi.Handle
----@field x number # Its centre or hinge. Writing it places the part without striking anything.
+---@field x number # Its centre or hinge. Writing it strikes nothing, but a [small write](physics.md#writes) moves balls out of the way.
 ---@field y number # Upwards from the bottom of the board.
 ---@field angle number # Degrees anticlockwise.
 ---@field parent? kugi.Part|kugi.Ball # A part or ball that `x`, `y` and `angle` are relative to. The part moves and goes with it.
@@ -85,7 +85,7 @@ function Handle:remove() end
 
 --- What any part can be given.
 ---@class kugi.PartFields: kugi.HandleFields
----@field x? number # Its centre or hinge. Writing it places the part without striking anything. Default: 0.
+---@field x? number # Its centre or hinge. Writing it strikes nothing, but a [small write](physics.md#writes) moves balls out of the way. Default: 0.
 ---@field y? number # Upwards from the bottom of the board. Default: 0.
 ---@field angle? number # Degrees anticlockwise. Default: 0.
 ---@field parent? kugi.Part|kugi.Ball # A part or ball that `x`, `y` and `angle` are relative to. The part moves and goes with it.

@@ -67,6 +67,62 @@ fn a_ball_that_is_held_to_a_part_stops_hitting_it() {
 }
 
 #[test]
+fn a_magnet_of_any_strength_holds_a_ball_still_against_gravity() {
+    let parts = ["box { height = L,", "peg { radius = 0.5 * L,"];
+    for scale in scales() {
+        for (part, strength) in parts.into_iter().flat_map(|it| (6..24).map(move |n| (it, n))) {
+            let scene = format!(
+                "local magnet = require('behaviours.magnet') {{ strength = {strength} / 4 * G, radius = 4 * L }}
+                kugi.{part} x = 8 * L, y = 12 * L, behaviours = {{ magnet }} }}
+                kugi.ball {{ x = 8.2 * L, y = 11 * L, drag = 0.5 / T }}"
+            );
+            let mut machine = scale.load("gravity = G, friction = 0.1", &scene);
+            let (early, late) =
+                (scale.advance(&mut machine, 40.0), scale.advance(&mut machine, 5.0));
+            assert_eq!(late.counts.impacts, early.counts.impacts, "{part} {strength}");
+            assert!(late.balls[0].y > 11.29 && speed(&late.balls[0]) < 0.01, "{part} {strength}");
+        }
+    }
+}
+
+#[test]
+fn a_car_that_holds_a_ball_against_a_wall_stops_hitting_it() {
+    for scale in scales() {
+        for (mass, thrust) in
+            [0.5, 1.0, 5.0, 50.0].into_iter().flat_map(|it| [(it, 0.1), (it, 2.0)])
+        {
+            let scene = format!(
+                "kugi.wall {{ points = points {{ {{ 16, 0 }}, {{ 16, 9 }} }} }}
+                local ball = kugi.ball {{ x = 12 * L, y = 5 * L }}
+                kugi.car {{ x = 10 * L, y = 5 * L, thrust = {thrust} * G, mass = {mass} * ball.mass }}"
+            );
+            let mut machine = scale.load("", &scene);
+            let (early, late) =
+                (scale.advance(&mut machine, 20.0), scale.advance(&mut machine, 5.0));
+            assert_eq!(late.counts.impacts, early.counts.impacts, "mass {mass}, thrust {thrust}");
+            assert_near(late.balls[0].x, 15.8, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_heavy_ball_settles_on_a_light_one_at_any_height() {
+    for scale in scales() {
+        for (floor, mass) in [1.0, 2.0, 2.3, 7.7].into_iter().flat_map(|it| [(it, 300), (it, 1000)])
+        {
+            let scene = format!(
+                "kugi.wall {{ points = points {{ {{ 0, {floor} }}, {{ 16, {floor} }} }} }}
+                local light = kugi.ball {{ x = 8 * L, y = ({floor} + 0.2) * L }}
+                kugi.ball {{ x = 8 * L, y = ({floor} + 0.6) * L, mass = {mass} * light.mass }}"
+            );
+            let heavy = &scale.sim("gravity = G", &scene, 30.0).balls[1];
+            assert!(heavy.asleep, "{mass} over {floor}: {heavy:?}");
+            assert_near(heavy.y, floor + 0.58, 0.02);
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_turning_holds_in_a_corner_stops_hitting_it() {
     for scale in scales() {
         for (sides, turning) in [(3, 180), (4, -720), (6, 180), (6, 1440), (12, 360)] {

@@ -58,7 +58,7 @@ impl Scene {
             // The centrifugal and Coriolis terms.
             let inertial = ((center - frame.position) * spin - 2.0 * velocity.perp()) * spin;
             load = Load {
-                acceleration: frame.wobble - inertial.dot(normal),
+                acceleration: frame.wobble + self.solids[solid].thrust() - inertial.dot(normal),
                 jolt: self.jolt(solid, center),
             };
         }

@@ -67,6 +67,10 @@ impl Solid {
         (self.state.velocity + drive.velocity, self.state.spin + drive.spin)
     }
 
+    pub fn thrust(&self) -> f64 {
+        if let Freedom::Car(car) = self.state.freedom { car.thrust.abs() } else { 0.0 }
+    }
+
     /// How much its path changes its speed and its spin in each tick.
     pub(super) fn jolt(&self) -> (f64, f64) {
         self.track.as_ref().and_then(|track| track.drive).unwrap_or_default().jolt.into()
@@ -378,9 +382,11 @@ impl Solids {
         self.solids[solid].catch_up(now).state.position = position;
     }
 
-    /// Turns a hinge by so many radians, with no sweep.
-    pub fn turn(&mut self, solid: usize, angle: f64, now: f64) {
-        self.solids[solid].catch_up(now).state.angle += angle.to_degrees();
+    /// Shifts a car, or turns a hinge by so many radians, with no sweep.
+    pub fn displace(&mut self, solid: usize, (shift, turn): (DVec2, f64), now: f64) {
+        let state = &mut self.solids[solid].catch_up(now).state;
+        state.position += shift;
+        state.angle += turn.to_degrees();
     }
 
     /// Slows free spinners at the end of a step of length `dt`.

@@ -8,7 +8,7 @@ use crate::physics::broadphase::Broadphase;
 use crate::physics::budget::cost;
 use crate::physics::geometry::shape::{Feature, Shape};
 use crate::physics::geometry::sweep::Touching;
-use crate::physics::thresholds::{DEEP, Load, OVERLAP, Pair, SLACK, Scale, Tally};
+use crate::physics::thresholds::{DEEP, Load, OPPOSITE, OVERLAP, Pair, SLACK, Scale, Tally};
 use crate::physics::{Host, TICKS_PER_SECOND};
 
 /// How high, in radii, a ball hops along a surface that turns under it.
@@ -292,6 +292,16 @@ impl<'a> Pairs<'a> {
             && self.backstops(ball, mover).any(|(other, relative)| {
                 other.dot(normal) < -0.2 && relative.dot(normal - other) > 0.0
             })
+    }
+
+    /// Whether a ball is touching some other solid on its far side from a collider.
+    pub fn is_wedged(&self, ball: usize, collider: usize, normal: DVec2) -> bool {
+        self.scene.budget.metered(&self.store[ball].supports, cost::PROBE).any(|support| {
+            let other = support.collider as usize;
+            other != collider
+                && !support.passing
+                && self.scene.probe(other, self.scene.center(ball)).normal.dot(normal) < OPPOSITE
+        })
     }
 
     /// Whether a ball is against some solid that does not move with a mover.

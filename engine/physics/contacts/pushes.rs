@@ -10,15 +10,16 @@ use crate::physics::bodies::Scene;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(super) struct Push {
+    /// The acceleration that it acts as throughout this tick, if it is spread.
+    pull: DVec2,
     /// The push before tick `tick`.
     last: DVec2,
     /// Its size, if it is a steady one.
     jolt: f64,
-    /// It is acting as an acceleration throughout this tick.
-    is_spread: bool,
     tick: u64,
-    /// The push before the tick before that.
-    before: DVec2,
+    /// The pushes of the two ticks before that, the later first.
+    before: [DVec2; 2],
+    was_spread: bool,
 }
 
 impl Push {
@@ -29,7 +30,20 @@ impl Push {
 
     #[inline]
     pub fn pull(&self) -> DVec2 {
-        if self.is_spread { self.last * TICKS_PER_SECOND } else { DVec2::ZERO }
+        self.pull
+    }
+
+    fn is_spread(&self) -> bool {
+        self.pull != DVec2::ZERO
+    }
+
+    /// The mean over the coming tick of the force that the last pushes were samples of, by third-order
+    /// Adams-Bashforth. The last alone would lag half a tick, and so drive a ball round a magnet.
+    fn expected(&self) -> DVec2 {
+        let [before, earlier] = self.before;
+        let (change, last_change) = (self.last - before, before - earlier);
+        let bend = if is_steady(before, earlier) { change - last_change } else { DVec2::ZERO };
+        (self.last + change / 2.0 + bend * (5.0 / 12.0)) * TICKS_PER_SECOND
     }
 
     /// Whether the ball was pushed before this tick, and so may be again before the next.
@@ -37,6 +51,10 @@ impl Push {
     pub fn is_recent(&self) -> bool {
         self.last != DVec2::ZERO
     }
+}
+
+fn is_steady(push: DVec2, before: DVec2) -> bool {
+    push.distance(before) < 0.5 * push.length()
 }
 
 impl Contacts {
@@ -47,8 +65,9 @@ impl Contacts {
         }
         let (push, tick) = (&mut self.store[ball].push, scene.clock.tick());
         if push.tick != tick {
-            let before = if push.tick + 1 == tick { push.last } else { DVec2::ZERO };
-            *push = Push { tick, before, ..Push::default() };
+            let old = if push.tick + 1 == tick { *push } else { Push::default() };
+            let (before, was_spread) = ([old.last, old.before[0]], old.is_spread());
+            *push = Push { tick, before, was_spread, ..Push::default() };
         }
         push.last += change;
     }
@@ -60,13 +79,17 @@ impl Contacts {
         let push = &mut node.push;
         if push.tick != scene.clock.tick() {
             *push = Push::default();
-        } else if push.jolt == 0.0 && push.last.distance(push.before) < 0.5 * push.last.length() {
+        } else if push.jolt == 0.0 && is_steady(push.last, push.before[0]) {
             push.jolt = push.last.length();
-            // Between two pushes, gravity may have drawn it off what they press it to.
-            push.is_spread = node.landed_before == scene.clock.tick()
-                || !(node.edges.is_empty() && node.supports.is_empty());
-            if push.is_spread {
-                scene.balls.set_velocity(ball, scene.balls.path(ball).velocity - push.last);
+            let velocity = scene.balls.path(ball).velocity - push.last;
+            let touches = !(node.edges.is_empty() && node.supports.is_empty());
+            // Between two pushes, gravity may have drawn it off what they press it to. It can take
+            // some ticks to come back.
+            let is_returning = node.landed_before == scene.clock.tick()
+                || (push.was_spread && velocity.length() < 2.0 * push.jolt);
+            if touches || is_returning {
+                push.pull = push.expected();
+                scene.balls.set_velocity(ball, velocity);
             }
         } else {
             return;
@@ -86,7 +109,7 @@ impl Contacts {
         restitution: f64,
     ) -> f64 {
         let push = &self.store[ball].push;
-        if push.jolt == 0.0 || push.is_spread {
+        if push.jolt == 0.0 || push.is_spread() {
             return 0.0;
         }
         let share = scene.now() * TICKS_PER_SECOND - scene.clock.tick() as f64;

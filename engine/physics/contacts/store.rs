@@ -159,11 +159,6 @@ impl Store {
         fetch(&self[ball].supports);
     }
 
-    /// All node ids are below this.
-    pub fn node_slots(&self) -> usize {
-        self.nodes.len()
-    }
-
     pub fn add_node(&mut self, ball: usize) -> &mut Node {
         self.node_ids[ball] = self.free_nodes.pop().unwrap_or_else(|| {
             memory::push(&mut self.nodes, Node::default());

@@ -6,7 +6,7 @@ use super::NewTouch;
 use super::narrow::{NarrowPhase, least_force};
 use super::pairs::HOP;
 use super::solver::Row;
-use super::store::Touch;
+use super::store::{Support, Touch};
 use crate::physics::Impact;
 use crate::physics::TICKS_PER_SECOND;
 use crate::physics::bodies::ContactPoint;
@@ -18,7 +18,7 @@ use crate::physics::thresholds::{FLUSH, OVERLAP, PUSH_OUT, Pair};
 const PINCH: f64 = 0.4;
 /// The most overlap that the solver allows. It lies between that and `DEEP`.
 const HARD: f64 = 0.45;
-/// A ball that touches no other needs a finer level only under so many times the load.
+/// A ball that touches no ball or car needs a finer level only under so many times the load.
 const LONE: f64 = 8.0;
 
 impl NarrowPhase<'_> {
@@ -44,7 +44,11 @@ impl NarrowPhase<'_> {
         }
         let node = &self.contacts.store[ball];
         if load > self.scene.weight && !(node.edges.is_empty() && node.supports.is_empty()) {
-            let load = if node.edges.is_empty() { load / LONE } else { load };
+            let is_car = |it: &Support| {
+                self.scene.solids[self.scene.solids.owner(it.collider as usize)].is_car
+            };
+            let is_alone = node.edges.is_empty() && !node.supports.iter().any(is_car);
+            let load = if is_alone { load / LONE } else { load };
             self.contacts.note_load(self.scene, ball, load);
         }
     }
@@ -77,7 +81,7 @@ impl NarrowPhase<'_> {
         // An overlap that no impact began is no hit.
         touch.touching |= blocks && point.gap < -OVERLAP * radius;
         touch.excess = touch.excess.min(-point.gap).max(0.0);
-        let rests = blocks && self.rests_on(ball, &pair, touch, point.approach());
+        let rests = blocks && self.rests_on([ball, collider], &pair, touch, point.approach());
         if !rests {
             (touch.loaded, touch.force) = (false, DVec2::ZERO);
         }
@@ -100,7 +104,13 @@ impl NarrowPhase<'_> {
         if blocks { load.strength() } else { 0.0 }
     }
 
-    fn rests_on(&self, ball: usize, pair: &Pair, touch: &Touch, approach: f64) -> bool {
+    fn rests_on(
+        &self,
+        [ball, collider]: [usize; 2],
+        pair: &Pair,
+        touch: &Touch,
+        approach: f64,
+    ) -> bool {
         // A loaded support is released only by parting, never by a fast approach.
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(pair.radius);
         // An elastic ball at the top of a low bounce must land by an impact, or it would lose it.
@@ -112,10 +122,17 @@ impl NarrowPhase<'_> {
         let is_sunk = pair.gap < -OVERLAP * pair.radius && (approach < 0.0 || is_hemmed_in());
         // A ball that others press on may be driven back within the step, and would bounce for ever.
         let may_return = self.scene.balls.status(ball).packed && approach < 0.0 && !pair.elastic;
+        // So would one between a wall and something heavy.
+        let rattles = || {
+            !pair.elastic
+                && approach < pair.scale.crowd_speed(pair.radius)
+                && self.pairs().is_wedged(ball, collider, pair.normal)
+        };
         is_held
             || is_sunk
             || may_return
             || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
+            || rattles()
     }
 
     fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, touch: &Touch) {

@@ -14,7 +14,7 @@ use crate::physics::geometry::hull::{Feeler, Hull};
 use crate::physics::geometry::placement::rotation;
 use crate::physics::geometry::shape::{Bound, Feature, Nearest, Shape, unrotate};
 use crate::physics::geometry::sweep::{Meeting, Relative, Touching};
-use crate::physics::thresholds::{PUMPED, Tally};
+use crate::physics::thresholds::{Level, PUMPED, Tally};
 use crate::physics::{Event, Freedom, Impact, Outline};
 
 /// Against other solids a car's corners are rounded by this share of its width, so that a corner
@@ -47,6 +47,15 @@ impl Events<'_> {
         } else if !self.schedule.cars.is_empty() {
             self.schedule.cars.remove(&solid);
         }
+    }
+
+    /// Thrust comes in kicks, which must be small enough not to keep any ball bouncing.
+    #[inline]
+    pub fn level_for_cars(&self) -> Level {
+        let (solids, radius) = (&self.scene.solids, self.scene.clock.smallest_radius());
+        let levels =
+            solids.cars().iter().map(|&car| Level::for_load(solids[car as usize].thrust(), radius));
+        levels.max().unwrap_or_default()
     }
 
     /// Applies the first half of each car's thrust and tyre friction.
@@ -370,11 +379,9 @@ impl Events<'_> {
         };
         let restitution = combine(state.restitution, other.state.restitution);
         let friction = combine(state.friction, other.state.friction);
-        let thrust = |freedom| if let Freedom::Car(car) = freedom { car.thrust.abs() } else { 0.0 };
         // What thrust alone builds up in two steps is leaning, not crashing.
-        let slow = 2.0
-            * self.scene.clock.scale().dt
-            * (thrust(state.freedom) + thrust(other.state.freedom));
+        let slow =
+            2.0 * self.scene.clock.scale().dt * (self.scene.solids[car].thrust() + other.thrust());
         let fast = speed > slow.max(0.001 * size * self.scene.clock.scale().rate);
         let mut tally = self.car_tally(car);
         let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0);

@@ -119,8 +119,9 @@ impl Batch {
             across * across * L::load(self.inverse_distance) * L::splat(0.5 * timing.substep);
         let fastest = L::load(self.radius) * L::splat(-timing.push_speed);
         let spring = (gap * L::splat(timing.between_balls.bias_rate)).max(fastest);
-        let bias = gap.if_positive(gap * L::splat(timing.substep_rate), spring);
-        let scale = gap.if_positive(L::splat(1.0), L::splat(timing.between_balls.mass_scale));
+        let opened = gap - L::load(self.radius) * L::splat(FLUSH);
+        let bias = opened.if_positive(gap * L::splat(timing.substep_rate), spring);
+        let scale = opened.if_positive(L::splat(1.0), L::splat(timing.between_balls.mass_scale));
         let error = x * nx + y * ny + (opening + bias);
         let total = ((L::load(self.push) - L::load(self.mass) * error) * scale).max(L::splat(0.0));
         let (push, friction) = self.accumulate(total, across - a[2] - b[2]);

@@ -4,14 +4,13 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::{Bodies, CLOSED, Motion, Timing};
-use crate::physics::Placement;
 use crate::physics::bodies::{Response, Scene};
+use crate::physics::geometry::placement::rotation;
 use crate::physics::geometry::surface::Surface;
-use crate::physics::thresholds::Level;
+use crate::physics::thresholds::{FLUSH, Level, OPPOSITE};
+use crate::physics::{Freedom, Placement};
 
-/// Two supports wedge a ball if the cosine between their normals is below this.
-const OPPOSITE: f64 = -0.7;
-/// They are parallel, and so hold nothing up, if the square of the sine is below this.
+/// The sides of a wedge are parallel, and so hold nothing up, if the square of the sine is below this.
 const PARALLEL: f64 = 1e-7;
 /// How many of a ball's further supports to look through for one that is opposite.
 const MOST_WEDGED: usize = 8;
@@ -123,12 +122,15 @@ impl Row {
 ///
 /// Taken in turn, each all but undoes the other. The ball would sink into the wedge, and be shot out.
 fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
-    let (normals, velocity) = ([first.normal(), second.normal()], velocities[first.node]);
-    let cosine = normals[0].dot(normals[1]);
-    let [own, other] = [&first, &second]
-        .map(|row| (row.state.aim - row.normal().dot(velocity.linear())) / velocity.0[3]);
-    let determinant = 1.0 - cosine * cosine;
-    let changes = DVec2::new(own - cosine * other, other - cosine * own) / determinant;
+    let (cosine, inverse_mass) = (first.normal().dot(second.normal()), velocities[first.node].0[3]);
+    // Each row's error and its own response, in units of the ball's response.
+    let [(own, own_ease), (other, other_ease)] = [&first, &second].map(|row| {
+        let error = row.state.aim - row.normal().dot(row.relative(velocities));
+        (error / inverse_mass, 1.0 + row.response.along(row.normal()) / inverse_mass)
+    });
+    let determinant = own_ease * other_ease - cosine * cosine;
+    let changes = DVec2::new(other_ease * own - cosine * other, own_ease * other - cosine * own)
+        / determinant;
     let pushes = DVec2::new(first.state.impulse.x, second.state.impulse.x);
     // If either would have to pull, both ease off only until it carries nothing.
     let room = |push: f64, change: f64| if push + change < 0.0 { push / -change } else { 1.0 };
@@ -139,6 +141,15 @@ fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
             row.state.impulse.x = (row.state.impulse.x + change).max(0.0);
         }
     }
+}
+
+/// A car gets its thrust in kicks, and has just had half of this step's. The solver takes that back,
+/// and pulls steadily instead. Returns the velocity that its body starts with, and the pull.
+fn thrust(scene: &Scene, solid: usize) -> (DVec2, DVec2) {
+    let state = &scene.solids[solid].state;
+    let Freedom::Car(car) = state.freedom else { return Default::default() };
+    let pull = rotation(state.angle) * (car.thrust - car.thrust.clamp(-car.rolling, car.rolling));
+    (pull * (-0.5 * scene.clock.dt()), pull)
 }
 
 #[derive(Default)]
@@ -179,6 +190,10 @@ impl Solids {
                     let body = bodies.positions.len();
                     bodies.resize(body + 1);
                     moving.push(body as u32);
+                    let (start, pull) = thrust(scene, solid);
+                    bodies.positions[body].add(start * (0.5 * substep), 0.0);
+                    bodies.velocities[body].add(start, 0.0);
+                    bodies.earlier[body].add(start - pull * substep, 0.0);
                     body
                 });
             }
@@ -196,6 +211,23 @@ impl Solids {
                 .take_while(|other| (other.node, other.frame) == (row.node, row.frame))
                 .position(|other| other.normal().dot(row.normal()) < OPPOSITE);
             self.wedges.extend(opposite.map(|it| [index, index + 1 + it]));
+        }
+        if !self.yielding.is_empty() {
+            self.find_presses(rows);
+        }
+    }
+
+    /// Finds the wedges in which a hinge or car presses a ball against something else.
+    fn find_presses(&mut self, rows: &[Row]) {
+        let yielding = rows.iter().enumerate().filter(|(_, row)| row.response.body.is_some());
+        let presses: FxHashMap<_, _> = yielding.map(|(index, row)| (row.node, index)).collect();
+        for (index, row) in rows.iter().enumerate() {
+            let press = presses.get(&row.node).filter(|&&press| {
+                let other = &rows[press];
+                other.response.body != row.response.body
+                    && other.normal().dot(row.normal()) < OPPOSITE
+            });
+            self.wedges.extend(press.map(|&press| [press, index]));
         }
     }
 
@@ -229,7 +261,8 @@ impl Solids {
                 ((next.to_world(row.state.local) - position) * timing.substep_rate, next.spin)
             });
             let (gap, spring) = (row.state.distance - row.reach, timing.with_solids);
-            let (bias, scale) = if gap > 0.0 {
+            // A gap that is only rounding error counts as none, as only the spring has any damping.
+            let (bias, scale) = if gap > FLUSH * row.radius {
                 (gap * timing.substep_rate, 1.0)
             } else {
                 ((gap * spring.bias_rate).max(-timing.push_speed * row.radius), spring.mass_scale)
@@ -274,12 +307,17 @@ impl Solids {
         let substep_rate = level.substep().recip();
         rows.iter_mut().for_each(|row| row.force = row.state.impulse * substep_rate);
         for (solid, body) in self.yielding.drain() {
-            let (velocity, now) = (bodies.velocities[body], scene.now());
-            scene.accelerate(solid, (velocity.linear(), velocity.0[2]));
-            // A hinge has its last spin for the whole step, so it is set back to end where it should.
-            let turn =
-                bodies.positions[body].0[2] - velocity.0[2] * (0.5 * level.substep() + level.dt());
-            scene.solids.turn(solid, turn, now);
+            let ((start, pull), dt) = (thrust(scene, solid), level.dt());
+            let (position, velocity) = (bodies.positions[body], bodies.velocities[body]);
+            let change = velocity.linear() - start - pull * dt;
+            scene.accelerate(solid, (change, velocity.0[2]));
+            // It has its last velocity for the whole step, so it is set back to end where it should.
+            let lead = 0.5 * level.substep();
+            let shift = position.linear()
+                - velocity.linear() * lead
+                - (start + pull * (0.5 * dt) + change) * dt;
+            let turn = position.0[2] - velocity.0[2] * (lead + dt);
+            scene.solids.displace(solid, (shift, turn), scene.now());
         }
         self.wedges.clear();
         self.poses.clear();
