@@ -84,9 +84,13 @@ impl Contacts {
     /// Notes a load on a ball, and asks for a finer level if it calls for one.
     #[inline]
     pub(super) fn note_load(&mut self, scene: &Scene, ball: usize, load: f64) {
-        let node = &mut self.store[ball];
+        let (node, radius) = (&mut self.store[ball], scene.balls.radius(ball));
+        let (level, plain) = (Level::for_load(load, radius), Level::for_load(scene.weight, radius));
+        // More substeps are for a sagging pile, and a little more load at its edge does not sag it.
+        if level > plain && level.steps() == plain.steps() && load < 2.0 * scene.weight {
+            return;
+        }
         node.load = node.load.max(load);
-        let level = Level::for_load(load, scene.balls.radius(ball));
         if level > node.level {
             self.raises.push((ball as u32, level));
         }
@@ -106,12 +110,11 @@ impl Contacts {
         }
     }
 
-    /// Brings a ball's island up to a level, and leaves the balls that were coarser in `self.island`.
+    /// Brings a ball up to a level, with the coarser balls that are joined to it. It leaves them in `self.island`.
     pub(super) fn raise(&mut self, scene: &Scene, ball: usize, level: Level) {
         let mut island = std::mem::take(&mut self.island);
         self.store.forget_floods();
-        self.store.flood(&scene.budget, ball, &mut island);
-        island.retain(|&member| self.store[member as usize].level < level);
+        self.store.flood_through(&scene.budget, ball, &mut island, |node| node.level < level);
         self.set_level(scene, &island, level);
         self.island = island;
     }

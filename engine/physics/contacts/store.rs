@@ -350,6 +350,17 @@ impl Store {
 
     /// Fills `island` with that of a ball, or with nothing if a flood has reached it already.
     pub fn flood(&mut self, budget: &Budget, ball: usize, island: &mut Vec<u32>) {
+        self.flood_through(budget, ball, island, |_| true);
+    }
+
+    /// The same, going on only through the nodes that pass a test.
+    pub fn flood_through(
+        &mut self,
+        budget: &Budget,
+        ball: usize,
+        island: &mut Vec<u32>,
+        passes: impl Fn(&Node) -> bool,
+    ) {
         let (flood, mut next) = (self.floods, 0);
         island.clear();
         if std::mem::replace(&mut self[ball].flood, flood) != flood {
@@ -360,7 +371,8 @@ impl Store {
             budget.charge(cost::PROBE + count * cost::VISIT);
             for index in 0..count {
                 let other = self[member as usize].edges[index].other;
-                if std::mem::replace(&mut self[other as usize].flood, flood) != flood {
+                let node = &mut self[other as usize];
+                if passes(node) && std::mem::replace(&mut node.flood, flood) != flood {
                     island.push(other);
                 }
             }
