@@ -140,6 +140,7 @@ impl NarrowPhase<'_> {
         let (solid, radius, center) =
             (own.solid as usize, scene.balls.radius(ball), scene.center(ball));
         let placement = own.mobile.then(|| scene.tracked_placement(solid, scene.now()));
+        let response = scene.response(solid, point.point);
         let lift = if touch.excess > 0.0 { 0.0 } else { PUSH_OUT * radius };
         self.contacts.rows.push(Row {
             ball,
@@ -150,7 +151,8 @@ impl NarrowPhase<'_> {
                 &own.shape,
                 placement.map_or(center, |it| it.to_local(center)),
             ),
-            response: scene.response(solid, point.point),
+            response,
+            driven: scene.drive(&response, point) != DVec2::ZERO,
             radius,
             reach: radius - touch.excess,
             floor: (point.nearest.distance + lift).min((1.0 - HARD) * radius),

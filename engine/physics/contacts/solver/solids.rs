@@ -24,6 +24,8 @@ pub(crate) struct Row {
     pub frame: Option<usize>,
     pub surface: Surface,
     pub response: Response,
+    /// The surface has motion that no impulse can take from it.
+    pub driven: bool,
     pub radius: f64,
     /// The distance of the centre at which the spring is slack.
     pub reach: f64,
@@ -217,11 +219,13 @@ impl Solids {
         }
     }
 
-    /// Finds the wedges in which a hinge or car presses a ball against something else.
+    /// Finds the wedges in which a hinge or car presses a ball against something else. A driven
+    /// surface is left out: a wedge that closes by force would shoot the ball out at any speed.
     fn find_presses(&mut self, rows: &[Row]) {
-        let yielding = rows.iter().enumerate().filter(|(_, row)| row.response.body.is_some());
+        let passive = || rows.iter().enumerate().filter(|(_, row)| !row.driven);
+        let yielding = passive().filter(|(_, row)| row.response.body.is_some());
         let presses: FxHashMap<_, _> = yielding.map(|(index, row)| (row.node, index)).collect();
-        for (index, row) in rows.iter().enumerate() {
+        for (index, row) in passive() {
             let press = presses.get(&row.node).filter(|&&press| {
                 let other = &rows[press];
                 other.response.body != row.response.body
@@ -243,11 +247,14 @@ impl Solids {
             row.apply(&mut bodies.velocities, row.state.turned, 0.0);
             let (position, velocity) =
                 (row.relative(&bodies.positions), row.relative(&bodies.velocities));
-            let own = bodies.velocities[row.node].linear();
+            let own = bodies.velocities[row.node]
+                .linear()
+                .clamp_length_max(row.radius * timing.substep_rate);
             let (next, ahead) = (self.pose(row, substep + 1), position + own * timing.substep);
-            // The gap after the coming move accounts for both the curve and the solid's motion. What
-            // the solver adds to a hinge counts only along the normal: near dead centre it is nearly
-            // all across, where the curve would call for more of it without end.
+            // The gap after the coming move accounts for both the curve and the solid's motion. Any
+            // move past a radius, and what the solver adds to a hinge, count only along the normal.
+            // In a closing wedge they are nearly all across it, where the curve would call for more
+            // of them without end.
             let parting = match (next, &row.surface) {
                 (None, Surface::Plane { normal, .. }) => normal.dot(velocity),
                 _ => {
