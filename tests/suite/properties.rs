@@ -10,7 +10,7 @@ use crate::support::{advance, load, options};
 const BOARD: &str = include_str!("../fixtures/random_board.lua");
 const CONTAINER: &str = include_str!("../fixtures/container.lua");
 /// Boards that once failed.
-const KEPT: &[u64] = &[49, 58, 74, 90, 118, 285, 567, 670, 768];
+const KEPT: &[u64] = &[49, 58, 74, 90, 96, 118, 263, 285, 567, 670, 768];
 
 fn seeds() -> impl Iterator<Item = u64> {
     let count = std::env::var("KUGI_BOARDS").map_or(45, |count| count.parse().unwrap());

@@ -195,7 +195,9 @@ impl NarrowPhase<'_> {
         let is_held = touch.loaded && -approach < pair.scale.crowd_speed(radius);
         // A ball that others press on may be driven back within the step, and would bounce for ever.
         let is_pressed = [a, b].iter().any(|&ball| self.scene.balls.status(ball).packed);
-        let may_return = is_pressed && approach < 0.0 && !pair.elastic;
+        let may_return = is_pressed
+            && approach < 0.0
+            && (!pair.elastic || -approach < pair.scale.rest_speed(radius));
         (is_held || may_return || approach.abs() < slow || gap < -depth * radius).then_some(slow)
     }
 

@@ -323,6 +323,10 @@ impl Solids {
             let shift = position.linear()
                 - velocity.linear() * lead
                 - (start + pull * (0.5 * dt) + change) * dt;
+            // A car goes only back along that way. Pushing it out of an overlap could put it in a wall.
+            let way = -change * dt;
+            let shift = way.normalize_or_zero()
+                * shift.dot(way.normalize_or_zero()).clamp(0.0, way.length());
             let turn = position.0[2] - velocity.0[2] * (lead + dt);
             scene.solids.displace(solid, (shift, turn), scene.now());
         }
