@@ -3,7 +3,9 @@
 use kugi_peers::box2d::Box2d;
 use kugi_peers::rapier::Rapier;
 use kugi_peers::scene::{self, Scene};
-use kugi_peers::{Outcome, costs, kugi_level, run_peer};
+use kugi_peers::{Outcome, costs, kugi_level, mechanisms, run_peer};
+
+const ENGINES: [&str; 3] = ["Kugi", "Box2D", "Rapier"];
 
 fn main() {
     let mut args: Vec<_> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
@@ -15,8 +17,16 @@ fn main() {
     if wanted("costs") {
         print_costs(rounds);
     }
-    println!("scene   engine     CPU ms/s or drops/s   energy drift   worst overlap   escapes");
-    for scene in [scene::pegs(), scene::gas(100), scene::pile(), scene::drum(), scene::single()] {
+    println!("scene       engine     CPU ms/s or drops/s   energy drift   worst overlap   escapes");
+    let scenes = [
+        scene::pegs(),
+        scene::gas(100),
+        scene::pile(),
+        scene::drum(),
+        scene::single(),
+        mechanisms::scene(),
+    ];
+    for scene in scenes {
         if wanted(scene.name) {
             compare(&scene, rounds);
         }
@@ -24,7 +34,7 @@ fn main() {
 }
 
 /// Runs the engines by turns. Each keeps its quickest run, and a peer the quicker of its two
-/// settings unless that lets more balls escape.
+/// settings unless that lets more escape.
 fn compare(scene: &Scene, rounds: usize) {
     let mut best: [Option<Outcome>; 3] = Default::default();
     for _ in 0..rounds {
@@ -36,14 +46,14 @@ fn compare(scene: &Scene, rounds: usize) {
             ]);
         }
         for (engine, run) in runs {
-            let merit = |run: &Outcome| (scene.escapes(&run.balls), run.cpu_seconds);
+            let merit = |run: &Outcome| (run.escapes(scene), run.cpu_seconds);
             if best[engine].as_ref().is_none_or(|best| merit(&run) < merit(best)) {
                 best[engine] = Some(run);
             }
         }
     }
     let best = best.map(|run| run.expect("at least one round"));
-    for (engine, run) in ["Kugi", "Box2D", "Rapier"].into_iter().zip(&best) {
+    for (engine, run) in ENGINES.into_iter().zip(&best) {
         let drops = scene.drops.len() as f64;
         let speed = if drops > 0.0 {
             (drops + 1.0) / run.cpu_seconds
@@ -52,15 +62,24 @@ fn compare(scene: &Scene, rounds: usize) {
         };
         let drift =
             scene.energy_drift(&run.balls).map_or("-".into(), |drift| format!("{drift:+.1e}"));
-        let (overlap, escapes) =
-            (100.0 * scene.worst_overlap(&run.balls), scene.escapes(&run.balls));
+        let (overlap, escapes) = (100.0 * scene.worst_overlap(&run.balls), run.escapes(scene));
         println!(
-            "{:<8}{engine:<8}{speed:>22.1}{drift:>15}{overlap:>15.1}%{escapes:>10}",
+            "{:<12}{engine:<8}{speed:>22.1}{drift:>15}{overlap:>15.1}%{escapes:>10}",
             scene.name
         );
     }
+    if let Some(mechanisms) = &scene.mechanisms {
+        for (engine, run) in ENGINES.into_iter().zip(&best) {
+            let gap = 100.0 * mechanisms.worst_separation(&run.blocks);
+            let rate = run.falls as f64 / scene.seconds;
+            println!(
+                "{:<12}{engine:<8}worst hinge gap {gap:.2}% of a link, {rate:.0} balls through a second",
+                scene.name
+            );
+        }
+    }
     let ratio = best[1].cpu_seconds.min(best[2].cpu_seconds) / best[0].cpu_seconds;
-    println!("{:<8}Kugi is {ratio:.2} times as fast as the faster peer\n", scene.name);
+    println!("{:<12}Kugi is {ratio:.2} times as fast as the faster peer\n", scene.name);
 }
 
 fn print_costs(rounds: usize) {

@@ -6,15 +6,65 @@
 use boxdd_sys::ffi::*;
 
 use crate::Peer;
+use crate::mechanisms::{Mechanisms, Pose};
 use crate::scene::{Ball, DRUM_SPIN, PEG_RADIUS, Point, Scene};
+
+/// The collision category that balls pass through.
+const FENCE: u64 = 2;
 
 pub struct Box2d {
     world: b2WorldId,
     balls: Vec<b2BodyId>,
+    blocks: Vec<b2BodyId>,
 }
 
 fn vector([x, y]: Point) -> b2Vec2 {
     b2Vec2 { x: x as f32, y: y as f32 }
+}
+
+fn rotation(angle: f64) -> b2Rot {
+    b2Rot { c: angle.cos() as f32, s: angle.sin() as f32 }
+}
+
+/// Returns the bodies of the blocks.
+fn add_mechanisms(world: b2WorldId, shape: b2ShapeDef, mechanisms: &Mechanisms) -> Vec<b2BodyId> {
+    // SAFETY: see the top of the file.
+    unsafe {
+        let add_box = |body: b2BodyDef, shape: b2ShapeDef, [width, height]: Point| {
+            let body = b2CreateBody(world, &body);
+            b2CreatePolygonShape(body, &shape, &b2MakeBox(width as f32 / 2.0, height as f32 / 2.0));
+            body
+        };
+        let mut fence = shape;
+        fence.filter.categoryBits = FENCE;
+        for &[at, size] in &mechanisms.fences {
+            add_box(b2BodyDef { position: vector(at), ..b2DefaultBodyDef() }, fence, size);
+        }
+        let blocks = mechanisms.blocks.iter().map(|block| {
+            let mut body = b2DefaultBodyDef();
+            body.type_ = b2BodyType_b2_dynamicBody;
+            (body.position, body.rotation) = (vector(block.pose.at), rotation(block.pose.angle));
+            add_box(body, b2ShapeDef { density: block.density() as f32, ..shape }, block.size)
+        });
+        let blocks: Vec<_> = blocks.collect();
+
+        // Not the body with the sides, or what is hinged to it would pass through them.
+        let board = b2CreateBody(world, &b2DefaultBodyDef());
+        for hinge in &mechanisms.hinges {
+            let end = |block: usize| (blocks[block], mechanisms.blocks[block].pose.local(hinge.at));
+            let ((a, on_a), (b, on_b)) =
+                (hinge.to.map_or((board, hinge.at), end), end(hinge.block));
+            let mut joint = b2DefaultRevoluteJointDef();
+            (joint.base.bodyIdA, joint.base.localFrameA.p) = (a, vector(on_a));
+            (joint.base.bodyIdB, joint.base.localFrameB.p) = (b, vector(on_b));
+            if let Some(stop) = hinge.stop {
+                let stop = stop.to_radians() as f32;
+                (joint.enableLimit, joint.lowerAngle, joint.upperAngle) = (true, -stop, stop);
+            }
+            b2CreateRevoluteJoint(world, &joint);
+        }
+        blocks
+    }
 }
 
 impl Peer for Box2d {
@@ -58,9 +108,15 @@ impl Peer for Box2d {
                 drum.position = vector([scene.width / 2.0, scene.height / 2.0]);
                 add_segments(b2CreateBody(world, &drum), &scene.drum);
             }
+            let blocks = scene
+                .mechanisms
+                .as_ref()
+                .map_or(Vec::new(), |mechanisms| add_mechanisms(world, shape, mechanisms));
+            shape.filter.maskBits &= !FENCE;
             let balls = scene.balls.iter().enumerate().map(|(index, ball)| {
                 let mut body = b2DefaultBodyDef();
-                (body.type_, body.userData) = (b2BodyType_b2_dynamicBody, index as *mut _);
+                // Counted from 1, since every other body has 0.
+                (body.type_, body.userData) = (b2BodyType_b2_dynamicBody, (index + 1) as *mut _);
                 (body.position, body.linearVelocity) =
                     (vector([ball.x, ball.y]), vector([ball.vx, ball.vy]));
                 let body = b2CreateBody(world, &body);
@@ -73,7 +129,7 @@ impl Peer for Box2d {
             });
             let balls = balls.collect();
             b2World_RebuildStaticTree(world);
-            Self { world, balls }
+            Self { world, balls, blocks }
         }
     }
 
@@ -88,6 +144,18 @@ impl Peer for Box2d {
             (b2Body_GetPosition(self.balls[index]), b2Body_GetLinearVelocity(self.balls[index]))
         };
         Ball { x: at.x.into(), y: at.y.into(), vx: velocity.x.into(), vy: velocity.y.into() }
+    }
+
+    fn blocks(&self) -> Vec<Pose> {
+        let pose = |&body: &b2BodyId| {
+            // SAFETY: see the top of the file.
+            let place = unsafe { b2Body_GetTransform(body) };
+            Pose {
+                at: [place.p.x.into(), place.p.y.into()],
+                angle: place.q.s.atan2(place.q.c).into(),
+            }
+        };
+        self.blocks.iter().map(pose).collect()
     }
 
     fn put(&mut self, index: usize, x: f64, y: f64) {
@@ -107,7 +175,7 @@ impl Peer for Box2d {
             found.extend(
                 moves
                     .filter(|event| event.transform.p.y < y as f32)
-                    .map(|event| event.userData as usize),
+                    .filter_map(|event| (event.userData as usize).checked_sub(1)),
             );
         }
     }

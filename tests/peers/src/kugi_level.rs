@@ -2,6 +2,7 @@
 
 use kugi::{Machine, Options};
 
+use crate::mechanisms::{Block, Hinge, Mechanisms, Pose, rain_listener};
 use crate::scene::{Ball, DRUM_SPIN, PEG_RADIUS, Scene};
 use crate::{Outcome, cpu_seconds};
 
@@ -18,8 +19,9 @@ pub fn level(scene: &Scene) -> String {
             .iter()
             .map(|[x, y]| format!("kugi.peg {{ x = {x}, y = {y}, radius = {PEG_RADIUS} }}")),
     );
+    let ignores = if scene.mechanisms.is_some() { ", ignores = { 'fence' }" } else { "" };
     let ball = |Ball { x, y, vx, vy }: &Ball| {
-        format!("kugi.ball {{ x = {x}, y = {y}, vx = {vx}, vy = {vy} }}")
+        format!("kugi.ball {{ x = {x}, y = {y}, vx = {vx}, vy = {vy}{ignores} }}")
     };
     lines.extend(scene.balls.iter().map(ball));
     if !scene.drum.is_empty() {
@@ -32,7 +34,10 @@ pub fn level(scene: &Scene) -> String {
         };
         lines.extend(scene.drum.iter().map(wall));
     }
-    if !scene.drops.is_empty() {
+    if let Some(mechanisms) = &scene.mechanisms {
+        lines.extend(mechanism_lines(mechanisms));
+        lines.push(rain_listener());
+    } else if !scene.drops.is_empty() {
         let drops: Vec<_> = scene.drops.iter().map(f64::to_string).collect();
         lines.push(format!(
             "local drops, made = {{ {} }}, 0
@@ -50,6 +55,29 @@ pub fn level(scene: &Scene) -> String {
     lines.join("\n")
 }
 
+/// Each block is named by its index, since only named parts are in a report.
+fn mechanism_lines(Mechanisms { fences, blocks, hinges }: &Mechanisms) -> Vec<String> {
+    let mut lines = vec!["local blocks = {}".to_owned()];
+    lines.extend(fences.iter().map(|[[x, y], [width, height]]| {
+        format!(
+            "kugi.box {{ x = {x}, y = {y}, width = {width}, height = {height}, group = 'fence' }}"
+        )
+    }));
+    for (index, Block { pose, size: [width, height], mass }) in blocks.iter().enumerate() {
+        let ([x, y], angle) = (pose.at, pose.angle.to_degrees());
+        lines.push(format!(
+            "blocks[{index}] = kugi.box {{ name = '{index}', x = {x}, y = {y}, angle = {angle}, \
+             width = {width}, height = {height}, mass = {mass} }}"
+        ));
+    }
+    for Hinge { block, to, at: [x, y], stop } in hinges {
+        let to = to.map_or(String::new(), |to| format!(", to = blocks[{to}]"));
+        let stops = stop.map_or(String::new(), |stop| format!(", min = -{stop}, max = {stop}"));
+        lines.push(format!("kugi.hinge {{ part = blocks[{block}]{to}, x = {x}, y = {y}{stops} }}"));
+    }
+    lines
+}
+
 pub fn load(level: &str) -> Machine {
     Machine::from_source("scene.lua", level, &Options::default()).expect("the level loads")
 }
@@ -58,10 +86,18 @@ pub fn run(scene: &Scene) -> Outcome {
     let mut machine = load(&level(scene));
     let cpu_seconds = cpu_seconds(|| machine.run(scene.seconds).expect("the level runs"));
     assert!(scene.drops.is_empty() || machine.stopped(), "a ball got stuck");
-    let balls = machine.report().expect("the level reports").balls;
+    let report = machine.report().expect("the level reports");
+    let mut blocks = vec![None; scene.mechanisms.as_ref().map_or(0, |all| all.blocks.len())];
+    for part in &report.parts {
+        let index: usize = part.name.parse().expect("only blocks have names");
+        blocks[index] = Some(Pose { at: [part.x, part.y], angle: part.angle.to_radians() });
+    }
     Outcome {
         cpu_seconds,
-        balls: balls
+        blocks,
+        falls: report.counts.lost as usize,
+        balls: report
+            .balls
             .iter()
             .map(|ball| Ball { x: ball.x, y: ball.y, vx: ball.vx, vy: ball.vy })
             .collect(),

@@ -3,15 +3,61 @@
 use rapier2d::prelude::*;
 
 use crate::Peer;
+use crate::mechanisms::{self, Mechanisms};
 use crate::scene::{self, Ball, DRUM_SPIN, PEG_RADIUS, Scene};
+
+/// The collision group that balls pass through.
+const FENCE: Group = Group::GROUP_2;
 
 pub struct Rapier {
     world: PhysicsWorld,
     balls: Vec<RigidBodyHandle>,
+    blocks: Vec<RigidBodyHandle>,
 }
 
 fn vector([x, y]: scene::Point) -> Vector {
     Vector::new(x as f32, y as f32)
+}
+
+/// Returns the bodies of the blocks.
+fn add_mechanisms(
+    world: &mut PhysicsWorld,
+    made_of: impl Fn(ColliderBuilder) -> ColliderBuilder,
+    mechanisms: &Mechanisms,
+) -> Vec<RigidBodyHandle> {
+    let rectangle = |[width, height]: scene::Point| {
+        made_of(ColliderBuilder::cuboid(width as f32 / 2.0, height as f32 / 2.0))
+    };
+    for &[at, size] in &mechanisms.fences {
+        let groups = InteractionGroups::all().with_memberships(FENCE);
+        world.insert_collider(
+            rectangle(size).translation(vector(at)).collision_groups(groups),
+            None,
+        );
+    }
+    let blocks = mechanisms.blocks.iter().map(|block| {
+        let body = RigidBodyBuilder::dynamic()
+            .translation(vector(block.pose.at))
+            .rotation(block.pose.angle as f32)
+            .can_sleep(false);
+        world.insert(body, rectangle(block.size).density(block.density() as f32)).0
+    });
+    let blocks: Vec<_> = blocks.collect();
+
+    let board = world.insert_body(RigidBodyBuilder::fixed());
+    for hinge in &mechanisms.hinges {
+        let end = |block: usize| (blocks[block], mechanisms.blocks[block].pose.local(hinge.at));
+        let ((a, on_a), (b, on_b)) = (hinge.to.map_or((board, hinge.at), end), end(hinge.block));
+        let mut joint = RevoluteJointBuilder::new()
+            .local_anchor1(vector(on_a))
+            .local_anchor2(vector(on_b))
+            .contacts_enabled(false);
+        if let Some(stop) = hinge.stop {
+            joint = joint.limits([-stop, stop].map(|stop| stop.to_radians() as f32));
+        }
+        world.insert_impulse_joint(a, b, joint);
+    }
+    blocks
 }
 
 impl Peer for Rapier {
@@ -45,6 +91,11 @@ impl Peer for Rapier {
                 world.insert_collider(segment(side), Some(drum));
             }
         }
+        let blocks = scene
+            .mechanisms
+            .as_ref()
+            .map_or(Vec::new(), |mechanisms| add_mechanisms(&mut world, made_of, mechanisms));
+        let groups = InteractionGroups::all().with_filter(!FENCE);
         let add = |ball: &Ball| {
             let body = RigidBodyBuilder::dynamic()
                 .translation(vector([ball.x, ball.y]))
@@ -52,12 +103,12 @@ impl Peer for Rapier {
             world
                 .insert(
                     body.can_sleep(scene.comes_to_rest()),
-                    made_of(ColliderBuilder::ball(scene.radius as f32)),
+                    made_of(ColliderBuilder::ball(scene.radius as f32)).collision_groups(groups),
                 )
                 .0
         };
         let balls = scene.balls.iter().map(add).collect();
-        Self { world, balls }
+        Self { world, balls, blocks }
     }
 
     fn step(&mut self, dt: f32) {
@@ -69,6 +120,15 @@ impl Peer for Rapier {
         let body = &self.world.bodies[self.balls[index]];
         let (at, velocity) = (body.translation(), body.linvel());
         Ball { x: at.x.into(), y: at.y.into(), vx: velocity.x.into(), vy: velocity.y.into() }
+    }
+
+    fn blocks(&self) -> Vec<mechanisms::Pose> {
+        let pose = |&block: &RigidBodyHandle| {
+            let body = &self.world.bodies[block];
+            let (at, angle) = (body.translation(), body.rotation().angle());
+            mechanisms::Pose { at: [at.x.into(), at.y.into()], angle: angle.into() }
+        };
+        self.blocks.iter().map(pose).collect()
     }
 
     fn put(&mut self, index: usize, x: f64, y: f64) {

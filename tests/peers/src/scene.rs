@@ -5,6 +5,8 @@ use std::f64::consts::TAU;
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use crate::mechanisms::Mechanisms;
+
 pub const PEG_RADIUS: f64 = 0.15;
 /// Radians a second.
 pub const DRUM_SPIN: f64 = 0.5;
@@ -38,6 +40,7 @@ pub struct Scene {
     pub drum: Vec<[Point; 2]>,
     /// Where each ball after the first is dropped. The run ends when they are used up.
     pub drops: Vec<f64>,
+    pub mechanisms: Option<Mechanisms>,
 }
 
 fn random_shares() -> impl FnMut() -> f64 {
