@@ -121,6 +121,7 @@ end
 ---@param options kugi.ChainFields
 ---@return kugi.Chain
 local function chain(options)
+  ---@type any, any
   local given, color = options, nil
   if type(options) == "table" then
     given = {}

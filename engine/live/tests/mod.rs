@@ -2,6 +2,7 @@
 
 mod carry;
 mod corpus;
+mod mechanisms;
 mod recording;
 mod saving;
 mod thread;
