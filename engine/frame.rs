@@ -133,6 +133,26 @@ pub(crate) enum Shape {
     Emitter {
         width: f32,
     },
+    /// A hinge.
+    Pin {
+        radius: f32,
+        sprung: bool,
+    },
+    /// A slider, along x. Its part is `at` some place between the two ends.
+    Rail {
+        from: f32,
+        to: f32,
+        at: f32,
+        thickness: f32,
+        sprung: bool,
+    },
+    /// A rod along +x; a spring if it has `coils`; or a slack rope, whose middle is off by `sag`.
+    Link {
+        length: f32,
+        thickness: f32,
+        coils: u32,
+        sag: Vec2,
+    },
 }
 
 /// How a part's surface looks.

@@ -176,7 +176,7 @@ impl Physics {
         }
         if let Some(progress) = &mut self.solids[car].car {
             (progress.plan, progress.feeler) = first;
-            self.queue.add_car(car, progress.plan.time);
+            self.queue.add_solid(car, progress.plan.time);
         }
     }
 

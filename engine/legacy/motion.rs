@@ -195,7 +195,7 @@ impl Physics {
             Freedom::Car(car) => {
                 Give { body: Some(body), inverse_mass: car.mass.recip(), ..Give::default() }
             }
-            Freedom::Fixed => Give::default(),
+            Freedom::Fixed | Freedom::Body(_) => Give::default(),
         }
     }
 

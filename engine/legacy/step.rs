@@ -194,7 +194,7 @@ impl Physics {
             self.clock.placements.set(0);
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
-                Owner::Car(car) => (self.play_car_event(car, time), None),
+                Owner::Solid(car) => (self.play_car_event(car, time), None),
             };
             self.clock.work += 1 + self.clock.placements.get() / 2;
             if self.clock.work > EVENT_LIMIT {

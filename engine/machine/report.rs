@@ -56,7 +56,7 @@ pub struct BallReport {
     pub asleep: bool,
 }
 
-/// One part in a [`Report`]. Its pose and motion are on the board, not relative to a parent.
+/// One part or joint in a [`Report`]. Its pose and motion are on the board, not relative to a parent.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the Lua reference describes them")]
@@ -104,7 +104,7 @@ impl Machine {
         });
         let parts = world.parts().filter_map(|(slot, part)| {
             let (name, placement) =
-                (part.identity.name.as_deref()?.into(), world.physics.placement(slot));
+                (part.identity.name.as_deref()?.into(), world.motion_of(slot));
             let ([x, y], [vx, vy]) = (placement.position.into(), placement.velocity.into());
             let (kind, hits) = (part.kind.to_string(), world.physics.hits(slot));
             Some(PartReport {

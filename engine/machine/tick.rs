@@ -48,6 +48,9 @@ impl Machine {
         }
         self.world_mut().keep_hold();
         self.scripted(Self::lose_balls);
+        if self.world_mut().remove_lost_bodies() {
+            self.script.see_off_departed();
+        }
         if self.setup.shown {
             self.world_mut().age_effects();
         }
@@ -77,7 +80,7 @@ impl Machine {
         }
     }
 
-    /// Scores and shows a hit by a ball, or else by a car.
+    /// Scores and shows a hit by a ball, or else by a car or body.
     #[inline]
     fn strike(&self, solid: usize, ball: Option<usize>, impact: &Impact) {
         let mut world = self.world_mut();
@@ -128,7 +131,7 @@ impl Machine {
         for ball in lost {
             // The callback for one ball may have removed or rescued the next.
             let world = self.world();
-            if world.ball(ball).is_some() && world.board.loses(&world.physics.ball(ball)) {
+            if world.ball(ball).is_some() && world.is_off_board(ball) {
                 drop(world);
                 self.world_mut().credit(Some(ball));
                 self.script.lose(ball, || self.world_mut().remove_ball(ball, Fate::Lost));

@@ -157,7 +157,7 @@ fn keep_confirmed(suspects: &mut Vec<Suspect>, machine: &mut Machine) {
         let mut world = machine.world_mut();
         let mut draft = world.draft_ball(suspect.lines[0].clone());
         (draft.state.position, draft.state.radius) = (suspect.wedge.place, suspect.radius);
-        if world.physics.has_room(suspect.wedge.place, suspect.radius)
+        if world.physics.has_room(suspect.wedge.place, suspect.radius, None)
             && let Ok(slot) = world.add_ball(draft)
         {
             trials.extend(world.ball(slot).map(|ball| (index, (slot, ball.identity.id))));

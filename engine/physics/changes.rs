@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 
+use super::bodies::{Mode, Response};
 use super::clock::Phase;
-use super::{BallState, Limit, Physics, Role, SolidState, thresholds};
+use super::{BallState, BallTraits, Host, JointState, Limit, Physics, Role, SolidState, thresholds};
 
 /// The most balls that may overlap one ball.
 const OVERLAP_LIMIT: usize = 1000;
@@ -11,6 +12,11 @@ const OVERLAP_LIMIT: usize = 1000;
 impl Physics {
     pub fn set_max_speed(&mut self, speed: f64) {
         self.scene.max_speed = speed;
+    }
+
+    /// Sets the restitution and friction between two parts that have none of their own.
+    pub fn set_usual_material(&mut self, restitution: f64, friction: f64) {
+        (self.scene.usual.restitution, self.scene.usual.friction) = (restitution, friction);
     }
 
     /// Sets what picks the side to which a ball falls from a point of balance.
@@ -40,6 +46,10 @@ impl Physics {
                 self.contacts.note_changed(&mut self.scene, ball);
                 self.events().restart(ball);
             }
+        }
+        if self.scene.solids.has_bodies() {
+            self.scene.budget.add_effort(self.scene.solids.all().len());
+            (0..self.scene.solids.all().len()).for_each(|solid| self.events().unsettle(solid));
         }
         Ok(())
     }
@@ -79,16 +89,61 @@ impl Physics {
             return Err(Limit::Overlap);
         }
         let ball = self.scene.balls.add(state, self.scene.gravity, self.scene.now());
-        self.broadphase.add_ball(ball);
-        self.contacts.add_ball(ball);
-        self.schedule.add_ball(ball);
-        self.events().place_ball(ball, state.position);
+        self.enter_play(ball, state.position);
         let is_between_steps = self.scene.clock.phase() == Phase::BetweenSteps;
         if is_between_steps && state.drag == 0.0 && self.query().is_alone(ball) {
             // The solver need not look at it, which spares it a million bodies for a million new balls.
             self.contacts.release(&mut self.scene, ball);
         }
         Ok(ball)
+    }
+
+    fn enter_play(&mut self, ball: usize, position: DVec2) {
+        self.broadphase.add_ball(ball);
+        self.contacts.add_ball(ball);
+        self.schedule.add_ball(ball);
+        self.events().place_ball(ball, position);
+    }
+
+    fn leave_play(&mut self, ball: usize) {
+        self.contacts.remove_ball(&mut self.scene, ball);
+        self.broadphase.remove_ball(&self.scene.budget, ball);
+        self.schedule.remove_ball(ball);
+    }
+
+    pub fn set_ball_traits(&mut self, ball: usize, traits: BallTraits) -> Result<(), Limit> {
+        let (old, state) = (self.ball_traits(ball), self.ball(ball));
+        if traits == old {
+            return Ok(());
+        }
+        let (gravity, parked) = (self.scene.gravity_with(&traits), traits.parked);
+        thresholds::check_gravity(gravity.length(), state.radius)?;
+        if old.parked && !parked && self.exceeds_overlap_limit(&state) {
+            return Err(Limit::Overlap);
+        }
+        let regrouped = traits.groups != old.groups;
+        self.scene.has_groups |= regrouped;
+        self.scene.balls.set_traits(ball, traits);
+        match (old.parked, parked) {
+            (true, true) => {}
+            (false, true) => {
+                self.leave_play(ball);
+                self.scene.balls.park(ball, &state);
+                self.events().place_riders(ball);
+            }
+            (true, false) => {
+                self.scene.balls.launch(ball, &state, gravity, self.scene.now());
+                self.enter_play(ball, state.position);
+            }
+            (false, false) => {
+                self.contacts.note_changed(&mut self.scene, ball);
+                if regrouped {
+                    self.events().refilter(ball);
+                }
+                self.events().restart(ball);
+            }
+        }
+        Ok(())
     }
 
     /// A new position places the ball without striking or crossing anything.
@@ -98,12 +153,17 @@ impl Physics {
             return Ok(());
         }
         self.scene.check_ball(ball, state)?;
+        if self.scene.balls.mode(ball) == Mode::Parked {
+            self.scene.balls.park(ball, state);
+            self.events().place_riders(ball);
+            return Ok(());
+        }
         let placed = state.position != old.position || state.radius != old.radius;
         if placed && self.exceeds_overlap_limit(state) {
             return Err(Limit::Overlap);
         }
         self.contacts.wake(&mut self.scene, ball);
-        self.scene.balls.write(ball, state, self.scene.gravity, self.scene.now());
+        self.scene.balls.write(ball, state, self.scene.gravity_on(ball), self.scene.now());
         self.contacts.note_push(&self.scene, ball, state.velocity - old.velocity);
         if (state.radius, state.mass, state.friction) != (old.radius, old.mass, old.friction) {
             self.contacts.note_changed(&mut self.scene, ball);
@@ -119,18 +179,27 @@ impl Physics {
         Ok(())
     }
 
-    /// Whatever rides on the ball must have been removed or given another host.
+    /// Whatever rides on the ball must have been removed or given another host, and so must its joints.
     pub fn remove_ball(&mut self, ball: usize) {
-        self.contacts.remove_ball(&mut self.scene, ball);
-        self.broadphase.remove_ball(&self.scene.budget, ball);
-        self.schedule.remove_ball(ball);
+        if self.scene.balls.is_live(ball) {
+            self.leave_play(ball);
+        }
         self.scene.balls.remove(ball);
     }
 
     /// Takes a ball's present touches as reported, as for one that a reload has carried over.
     pub fn assume_touches(&mut self, ball: usize) {
         self.scene.update_scale();
-        self.contacts.assume_touches(&mut self.scene, &self.broadphase, ball);
+        if self.scene.balls.is_live(ball) {
+            self.contacts.assume_touches(&mut self.scene, &self.broadphase, ball);
+        }
+    }
+
+    /// The same for a body.
+    pub fn assume_part_touches(&mut self, solid: usize) {
+        if let Some(body) = self.scene.solids.body_of(solid) {
+            self.contacts.assume_part_touches(&mut self.scene, body);
+        }
     }
 
     fn exceeds_overlap_limit(&self, state: &BallState) -> bool {
@@ -140,22 +209,73 @@ impl Physics {
     }
 
     pub fn add_solid(&mut self, state: SolidState) -> usize {
+        self.scene.has_groups |= state.groups.is_some();
         let solid = self.scene.solids.add(state, self.scene.now());
-        self.events().rebuild(solid);
+        self.events().rebuild(solid, false);
         solid
     }
 
     /// A new pose places the solid without striking anything.
     pub fn set_solid(&mut self, solid: usize, state: SolidState) {
-        if state != self.solid(solid) {
-            self.events().note_write(solid);
-            self.scene.solids.write(solid, state, self.scene.now());
-            self.events().rebuild(solid);
+        let old = self.solid(solid);
+        if state == old {
+            return;
+        }
+        let regrouped = state.groups != old.groups;
+        self.scene.has_groups |= regrouped;
+        self.events().unsettle(solid);
+        let keeps_shape = self.scene.rigid(solid).is_some()
+            && state == SolidState { velocity: state.velocity, spin: state.spin, ..old };
+        if keeps_shape {
+            return self.scene.solids.write(solid, state, self.scene.now());
+        }
+        self.events().note_write(solid);
+        self.scene.solids.write(solid, state, self.scene.now());
+        self.events().rebuild(solid, regrouped);
+    }
+
+    /// Gives the body that a solid is part of an impulse at a point, or else at its centre of mass.
+    pub fn push_body(&mut self, solid: usize, impulse: DVec2, point: Option<DVec2>) {
+        self.events().settle_bodies();
+        self.events().push_body(solid, |response| response.to(impulse), point);
+    }
+
+    /// The same, with the impulse that gives the point about this velocity.
+    pub fn pull_body(&mut self, solid: usize, velocity: DVec2, point: DVec2) {
+        self.events().settle_bodies();
+        let lack = velocity - self.placement(solid).velocity_at(point);
+        let ease = |it: &Response| it.along(DVec2::X) + it.along(DVec2::Y);
+        self.events().push_body(solid, |it| it.to(lack / ease(it).max(f64::MIN_POSITIVE)), Some(point));
+    }
+
+    /// Sets or removes the joint that has a solid's slot.
+    pub fn set_joint(&mut self, slot: usize, state: Option<JointState>) {
+        let old = self.scene.joints.get(slot).copied();
+        if state == old {
+            return;
+        }
+        let hosts = |it: Option<JointState>| it.filter(|it| it.enabled).map(|it| it.anchors.map(|it| it.host));
+        self.events().stir_joint(slot);
+        let work = self.scene.joints.set(slot, state);
+        self.scene.budget.add_effort(4 + work / 16);
+        self.events().stir_joint(slot);
+        if hosts(old) != hosts(state) {
+            self.contacts.forget_joint(slot);
+            for host in [hosts(old), hosts(state)].into_iter().flatten().flatten().flatten() {
+                match host {
+                    Host::Ball(ball) => self.events().refilter(ball),
+                    Host::Solid(solid) if let Some(body) = self.body_of(solid) => {
+                        self.contacts.disturb_body(&mut self.scene, body, true);
+                    }
+                    Host::Solid(_) => {}
+                }
+            }
         }
     }
 
     /// Whatever rides on the solid must have been removed or given another host.
     pub fn remove_solid(&mut self, solid: usize) {
+        self.set_joint(solid, None);
         self.set_solid(solid, SolidState { role: Role::Off, ..SolidState::default() });
         self.stop_driving(solid);
         self.scene.solids.release(solid);
@@ -174,14 +294,15 @@ impl Physics {
     /// meets. `start` is where it already is, and only keeps rounding error from building up.
     pub fn drive(&mut self, solid: usize, start: (DVec2, Option<f64>), shift: DVec2, turn: f64) {
         self.scene.solids.drive(solid, start, (shift, turn), self.scene.now());
-        if !self.is_mobile(solid) {
-            self.events().rebuild(solid);
+        let own = &self.scene.solids[solid];
+        if !own.mobile || (own.welded && own.yields_to != Some(solid as u32)) {
+            self.events().rebuild(solid, false);
         }
     }
 
     pub fn stop_driving(&mut self, solid: usize) {
         if self.scene.solids.stop_driving(solid, self.scene.now()) {
-            self.events().rebuild(solid);
+            self.events().rebuild(solid, false);
         }
     }
 }

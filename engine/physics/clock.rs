@@ -66,6 +66,12 @@ impl Clock {
         self.phase
     }
 
+    /// The coarsest level that a step can have.
+    #[inline]
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
     /// The scale of the smallest ball in flight, for what belongs to no island.
     #[inline]
     pub fn scale(&self) -> &Scale {

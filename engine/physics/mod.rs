@@ -29,17 +29,20 @@ pub(crate) use broadphase::grid;
 use contacts::Contacts;
 pub(crate) use events::queue;
 use events::{Events, Schedule};
+pub(crate) use geometry::mass::Mass;
 pub(crate) use geometry::outline::Outline;
-pub(crate) use geometry::placement::Placement;
+pub(crate) use geometry::placement::{Placement, rotation};
 pub(crate) use geometry::shape::unrotate;
 pub(crate) use query::Wedge;
 pub(crate) use state::{
-    BallState, Car, Event, Freedom, Host, Impact, Limit, Orbit, Role, SolidState,
+    Anchor, BallState, BallTraits, Body, Car, Event, Freedom, Groups, Host, Impact, JointKind, JointReading, JointState, Limit, Orbit, Role, SolidState,
 };
 
 pub(crate) const TICKS_PER_SECOND: f64 = 120.0;
 /// The fastest a ball may go, in its own radii per second.
 pub(crate) const SPEED_LIMIT: f64 = 1e7;
+/// The fastest a part may turn, in degrees a second. Finding a hit takes time for every turn.
+pub(crate) const TURNING_LIMIT: f64 = 1e6;
 /// The most steps in a tick.
 const STEP_LIMIT: u32 = 64;
 
@@ -51,9 +54,11 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    /// An empty space. `usual_radius` only sizes the grids.
+    /// An empty space. `usual_radius` sizes the grids, and the tolerances of thin bodies.
     pub fn new(extent: DVec2, usual_radius: f64, max_speed: f64) -> Self {
-        Self::with(Broadphase::new(extent, usual_radius), max_speed)
+        let mut this = Self::with(Broadphase::new(extent, usual_radius), max_speed);
+        this.scene.usual.radius = usual_radius;
+        this
     }
 
     fn with(broadphase: Broadphase, max_speed: f64) -> Self {

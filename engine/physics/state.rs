@@ -1,6 +1,7 @@
 //! The plain values that callers give to the physics, and get from it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -20,8 +21,44 @@ pub(crate) struct BallState {
     pub drag: f64,
 }
 
+/// What few balls have.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BallTraits {
+    pub gravity_scale: f64,
+    pub acceleration: DVec2,
+    /// Rolling resistance.
+    pub rolling: f64,
+    pub groups: Option<Arc<Groups>>,
+    /// It keeps its state, but neither moves nor meets anything.
+    pub parked: bool,
+}
+
+impl Default for BallTraits {
+    fn default() -> Self {
+        let acceleration = DVec2::ZERO;
+        Self { gravity_scale: 1.0, acceleration, rolling: 0.0, groups: None, parked: false }
+    }
+}
+
+/// The group that a thing is in, and those that it passes through.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Groups {
+    pub own: Option<Arc<str>>,
+    pub ignores: Option<Arc<[Arc<str>]>>,
+}
+
+impl Groups {
+    /// Either side's wish is enough.
+    pub fn pass(a: Option<&Self>, b: Option<&Self>) -> bool {
+        let ignores = |a: &Self, b: &Self| {
+            a.ignores.as_ref().zip(b.own.as_ref()).is_some_and(|(list, name)| list.contains(name))
+        };
+        a.zip(b).is_some_and(|(a, b)| ignores(a, b) || ignores(b, a))
+    }
+}
+
 /// What a solid's position and angle are relative to. A ball lends only its position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Host {
     Ball(usize),
     Solid(usize),
@@ -45,6 +82,93 @@ pub(crate) enum Freedom {
         damping: f64,
     },
     Car(Car),
+    /// With a host, it only adds its mass to the body that it is part of.
+    Body(Body),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Body {
+    pub mass: f64,
+    /// About its own centre of mass. `None` leaves it to the outline.
+    pub inertia: Option<f64>,
+    pub drag: f64,
+    pub gravity_scale: f64,
+}
+
+/// A point on a ball or solid, or with no host on the board.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Anchor {
+    pub host: Option<Host>,
+    pub offset: DVec2,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum JointKind {
+    #[default]
+    Hinge,
+    /// The axis is in the second anchor's frame.
+    Slider {
+        axis: DVec2,
+    },
+    Link {
+        length: f64,
+        rope: bool,
+    },
+}
+
+/// Each joint has one *value*: a hinge's angle, a slider's offset or a link's stretch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct JointState {
+    pub kind: JointKind,
+    pub anchors: [Anchor; 2],
+    /// The first host's angle less the second's, when it is not turned.
+    pub angle: f64,
+    /// The least and the most value.
+    pub stops: [f64; 2],
+    /// The rate at which it drives its value, and the most force or torque that it has for that.
+    pub motor: Option<f64>,
+    pub strength: Option<f64>,
+    /// In hertz, with its damping ratio.
+    pub spring: Option<f64>,
+    pub damping: f64,
+    pub enabled: bool,
+}
+
+impl Default for JointState {
+    fn default() -> Self {
+        let (kind, anchors, angle, motor, strength, spring, damping) = Default::default();
+        let stops = [f64::NEG_INFINITY, f64::INFINITY];
+        Self { kind, anchors, angle, stops, motor, strength, spring, damping, enabled: true }
+    }
+}
+
+impl JointState {
+    /// A rope is a link with a stop at its full length.
+    pub fn bounds(&self) -> [f64; 2] {
+        match (self.kind, self.spring) {
+            (JointKind::Link { rope: true, .. }, None) => [f64::NEG_INFINITY, 0.0],
+            _ => self.stops,
+        }
+    }
+
+    /// A value that is too small to see, given the size of what it joins.
+    pub fn slop(&self, size: f64) -> f64 {
+        if self.kind == JointKind::Hinge { 0.05 } else { 0.005 * size }
+    }
+}
+
+/// How a joint stands at one instant.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct JointReading {
+    pub anchors: [DVec2; 2],
+    /// The direction in which a slider's or link's value grows.
+    pub axis: DVec2,
+    /// How far its first host has turned against its second.
+    pub turn: f64,
+    pub value: f64,
+    pub rate: f64,
+    /// The fastest that it or a host turns, in radians a second.
+    pub swing: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,12 +196,13 @@ pub(crate) struct SolidState {
     pub outline: Outline,
     pub position: DVec2,
     pub angle: f64,
-    /// A car's. Other solids move by being driven.
+    /// A car's, or that of a body's centre of mass. Other solids move by being driven.
     pub velocity: DVec2,
     pub spin: f64,
     pub freedom: Freedom,
     pub host: Option<Host>,
     pub orbit: Option<Orbit>,
+    pub groups: Option<Arc<Groups>>,
 }
 
 /// Its outline is a rectangle, and its angle a multiple of 90 degrees.
@@ -105,7 +230,7 @@ pub(crate) enum Event {
         b: usize,
         impact: Impact,
     },
-    /// The normal points at the car.
+    /// The normal points at `car`, which is a car or a part of a body.
     Crash {
         solid: usize,
         car: usize,

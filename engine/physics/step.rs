@@ -6,6 +6,9 @@ use super::{Event, Limit, Physics, TICKS_PER_SECOND};
 impl Physics {
     /// Runs to the next event that is to be reported, or with `None` to the end of the tick.
     pub fn advance(&mut self) -> Result<Option<Event>, Limit> {
+        if self.scene.solids.has_unsettled() {
+            self.events().settle_bodies();
+        }
         if self.schedule.has_writes() {
             self.events().settle_writes();
         }
@@ -35,6 +38,7 @@ impl Physics {
         self.events().ease_tangles();
 
         let finest = self.events().find_due().max(self.events().level_for_cars());
+        let finest = self.contacts.choose_level(&self.scene, finest);
         self.scene.clock.begin_step(finest);
         self.events().start_cars();
         self.scene.track_mobile_solids();
@@ -48,6 +52,7 @@ impl Physics {
         let was_last = self.scene.clock.finish_step();
         self.schedule.close();
         self.contacts.finish_step(&mut self.scene);
+        self.contacts.finish_bodies(&mut self.scene);
         self.scene.solids.damp_hinges(self.scene.clock.dt(), self.scene.now());
         self.events().finish_cars();
         was_last
@@ -75,7 +80,7 @@ impl Physics {
     /// tick, so looking would only cost.
     #[inline]
     pub fn may_be_quiet(&self) -> bool {
-        self.contacts.is_idle()
+        self.contacts.is_at_rest()
             && self.scene.solids.mobile().is_empty()
             && !self.broadphase.has_strays()
             && self.scene.balls.slots() <= 64

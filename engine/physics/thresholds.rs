@@ -26,6 +26,12 @@ pub(crate) const CROWD_STRIDE: f64 = 0.03;
 /// How far the solver may bend a path in a step before the ball must look at all its neighbours.
 pub(crate) const SWERVE: f64 = 0.04;
 
+// Lengths, as shares of a body's size.
+/// How far within a sharp corner its inner point lies.
+pub(crate) const INSET: f64 = 0.015;
+/// The gap within which two parts may be a resting contact.
+pub(crate) const PART_MARGIN: f64 = 0.03;
+
 /// Two solids wedge a ball if the cosine between their normals is below this.
 pub(crate) const OPPOSITE: f64 = -0.7;
 
@@ -42,7 +48,7 @@ pub(crate) const PUMPED: u32 = 16;
 pub(crate) const CRUSHED: u32 = 1024;
 
 /// The most that a load may move a ball in one step, as a·dt² in radii.
-const STEP_FALL: f64 = 0.008;
+pub(crate) const STEP_FALL: f64 = 0.008;
 /// Past this, a step gets more substeps, as a pile sags by a·substep².
 const EASY_FALL: f64 = 0.0036;
 
@@ -67,6 +73,18 @@ impl Level {
             (level, unit) = (Self(level.0 + 2), 4.0 * unit);
         }
         Self(level.0 + u8::from(acceleration > EASY_FALL * unit))
+    }
+
+    /// The coarsest in one step of which something at this `rate` gets no further than `most`.
+    pub fn for_rate(rate: f64, most: f64) -> Self {
+        let steps = (rate / (most * TICKS_PER_SECOND)).ceil().min(STEP_LIMIT.into()) as u32;
+        Self::with_steps(steps.next_power_of_two())
+    }
+
+    /// The coarsest whose substeps come at this rate or faster, or else the finest.
+    pub fn for_substep_rate(rate: f64) -> Self {
+        let is_enough = |it: &Self| it.rate() * it.substeps() as f64 >= rate;
+        (0..Self::COUNT as u8).map(Self).find(is_enough).unwrap_or(Self(Self::COUNT as u8 - 1))
     }
 
     /// The coarsest that has so many steps in a tick, a power of two.
@@ -212,6 +230,7 @@ pub(crate) struct Pair {
     pub radius: f64,
     pub gap: f64,
     pub normal: DVec2,
+    pub gravity: DVec2,
     pub elastic: bool,
     pub supported: bool,
     pub packed: bool,
@@ -222,8 +241,8 @@ pub(crate) struct Pair {
 impl Pair {
     /// The speed under which the pair, if it touches already, is left to the solver.
     #[inline]
-    pub fn handover_speed(&self, gravity: DVec2) -> f64 {
-        let Self { scale, radius, .. } = *self;
+    pub fn handover_speed(&self) -> f64 {
+        let Self { scale, radius, gravity, .. } = *self;
         if self.elastic {
             let least = (0.01 * scale.fall).max(scale.noise_speed(radius));
             if !self.supported {

@@ -5,6 +5,7 @@ mod effects;
 mod fill_budget;
 mod gpu;
 mod heat;
+mod joints;
 mod offscreen;
 mod overlay;
 mod parts;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::Gpu;
+use super::{Gpu, joints};
 use super::fill_budget::FillBudget;
 use super::piece::{Form, Look, Pen, Piece};
 use super::pipelines::Pipelines;
@@ -170,6 +170,7 @@ pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, cutter: &mut Cutter
         Shape::Car { length, width } => {
             pen.block(Form::Car, Vec2::ZERO, Vec2::new(length, width), bevel)
         }
+        Shape::Pin { .. } | Shape::Rail { .. } | Shape::Link { .. } => joints::trace(pen, shape, unit),
         Shape::Emitter { width } => {
             let size = Vec2::new(2.6 * unit, width.max(2.0 * unit) + unit);
             pen.block(Form::Nozzle, Vec2::new(-size.x / 2.0, 0.0), size, bevel);

@@ -13,7 +13,7 @@ use crate::physics::TICKS_PER_SECOND;
 use crate::world::schema::field::{Field, HUGE, Initial, Range, Type, option};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::{Value, whole};
-use crate::world::{Adjust, CameraRequest, Identity, KEYS, Thing};
+use crate::world::{Adjust, CameraRequest, Identity, KEYS, Part, Thing};
 
 const MOST_PARAMS: usize = 1000;
 const ANY: Type = Type::Number(Range::Any);
@@ -142,7 +142,8 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::R
     api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
     api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
 
-    let mut new_names = Vec::new();
+    // The chain is added later, from its script.
+    let mut new_names = vec!["chain".to_owned()];
     sandbox::for_each(&api.kugi, |key, _| {
         new_names.extend(short_text(&key).filter(|name| !released::is_in_kugi(name)));
         Ok(())
@@ -199,7 +200,7 @@ impl Bindings {
         found.map(|thing| self.handle(lua, thing)).transpose()?.into_lua(lua)
     }
 
-    fn list(&self, lua: &Lua, things: Vec<Thing>) -> mlua::Result<Table> {
+    pub(super) fn list(&self, lua: &Lua, things: Vec<Thing>) -> mlua::Result<Table> {
         sandbox::charge(lua, 10 * things.len() as u64)?;
         let list = lua.create_table_with_capacity(things.len(), 0)?;
         things.into_iter().try_for_each(|thing| list.raw_push(self.handle(lua, thing)?))?;
@@ -215,7 +216,9 @@ impl Bindings {
         };
         let world = self.world.borrow();
         let (things, looked_at) = if which == "parts" {
-            let parts = world.parts().filter(|(_, part)| wanted(&part.identity));
+            // A script that goes through all parts expects the fields of one.
+            let is_listed = |part: &Part| !part.native.is_joint() || tag != Value::Nil;
+            let parts = world.parts().filter(|(_, part)| is_listed(part) && wanted(&part.identity));
             (parts.map(|(slot, _)| Thing::Part(slot)).collect(), world.population().1)
         } else {
             let balls = world.balls_by_id().into_iter().filter(|(_, ball)| wanted(&ball.identity));
@@ -259,7 +262,7 @@ impl Bindings {
         }
         let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
         let points =
-            self.change(lua, |world| world.forecast(&ball.state, ticks, bounces as u64))?;
+            self.change(lua, |world| world.forecast(ball, ticks, bounces as u64))?;
         self.to_lua(lua, &Value::Points(points.into())).and_then(|points| lua.unpack(points))
     }
 

@@ -159,7 +159,7 @@ impl Bindings {
                 map.borrow_mut().insert(id, slot);
             }
         }
-        self.world.borrow_mut().listen_to(slot, wiring.counts[Hook::Hit as usize] > 0);
+        self.world.borrow_mut().listen_to(slot, wiring.counts[Hook::Hit as usize] > 0, has_path);
         Ok(())
     }
 }

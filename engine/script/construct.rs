@@ -14,7 +14,7 @@ use super::{Bindings, sandbox};
 use crate::world::schema::field::{Field, Initial, Key, Type, scaled};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
-use crate::world::{BallDraft, Thing, World};
+use crate::world::{BallDraft, MASS_AND_PATH, Thing, World};
 
 /// A ball that is yet to be added, and its `data`.
 pub(super) struct NewBall {
@@ -87,7 +87,7 @@ impl Bindings {
         Ok(handle)
     }
 
-    /// The board or a part.
+    /// The board, a part or a joint.
     fn construct_fixture(
         &self,
         lua: &Lua,
@@ -114,7 +114,9 @@ impl Bindings {
         }
         // Those that can run Lua go first, so that a handle is still live when it is used.
         let (handles, others): (Vec<_>, Vec<_>) =
-            given.into_iter().partition(|&(index, _)| kind.fields[index].ty == Type::Handle);
+            given.into_iter().partition(|(index, value)| {
+                matches!(kind.fields[*index].ty, Type::Handle | Type::End) && !value.is_table()
+            });
         let (mut values, mut own) = (Vec::new(), Vec::new());
         for (index, value) in others.into_iter().chain(handles) {
             let field = &kind.fields[index];
@@ -125,6 +127,15 @@ impl Bindings {
                 values.push((field.key, checked))
             }
         }
+
+        if kind.native.can_be_body()
+            && values.iter().any(|(key, value)| *key == Key::Mass && *value != Value::Nil)
+            && own.iter().any(|(field, _)| field.name == "path")
+        {
+            return Err(sandbox::raise(lua, MASS_AND_PATH));
+        }
+        // A link's ends come before the offsets on them.
+        values.sort_by_key(|(key, _)| matches!(key, Key::FromAt | Key::ToAt));
 
         let origin = sandbox::origin(lua);
         sandbox::charge(lua, 100)?;

@@ -15,6 +15,7 @@ const LONGEST_NAME: usize = 200;
 /// What looking for a near name among a few hundred costs.
 const HINT_COST: u64 = 20_000;
 const MOST_POINTS: usize = 100_000;
+const MOST_NAMES: usize = 32;
 const VOICE_NAMES: [&str; 5] = [VOICES[0].0, VOICES[1].0, VOICES[2].0, VOICES[3].0, VOICES[4].0];
 
 /// The fields of `kugi.sound`, and of a part's `sound`.
@@ -144,6 +145,11 @@ impl Bindings {
                     .map_err(|why| sandbox::raise(lua, format!("{owner}: '{}' {why}", field.name)))
                     .map(Ok)?
             }
+            (Type::Names, LuaValue::Table(list)) => {
+                sandbox::charge_traversal(lua, list)?;
+                sandbox::charge(lua, 100 * list.raw_len().min(MOST_NAMES) as u64)?;
+                names(list).ok_or("a list of up to 32 short names, as in { \"red\", \"blue\" }".into())
+            }
             (Type::Text, LuaValue::String(text)) => {
                 let bytes = text.as_bytes();
                 sandbox::charge(lua, bytes.len().min(LONGEST_TEXT) as u64 / 4)?;
@@ -180,6 +186,8 @@ impl Bindings {
             Value::Vector(point) => {
                 lua.create_table_from([("x", point.x), ("y", point.y)])?.into_lua(lua)
             }
+            Value::Place(point) => point_to_lua(lua, *point)?.into_lua(lua),
+            Value::Names(names) => lua.create_sequence_from(names.iter().map(|it| &**it))?.into_lua(lua),
             Value::Points(points) => {
                 sandbox::charge(lua, 40 * points.len() as u64)?;
                 let list = lua.create_table_with_capacity(points.len(), 0)?;
@@ -201,10 +209,20 @@ impl Bindings {
 fn check_text(key: Key, bytes: &[u8]) -> Result<Value, Mismatch> {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TEXT)]);
     match key {
-        Key::Name | Key::Tag if text.len() > LONGEST_NAME => Err("at most 200 bytes long".into()),
+        Key::Name | Key::Tag | Key::Group if text.len() > LONGEST_NAME => Err("at most 200 bytes long".into()),
         _ if bytes.len() > LONGEST_TEXT => Err("at most 10,000 bytes long".into()),
         _ => Ok(Value::text(&text)),
     }
+}
+
+fn names(list: &Table) -> Option<Value> {
+    let count = Some(list.raw_len()).filter(|&it| it <= MOST_NAMES && sandbox::has_entries(list, it))?;
+    let name = |index: usize| {
+        let name: LuaValue = list.raw_get(index).ok()?;
+        let Value::Text(name) = check_text(Key::Group, &name.as_string()?.as_bytes()).ok()? else { return None };
+        Some(name)
+    };
+    (1..=count).map(name).collect::<Option<_>>().map(Value::Names)
 }
 
 fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
@@ -244,6 +262,9 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
                 .or_else(|| point_of(value, Some(0.0)).map(Value::Vector))
                 .ok_or("a finite number or { x = ..., y = ... }".into())
         }
+        (Type::Names, _) => Err("a list of names, as in { \"red\" }".into()),
+        (Type::End, LuaValue::UserData(_)) => check_simple(Type::Handle, value),
+        (Type::End, _) => point_of(value, None).map(Value::Vector).ok_or("a ball, a part or a point, as in { 4, 1 }".into()),
         (Type::Handle, _) => {
             match value.as_userdata().and_then(|data| data.borrow::<Handle>().ok()) {
                 Some(handle) if handle.remains.is_some() => {

@@ -109,7 +109,10 @@ pub(super) struct Kind {
 impl Kind {
     fn native(native: Native, rules: Rules) -> Self {
         let exists = |name: &str| !rules.is_legacy() || released::is_member(native, name);
-        let fields: Vec<_> = native.fields().filter(|field| exists(&field.name)).cloned().collect();
+        let mut fields: Vec<_> = native.fields().filter(|field| exists(&field.name)).cloned().collect();
+        for field in fields.iter_mut().filter(|it| rules.is_legacy() && it.key == Key::Restitution) {
+            field.ty = Type::Number(Range::Share);
+        }
         let named =
             fields.iter().enumerate().map(|(index, field)| (&*field.name, Member::Field(index)));
         let methods = Method::of(native).filter(|method| exists(method.name()));

@@ -42,7 +42,8 @@ impl Bindings {
                 (_, Value::Number(number) | Value::Count(number)) => brief(number),
                 (_, Value::Text(text)) => text.to_string(),
                 (_, Value::Paint(paint)) => paint.to_hex(),
-                (_, Value::Vector(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
+                (_, Value::Names(names)) => names.join(", "),
+                (_, Value::Vector(vector) | Value::Place(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
                 (_, Value::Points(points)) => format!("{} points", points.len()),
                 (_, Value::Note(_)) => "a note".into(),
                 (_, Value::Thing(host)) => {

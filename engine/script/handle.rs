@@ -19,10 +19,15 @@ use super::{Bindings, quick, sandbox};
 use crate::world::schema::field::{Field, Key, Type};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
-use crate::world::{Departed, Thing};
+use crate::world::{Departed, MASS_AND_PATH, Part, Thing};
 
 /// A key in a handle's own table. No field's name is a number.
 const BALLAST: i64 = 2;
+
+/// The key under which a removed thing keeps the handle that a field held, whose slot may be used again.
+fn kept_as(key: Key) -> i64 {
+    -1 - key as i64
+}
 
 /// The one userdata for a thing. What only a script can hold is in a table in its user value.
 pub(super) struct Handle {
@@ -146,8 +151,8 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>) -> mlua::Result<()> {
     })?;
     let methods = Method::ALL.into_iter().map(|method| {
         let bindings = Rc::clone(bindings);
-        lua.create_function(move |lua, (this, first, second)| {
-            bindings.call_method(lua, method, &this, [first, second])
+        lua.create_function(move |lua, (this, first, second, third, fourth)| {
+            bindings.call_method(lua, method, &this, [first, second, third, fourth])
         })
     });
     let methods = methods.collect::<mlua::Result<_>>()?;
@@ -204,7 +209,7 @@ impl Bindings {
             return Ok(());
         }
         let departed = std::mem::take(&mut self.world.borrow_mut().departed);
-        // Riders come before their hosts, whose handles are therefore still here. All are seen off
+        // Riders and joints come before their hosts, whose handles are therefore still here. All are seen off
         // whatever fails, or a handle would go on to name its slot's next thing.
         departed.into_iter().map(|departed| self.see_off(lua, departed)).fold(Ok(()), Result::and)
     }
@@ -212,9 +217,8 @@ impl Bindings {
     fn see_off(&self, lua: &Lua, Departed { thing, values }: Departed) -> mlua::Result<()> {
         let Some(handle) = self.handles.existing(thing) else { return Ok(()) };
         self.handles.live.borrow_mut().remove(&handle.to_pointer());
-        let host = values
-            .iter()
-            .find_map(|(_, value)| if let Value::Thing(host) = value { Some(*host) } else { None });
+        let thing_of = |(key, value): &(Key, Value)| if let Value::Thing(it) = value { Some((*key, *it)) } else { None };
+        let hosts: Vec<_> = values.iter().filter_map(thing_of).collect();
         let bytes: usize = values.iter().map(|(_, value)| value.bytes()).sum();
         handle.borrow_mut::<Handle>()?.remains = Some(values.into());
         let (shelf, index) = self.handles.place(thing);
@@ -230,7 +234,7 @@ impl Bindings {
         // them, so that the limit and the collector's pace take them into account.
         let values = own_values(lua, &handle)?;
         values.raw_set(BALLAST, lua.create_table_with_capacity(bytes / 16, 0)?)?;
-        host.map_or(Ok(()), |host| values.raw_set("parent", self.handles.existing(host)))
+        hosts.into_iter().try_for_each(|(key, it)| values.raw_set(kept_as(key), self.handles.existing(it)))
     }
 
     pub(super) fn own_value(&self, thing: Thing, name: &str) -> Option<LuaValue> {
@@ -266,7 +270,9 @@ impl Bindings {
         };
         sandbox::charge(lua, 8)?;
         match field.key {
-            Key::Parent if handle.remains.is_some() => own_values(lua, userdata)?.raw_get("parent"),
+            key if handle.remains.is_some() && matches!(self.native_value(&handle, key), Value::Thing(_)) => {
+                own_values(lua, userdata)?.raw_get(kept_as(key))
+            }
             Key::Script => {
                 let values = own_values(lua, userdata)?;
                 let mut value: LuaValue = values.raw_get(&*field.name)?;
@@ -311,6 +317,10 @@ impl Bindings {
         }
         if field.key != Key::Script {
             return self.change(lua, |world| world.set(thing, field.key, checked));
+        }
+        let has_mass = || matches!(thing, Thing::Part(it) if self.world.borrow().part(it).is_some_and(Part::has_mass));
+        if field.name == "path" && !value.is_nil() && has_mass() {
+            return Err(sandbox::raise(lua, MASS_AND_PATH));
         }
         let values = own_values(lua, userdata)?;
         let old: LuaValue = values.raw_get(&*field.name)?;

@@ -17,19 +17,22 @@ pub(crate) enum Method {
     Push,
     Clone,
     Emit,
+    Balls,
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 4] = [Self::Remove, Self::Push, Self::Clone, Self::Emit];
+    pub(super) const ALL: [Self; 5] = [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls];
 
     pub fn name(self) -> &'static str {
-        ["remove", "push", "clone", "emit"][self as usize]
+        ["remove", "push", "clone", "emit", "balls"][self as usize]
     }
 
     pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
         Self::ALL.into_iter().filter(move |method| match method {
             Self::Remove => true,
-            Self::Push | Self::Clone => native == Native::Ball,
+            Self::Push => native == Native::Ball || native.can_be_body(),
+            Self::Clone => native == Native::Ball,
+            Self::Balls => matches!(native, Native::Sensor | Native::Pocket),
             Self::Emit => native == Native::Emitter,
         })
     }
@@ -41,7 +44,7 @@ impl Bindings {
         lua: &Lua,
         method: Method,
         this: &LuaValue,
-        [first, second]: [LuaValue; 2],
+        [first, second, third, fourth]: [LuaValue; 4],
     ) -> mlua::Result<LuaValue> {
         let handle = this.as_userdata().and_then(|userdata| userdata.borrow::<Handle>().ok());
         let Some(handle) =
@@ -70,11 +73,24 @@ impl Bindings {
                 }
                 return self.add_ball(lua, twin)?.into_lua(lua);
             }
+            (Method::Balls, Thing::Part(slot), _) => {
+                let inside = self.change(lua, |world| Ok(if live { world.balls_inside(slot) } else { Vec::new() }))?;
+                return self.list(lua, inside.into_iter().map(Thing::Ball).collect())?.into_lua(lua);
+            }
             _ if !live => {}
-            (Method::Push, Thing::Ball(slot), _) => {
+            (Method::Push, Thing::Ball(slot) | Thing::Part(slot), _) => {
                 let x = number(lua, "push: the impulse along x", &first, Range::Any)?;
                 let y = number(lua, "push: the impulse along y", &second, Range::Any)?;
-                self.change(lua, |world| world.push_ball(slot, DVec2::new(x, y)))?;
+                if thing == Thing::Ball(slot) {
+                    self.change(lua, |world| world.push_ball(slot, DVec2::new(x, y)))?;
+                    return Ok(LuaValue::Nil);
+                }
+                let along = |name: &str, value| number(lua, name, value, Range::Any);
+                let point = match (&third, &fourth) {
+                    (LuaValue::Nil, LuaValue::Nil) => None,
+                    (x, y) => Some(DVec2::new(along("push: the point's x", x)?, along("push: the point's y", y)?)),
+                };
+                self.change(lua, |world| world.push_part(slot, DVec2::new(x, y), point))?;
             }
             (Method::Emit, Thing::Part(slot), _) => {
                 return self.emit(lua, slot, &first)?.into_lua(lua);

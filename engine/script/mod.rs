@@ -157,6 +157,9 @@ impl Script {
             for part in SCRIPTED_PARTS {
                 kugi.raw_set(part, sandbox.require_bundled(&format!("parts.{part}"))?)?;
             }
+            if !rules.is_legacy() {
+                kugi.raw_set("chain", sandbox.require_bundled("parts.chain")?)?;
+            }
             Ok((bindings, kugi))
         };
         let (bindings, kugi) =

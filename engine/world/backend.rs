@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::legacy;
-use crate::physics::{BallState, Event, Host, Limit, Physics, Placement, SolidState};
+use crate::physics::{BallState, BallTraits, Event, Groups, Host, JointReading, JointState, Limit, Physics, Placement, SolidState};
 use crate::rules::Rules;
 
 #[expect(clippy::large_enum_variant, reason = "there is one, and the usual kind is read often")]
@@ -27,6 +27,20 @@ macro_rules! forward {
         #[inline]
         pub fn $name(self: $receiver, $($argument: $type),*) $(-> $result)? {
             either!(self, physics => physics.$name($($argument),*))
+        }
+    )*};
+}
+
+/// Methods that only today's has. Old recordings see none of the names that lead to them, so the
+/// frozen physics does nothing, and answers with the default.
+macro_rules! current {
+    ($receiver:ty: $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline]
+        pub fn $name(self: $receiver, $($argument: $type),*) $(-> $result)? {
+            match self {
+                Self::Current(physics) => physics.$name($($argument),*),
+                Self::Legacy(_) => Default::default(),
+            }
         }
     )*};
 }
@@ -60,13 +74,6 @@ impl Backend {
         fn ball_pose(ball: usize) -> (DVec2, f64, f64);
         fn is_asleep(ball: usize) -> bool;
         fn balls_overlapping(center: DVec2, radius: f64) -> Vec<u32>;
-        fn has_room(center: DVec2, radius: f64) -> bool;
-        fn forecast(
-            ball: &BallState,
-            span: (u64, u64),
-            takes: impl Fn(usize) -> bool,
-            ends: impl Fn(&BallState) -> bool
-        ) -> Result<(Vec<DVec2>, u64), Limit>;
 
         fn solid(solid: usize) -> SolidState;
         fn solid_traits(solid: usize) -> &SolidState;
@@ -107,18 +114,52 @@ impl Backend {
         fn stop_driving(solid: usize);
     }
 
-    /// The frozen physics leaves nothing to a seed.
-    pub fn set_seed(&mut self, seed: u64) {
-        if let Self::Current(physics) = self {
-            physics.set_seed(seed);
+    current! { &Self:
+        fn fetch_pose(ball: usize);
+        fn ball_traits(ball: usize) -> BallTraits;
+        fn balls_inside(sensor: usize) -> Vec<u32>;
+        fn body_of(solid: usize) -> Option<usize>;
+        fn body_bound(body: usize) -> Option<(DVec2, f64)>;
+        fn awake_bodies() -> &[u32];
+        fn joint(slot: usize) -> JointReading;
+        fn joints_of(host: Host) -> &[u32];
+        fn is_jointed(host: Host) -> bool;
+        fn drop_tethered(slots: &mut Vec<usize>, host: fn(usize) -> Host);
+    }
+
+    current! { &mut Self:
+        fn set_seed(seed: u64);
+        fn set_usual_material(restitution: f64, friction: f64);
+        fn set_joint(slot: usize, state: Option<JointState>);
+        fn push_body(solid: usize, impulse: DVec2, point: Option<DVec2>);
+        fn pull_body(solid: usize, velocity: DVec2, point: DVec2);
+        fn assume_part_touches(solid: usize);
+    }
+
+    pub fn set_ball_traits(&mut self, ball: usize, traits: BallTraits) -> Result<(), Limit> {
+        match self {
+            Self::Current(physics) => physics.set_ball_traits(ball, traits),
+            Self::Legacy(_) => Ok(()),
         }
     }
 
-    /// Prefetches what `ball_pose` reads.
-    #[inline]
-    pub fn fetch_pose(&self, ball: usize) {
-        if let Self::Current(physics) = self {
-            physics.fetch_pose(ball);
+    pub fn has_room(&self, center: DVec2, radius: f64, groups: Option<&Groups>) -> bool {
+        match self {
+            Self::Current(physics) => physics.has_room(center, radius, groups),
+            Self::Legacy(physics) => physics.has_room(center, radius),
+        }
+    }
+
+    pub fn forecast(
+        &self,
+        ball: (&BallState, BallTraits),
+        span: (u64, u64),
+        takes: impl Fn(usize) -> bool,
+        ends: impl Fn(&BallState) -> bool,
+    ) -> Result<(Vec<DVec2>, u64), Limit> {
+        match self {
+            Self::Current(physics) => physics.forecast(ball, span, takes, ends),
+            Self::Legacy(physics) => physics.forecast(ball.0, span, takes, ends),
         }
     }
 }

@@ -27,11 +27,11 @@ use schema::kinds::Native;
 use schema::value::Value;
 pub(crate) use things::balls::{Ball, BallDraft, Fate};
 pub(crate) use things::board::Board;
-pub(crate) use things::parts::Part;
+pub(crate) use things::parts::{MASS_AND_PATH, Part};
 pub(crate) use view::effects::CameraRequest;
-pub(crate) use view::pick::Grab;
+pub(crate) use view::pick::{Drag, Grab};
 
-/// A live ball or part, by its slot in the physics, or the board.
+/// A live ball, part or joint, by its slot in the physics, or the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Thing {
     Board,
@@ -272,7 +272,7 @@ impl World {
         match thing {
             Thing::Board => self.board.size / 2.0,
             Thing::Ball(slot) => self.physics.ball_pose(slot).0,
-            Thing::Part(slot) => self.physics.placement(slot).position,
+            Thing::Part(slot) => self.motion_of(slot).position,
         }
     }
 
@@ -323,7 +323,7 @@ impl World {
         }
     }
 
-    /// Removes a ball or part, and all that rides on it.
+    /// Removes a ball or part, with its joints and all that rides on it.
     pub fn remove(&mut self, thing: Thing) {
         match thing {
             Thing::Board => {}
@@ -337,6 +337,11 @@ impl World {
         let (Some(host), Some(native)) = (thing.host(), self.native(thing)) else { return };
         while let Some(&rider) = self.physics.riders(host).last() {
             self.remove_part(rider as usize);
+        }
+        // A spinner's stops are a joint in its own slot.
+        let is_other = |&&joint: &&u32| Host::Solid(joint as usize) != host;
+        while let Some(&joint) = self.physics.joints_of(host).iter().rfind(is_other) {
+            self.remove_part(joint as usize);
         }
         let Some(identity) = self.identity(thing) else { return };
         let declared = identity.declared;

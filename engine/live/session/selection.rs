@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::Session;
 use crate::live::snapshot::Hover;
 use crate::world::schema::kinds::Native;
-use crate::world::{Adjust, Command, Grab, Thing, World};
+use crate::world::{Adjust, Command, Drag, Grab, Thing, World};
 
 const MOST_UNDOS: usize = 1000;
 
@@ -116,8 +116,14 @@ impl Session {
         let (grab, reach, begins) = (held.grab, held.reach, !held.moved);
         let to = grab.moved_by(target - held.pressed_at);
         held.moved = true;
-        if grab.native == Native::Ball {
-            return self.command(Command::Hold { id: grab.id, at: to });
+        match grab.drag {
+            Drag::Nothing => return,
+            Drag::Hold if begins && grab.native != Native::Ball => {
+                self.command(Command::Hold { id: grab.id, at: grab.start });
+                return self.command(Command::Hold { id: grab.id, at: to });
+            }
+            Drag::Hold => return self.command(Command::Hold { id: grab.id, at: to }),
+            Drag::Move | Drag::Carry => {}
         }
         self.leave_past();
         let world = self.run.machine().world();
@@ -128,15 +134,20 @@ impl Session {
         let to = tidy(to, world.board.ball_radius, reach);
         drop(world);
         self.command(Command::Move { id: grab.id, point: grab.point, to });
+        if grab.drag == Drag::Carry {
+            self.command(Command::Hold { id: grab.id, at: to });
+        }
         self.edited = true;
     }
 
     pub(super) fn release(&mut self) {
         self.move_hand();
-        match self.selection.held.take().filter(|held| held.moved) {
-            Some(held) if held.grab.native == Native::Ball => self.command(Command::Release),
-            Some(_) => self.view.note_new_board(),
-            None => {}
+        let drag = self.selection.held.take().filter(|held| held.moved).map(|held| held.grab.drag);
+        if matches!(drag, Some(Drag::Hold | Drag::Carry)) {
+            self.command(Command::Release);
+        }
+        if matches!(drag, Some(Drag::Move | Drag::Carry)) {
+            self.view.note_new_board();
         }
     }
 

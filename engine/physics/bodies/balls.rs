@@ -7,9 +7,9 @@ use glam::DVec2;
 
 use super::slots::Slots;
 use crate::memory::{self, fetch_item};
-use crate::physics::BallState;
 use crate::physics::geometry::placement::rotation;
 use crate::physics::geometry::sweep::Relative;
+use crate::physics::{BallState, BallTraits};
 
 /// A parabola from time `since`. It is all that prediction reads of a neighbour, so it fills one
 /// cache line.
@@ -48,6 +48,8 @@ pub(crate) enum Mode {
     /// It goes through the solver every step.
     Stepped,
     Asleep,
+    /// It keeps its slot and its state, but is out of play.
+    Parked,
 }
 
 /// What is often read of a neighbour, kept small so that many fit the cache.
@@ -95,6 +97,9 @@ pub(crate) struct Balls {
     statuses: Vec<Status>,
     balls: Vec<Ball>,
     histories: Vec<History>,
+    /// Only as long as it needs to be for the last ball that has any.
+    traits: Vec<BallTraits>,
+    parked: BTreeMap<usize, BallState>,
     slots: Slots,
     /// How many live balls have each radius. The key is its bits, which sort as radii do.
     radii: BTreeMap<u64, u32>,
@@ -142,7 +147,19 @@ impl Balls {
     }
 
     pub fn is_live(&self, ball: usize) -> bool {
-        self.mode(ball) != Mode::Gone
+        !matches!(self.mode(ball), Mode::Gone | Mode::Parked)
+    }
+
+    #[inline]
+    pub fn traits(&self, ball: usize) -> Option<&BallTraits> {
+        self.traits.get(ball)
+    }
+
+    pub fn set_traits(&mut self, ball: usize, traits: BallTraits) {
+        if self.traits.len() <= ball {
+            self.traits.resize(ball + 1, BallTraits::default());
+        }
+        self.traits[ball] = traits;
     }
 
     pub fn mass(&self, ball: usize) -> f64 {
@@ -160,6 +177,9 @@ impl Balls {
     }
 
     pub fn state(&self, ball: usize, time: f64) -> BallState {
+        if !self.parked.is_empty() && self.mode(ball) == Mode::Parked {
+            return self.parked[&ball];
+        }
         let (path, body) = (&self.paths[ball], &self.balls[ball]);
         let Relative { position, velocity, .. } = path.at(time);
         BallState {
@@ -202,12 +222,29 @@ impl Balls {
             self.histories.push(History::default());
             self.paths.len() - 1
         });
+        self.launch(ball, state, gravity, now);
+        ball
+    }
+
+    /// Puts a ball in flight that is new, or was parked.
+    pub fn launch(&mut self, ball: usize, state: &BallState, gravity: DVec2, now: f64) {
+        self.parked.remove(&ball);
         let version = self.statuses[ball].version;
         self.statuses[ball] = Status { version, mode: Mode::Flying, ..Status::default() };
         (self.paths[ball].radius, self.histories[ball].last_hit) = (state.radius, None);
         self.count_radius(state.radius, 1);
         self.write(ball, state, gravity, now);
-        ball
+    }
+
+    /// Takes a ball out of play, or changes one that is.
+    pub fn park(&mut self, ball: usize, state: &BallState) {
+        if self.parked.insert(ball, *state).is_none() {
+            self.count_radius(self.radius(ball), -1);
+        }
+        let BallState { position, radius, .. } = *state;
+        self.paths[ball] = Trajectory { position, radius, ..Trajectory::default() };
+        self.set_mode(ball, Mode::Parked);
+        self.raise_version(ball);
     }
 
     pub fn write(&mut self, ball: usize, state: &BallState, gravity: DVec2, now: f64) {
@@ -225,7 +262,10 @@ impl Balls {
     }
 
     pub fn remove(&mut self, ball: usize) {
-        self.count_radius(self.radius(ball), -1);
+        if self.parked.remove(&ball).is_none() {
+            self.count_radius(self.radius(ball), -1);
+        }
+        self.traits.get_mut(ball).map(std::mem::take);
         self.set_mode(ball, Mode::Gone);
         self.raise_version(ball);
         self.slots.release(ball);
@@ -279,13 +319,11 @@ impl Balls {
         self.paths[ball].velocity += std::mem::take(&mut self.balls[ball].owed);
     }
 
-    /// The same for an impact, after which its supports no longer hold it against `pull`.
+    /// The same for an impact on a guided ball, whose supports then no longer hold it against `pull`.
     #[inline]
-    pub fn interrupt(&mut self, ball: usize, now: f64, pull: impl FnOnce() -> DVec2) {
+    pub fn interrupt(&mut self, ball: usize, now: f64, pull: DVec2) {
         self.catch_up_fully(ball, now);
-        if self.statuses[ball].guided {
-            (self.statuses[ball].guided, self.paths[ball].acceleration) = (false, pull());
-        }
+        (self.statuses[ball].guided, self.paths[ball].acceleration) = (false, pull);
     }
 
     // The rest change a path at its start, so the ball must have been caught up.

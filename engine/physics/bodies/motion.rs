@@ -23,11 +23,7 @@ impl Scene {
         let mut frame = match body.state.host {
             None => unturned,
             Some(Host::Solid(parent)) => self.placement_at(parent, time),
-            Some(Host::Ball(ball)) => {
-                let Relative { position, velocity, acceleration, .. } =
-                    self.balls.path(ball).at(time);
-                Placement { position, velocity, acceleration, ..unturned }
-            }
+            Some(Host::Ball(ball)) => self.ball_frame(ball, time),
         };
         if let Some(orbit) = body.state.orbit {
             (frame.angle, frame.spin) = (orbit.phase + orbit.speed * time, orbit.speed);
@@ -41,20 +37,33 @@ impl Scene {
             let reach = offset.length() + speed * self.clock.scale().dt;
             frame.wobble += rate * (2.0 * speed + rate * reach);
         }
-        Placement {
+        let mut placement = Placement {
             position,
             angle: frame.angle + angle,
             rotation: if angle == 0.0 { frame.rotation } else { rotation(frame.angle + angle) },
             velocity: frame.velocity_at(position) + frame.rotation.rotate(velocity),
             spin: frame.spin + spin,
             ..frame
+        };
+        if let Some(rigid) = body.rigid.as_ref().filter(|rigid| rigid.pivot != DVec2::ZERO) {
+            // A body's origin circles its pivot.
+            let origin = placement.to_world(-rigid.pivot);
+            (placement.velocity, placement.position) = (placement.velocity_at(origin), origin);
+            placement.wobble = spin.to_radians().powi(2) * rigid.pivot.length();
         }
+        placement
+    }
+
+    /// The frame that a ball lends, which does not turn.
+    pub(super) fn ball_frame(&self, ball: usize, time: f64) -> Placement {
+        let Relative { position, velocity, acceleration, .. } = self.balls.path(ball).at(time);
+        Placement { position, velocity, acceleration, rotation: DVec2::X, ..Placement::default() }
     }
 
     /// The same, but from the solid's track if that is of this instant.
     pub fn tracked_placement(&self, solid: usize, time: f64) -> Placement {
         match &self.solids[solid].track {
-            Some(track) if track.time == time => track.placement,
+            Some(track) if track.time == time || self.solids[solid].dormant => track.placement,
             _ => self.placement_at(solid, time),
         }
     }
@@ -104,9 +113,18 @@ impl Scene {
     pub fn track_mobile_solids(&mut self) {
         for index in 0..self.solids.mobile().len() {
             let solid = self.solids.mobile()[index] as usize;
-            if !self.solids[solid].colliders.is_empty() {
+            let own = &self.solids[solid];
+            if !own.colliders.is_empty() || own.welded || !self.joints.is_empty() {
                 self.track(solid);
             }
+        }
+    }
+
+    /// The same for one solid and all that rides on it.
+    pub fn track_riders(&mut self, solid: usize) {
+        self.track(solid);
+        for index in 0..self.solids[solid].children.len() {
+            self.track_riders(self.solids[solid].children[index] as usize);
         }
     }
 

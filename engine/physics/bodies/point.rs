@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Scene;
+use super::{Scene, wrench};
 use crate::physics::Host;
 use crate::physics::geometry::shape::{Feature, Nearest};
 use crate::physics::thresholds::Load;
@@ -56,9 +56,13 @@ impl Scene {
             let spin = frame.spin.to_radians();
             velocity -= frame.velocity_at(center);
             // The centrifugal and Coriolis terms.
-            let inertial = ((center - frame.position) * spin - 2.0 * velocity.perp()) * spin;
+            let (hub, shove) = match self.solids.body_of(solid) {
+                Some(body) => self.shove(body, center, normal),
+                None => (frame.position, frame.wobble + self.solids[solid].thrust()),
+            };
+            let inertial = ((center - hub) * spin - 2.0 * velocity.perp()) * spin;
             load = Load {
-                acceleration: frame.wobble + self.solids[solid].thrust() - inertial.dot(normal),
+                acceleration: shove - inertial.dot(normal),
                 jolt: self.jolt(solid, center),
             };
         }
@@ -66,6 +70,13 @@ impl Scene {
             collider.shape.curvature(&point.nearest).clamp(-10.0 / radius, 10.0 / radius);
         let acceleration = load.acceleration - curvature * normal.perp_dot(velocity).powi(2);
         Load { acceleration: acceleration.max(0.0), ..load }
+    }
+
+    /// A body's pivot, and how hard its springs drive a point of it along a normal.
+    fn shove(&self, body: usize, point: DVec2, normal: DVec2) -> (DVec2, f64) {
+        let pivot = self.solids[body].pose_at(self.now()).0;
+        let pull = self.rigid(body).map_or(0.0, |it| it.pull.dot(wrench(point - pivot, normal)));
+        (pivot, (pull - self.weight).max(0.0))
     }
 
     /// How much the paths of a solid and its hosts change the speed of a point in each tick.
@@ -83,10 +94,10 @@ impl Scene {
 
     /// Restitution and friction: a solid's own if it has them, else the ball's; with a car, the lower.
     pub fn material(&self, ball: usize, solid: usize) -> (f64, f64) {
-        let (ball, solid) = (&self.balls[ball], &self.solids[solid]);
-        let restitution = solid.state.restitution.unwrap_or(ball.restitution);
-        let friction = solid.state.friction.unwrap_or(ball.friction);
-        if solid.is_car {
+        let (ball, (restitution, friction)) = (&self.balls[ball], self.surface_of(solid));
+        let restitution = restitution.unwrap_or(ball.restitution);
+        let friction = friction.unwrap_or(ball.friction);
+        if self.solids[solid].is_car {
             return (restitution.min(ball.restitution), friction.min(ball.friction));
         }
         (restitution, friction)

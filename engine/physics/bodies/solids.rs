@@ -1,117 +1,17 @@
-//! The solids, which are everything but balls, and the colliders that make them up.
+//! Every solid and collider, and the lists of those that move.
 
 use std::ops::Index;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::rigid::Rigid;
 use super::slots::Slots;
+use super::solid::{Collider, Drive, Purpose, Solid, Track};
 use crate::memory::fetch_whole;
+use crate::physics::geometry::mass::doubled_area;
 use crate::physics::geometry::shape::Shape;
-use crate::physics::{Freedom, Host, Outline, Placement, Role, SolidState, TICKS_PER_SECOND};
-
-/// The steady motion that takes a driven solid to its next pose in one tick.
-#[derive(Clone, Copy, Default)]
-struct Drive {
-    velocity: DVec2,
-    spin: f64,
-    /// How much each of those changed as this tick began.
-    change: DVec2,
-    /// The least of that and the change a tick before, so that a lone start or stop is left out.
-    jolt: DVec2,
-}
-
-/// What is kept of a mobile solid's recent motion.
-#[derive(Default)]
-pub(crate) struct Track {
-    drive: Option<Drive>,
-    /// Its placement at `time`, kept to spare the sines.
-    pub placement: Placement,
-    pub time: f64,
-    /// Where it was when its proxies were last updated, and for how long those hold.
-    pub filed: Placement,
-    pub filed_for: f64,
-}
-
-#[derive(Default)]
-pub(crate) struct Solid {
-    /// Hits on a barrier, or entries into a sensor.
-    pub hits: u64,
-    /// Its hits are reported.
-    pub watched: bool,
-    /// It can move without being placed. Its colliders are then kept in its own frame.
-    pub mobile: bool,
-    pub is_car: bool,
-    /// The hinge or car that takes its impulses.
-    pub yields_to: Option<u32>,
-    /// The ball or car that it rides on, however indirectly, and so never meets.
-    pub carrier: Option<Host>,
-    /// Its position and angle are those at time `since`.
-    pub state: SolidState,
-    since: f64,
-    pub colliders: Vec<u32>,
-    pub children: Vec<u32>,
-    /// Its index in each [`List`] that it is on.
-    indices: [u32; 3],
-    /// Only a solid that is or has been mobile has one.
-    pub track: Option<Box<Track>>,
-}
-
-impl Solid {
-    /// Velocity and spin in its host's frame.
-    pub(super) fn rates(&self) -> (DVec2, f64) {
-        if self.state.role == Role::Off {
-            return (DVec2::ZERO, 0.0);
-        }
-        let drive = self.track.as_ref().and_then(|track| track.drive).unwrap_or_default();
-        (self.state.velocity + drive.velocity, self.state.spin + drive.spin)
-    }
-
-    pub fn thrust(&self) -> f64 {
-        if let Freedom::Car(car) = self.state.freedom { car.thrust.abs() } else { 0.0 }
-    }
-
-    /// How much its path changes its speed and its spin in each tick.
-    pub(super) fn jolt(&self) -> (f64, f64) {
-        self.track.as_ref().and_then(|track| track.drive).unwrap_or_default().jolt.into()
-    }
-
-    /// Position and angle in its host's frame.
-    pub fn pose_at(&self, time: f64) -> (DVec2, f64) {
-        let ((velocity, spin), elapsed) = (self.rates(), time - self.since);
-        (self.state.position + velocity * elapsed, self.state.angle + spin * elapsed)
-    }
-
-    pub fn state_at(&self, time: f64) -> SolidState {
-        let (position, angle) = self.pose_at(time);
-        SolidState { position, angle, ..self.state.clone() }
-    }
-
-    /// Restarts its motion from `time`.
-    fn catch_up(&mut self, time: f64) -> &mut Self {
-        (self.state.position, self.state.angle) = self.pose_at(time);
-        self.since = time;
-        self
-    }
-
-    /// The colliders that its state calls for, in its own frame.
-    pub fn wanted_colliders(&self) -> Vec<(Shape, Purpose)> {
-        let outline = &self.state.outline;
-        let purpose = match (self.state.role, outline) {
-            (Role::Ghost | Role::Off, _) => return Vec::new(),
-            (Role::Sensor, _) => Purpose::Sensor,
-            (Role::Barrier, Outline::Line { one_way: true, .. }) => Purpose::OneWay,
-            (Role::Barrier, _) => Purpose::Barrier,
-        };
-        let mut wanted: Vec<_> = outline.shapes().into_iter().map(|it| (it, purpose)).collect();
-        if let Outline::Polygon { points } = outline {
-            let center = points.iter().sum::<DVec2>() / points.len() as f64;
-            let radius = points.iter().map(|point| point.distance(center)).fold(0.0, f64::max);
-            wanted.push((Shape::Disc { center, radius }, Purpose::Interior));
-        }
-        wanted
-    }
-}
+use crate::physics::{Freedom, Host, Outline, Role, SolidState, TICKS_PER_SECOND};
 
 /// A list of solids, in no order, that a solid can leave in constant time.
 #[derive(Clone, Copy)]
@@ -119,35 +19,6 @@ enum List {
     Mobile,
     Cars,
     Riders(Host),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    /// The slot holds no collider.
-    Unused,
-    Barrier,
-    OneWay,
-    Sensor,
-    /// A disc round a polygon, by which the balls inside it are found.
-    Interior,
-}
-
-impl Purpose {
-    pub fn blocks(self) -> bool {
-        matches!(self, Self::Barrier | Self::OneWay)
-    }
-}
-
-/// One of the simple shapes that a solid is made of.
-#[derive(Clone, Copy)]
-pub(crate) struct Collider {
-    /// In the solid's frame if `mobile`, else in the world's.
-    pub shape: Shape,
-    pub solid: u32,
-    /// Changes with its motion, which voids the plans made against it.
-    pub version: u32,
-    pub purpose: Purpose,
-    pub mobile: bool,
 }
 
 /// Every solid and collider, by slot.
@@ -159,6 +30,11 @@ pub(crate) struct Solids {
     collider_slots: Slots,
     mobile: Vec<u32>,
     cars: Vec<u32>,
+    /// The bodies that have been written since the physics last ran.
+    pub(super) unsettled: Vec<u32>,
+    /// How many are bodies, and how many are those, hinges or cars.
+    bodies: usize,
+    yielding: usize,
     /// The solids that ride on each ball that has any.
     riders: FxHashMap<u32, Vec<u32>>,
 }
@@ -203,6 +79,36 @@ impl Solids {
         &self.cars
     }
 
+    #[inline]
+    pub fn has_bodies(&self) -> bool {
+        self.bodies > 0
+    }
+
+    #[inline]
+    pub fn has_yielding(&self) -> bool {
+        self.yielding > 0
+    }
+
+    #[inline]
+    pub fn has_unsettled(&self) -> bool {
+        !self.unsettled.is_empty()
+    }
+
+    pub fn take_unsettled(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.unsettled)
+    }
+
+    pub(super) fn get_mut(&mut self, solid: usize) -> &mut Solid {
+        &mut self.solids[solid]
+    }
+
+    /// Takes a part of a sleeping body off the mobile list, or puts it back.
+    pub fn set_dormant(&mut self, solid: usize, dormant: bool) {
+        if std::mem::replace(&mut self.solids[solid].dormant, dormant) != dormant {
+            self.set_listed(List::Mobile, solid, !dormant);
+        }
+    }
+
     /// The solids that ride directly on `host`.
     #[inline]
     pub fn riders(&self, host: Host) -> &[u32] {
@@ -238,6 +144,9 @@ impl Solids {
 
     /// Leaves its colliders and its mobility out of date.
     pub fn write(&mut self, solid: usize, state: SolidState, now: f64) {
+        self.unsettle(solid, now);
+        self.solids[solid].clockwise =
+            matches!(&state.outline, Outline::Polygon { points } if doubled_area(points) < 0.0);
         let (old, new) = (self.solids[solid].state.host, state.host);
         for (host, joins) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
             let Some(host) = host else { continue };
@@ -293,11 +202,17 @@ impl Solids {
 
     /// Works out from its state and its host whether a solid moves, and what takes its impulses.
     pub fn derive_mobility(&mut self, solid: usize) {
+        self.set_dormant(solid, false);
         let Solid { state, track, .. } = &self.solids[solid];
         let is_car = matches!(state.freedom, Freedom::Car(_)) && state.role != Role::Off;
-        let gives_way = state.freedom != Freedom::Fixed && state.role != Role::Off;
+        let has_mass = matches!(state.freedom, Freedom::Body(_));
+        let gives_way = state.freedom != Freedom::Fixed
+            && state.role != Role::Off
+            && !(has_mass && state.host.is_some());
+        let is_body = gives_way && has_mass;
+        let (mut welded, mut in_body) = (gives_way, is_body);
         let mut yields_to = gives_way.then_some(solid as u32);
-        let mut carrier = is_car.then_some(Host::Solid(solid));
+        let mut carrier = (is_car || is_body).then_some(Host::Solid(solid));
         let mut mobile = gives_way
             || state.spin != 0.0
             || state.orbit.is_some()
@@ -309,6 +224,9 @@ impl Solids {
                 let on_hinge = |&body: &u32| !self.solids[body as usize].is_car;
                 let rigid = state.orbit.is_none();
                 yields_to = yields_to.or(parent.yields_to.filter(on_hinge).filter(|_| rigid));
+                if !mobile && yields_to.is_some() {
+                    (welded, in_body) = (parent.welded, parent.in_body);
+                }
                 (carrier, mobile) = (parent.carrier, mobile || parent.mobile);
             }
             None => {}
@@ -320,8 +238,16 @@ impl Solids {
             self.set_listed(List::Cars, solid, is_car);
         }
         let body = &mut self.solids[solid];
+        self.yielding += usize::from(gives_way);
+        self.yielding -= usize::from(body.yields_to == Some(solid as u32));
         (body.mobile, body.is_car) = (mobile, is_car);
         (body.yields_to, body.carrier) = (yields_to, carrier);
+        (body.welded, body.in_body) = (welded, in_body);
+        if is_body != body.rigid.is_some() {
+            body.rigid = is_body.then(Rigid::unsettled);
+            self.bodies = if is_body { self.bodies + 1 } else { self.bodies - 1 };
+            self.unsettled.extend(is_body.then_some(solid as u32));
+        }
         if mobile {
             body.track.get_or_insert_default();
         }
@@ -338,8 +264,9 @@ impl Solids {
             if index >= kept {
                 slots.push(self.collider_slots.take().unwrap_or(self.colliders.len()) as u32);
             }
-            let new = Collider { shape, solid: solid as u32, version: 0, purpose, mobile: *mobile };
-            match self.colliders.get_mut(slots[index] as usize) {
+            let (slot, solid, index) = (slots[index] as usize, solid as u32, index as u32);
+            let new = Collider { shape, solid, index, version: 0, purpose, mobile: *mobile };
+            match self.colliders.get_mut(slot) {
                 Some(old) => *old = Collider { version: old.version, ..new },
                 None => self.colliders.push(new),
             }
@@ -376,6 +303,10 @@ impl Solids {
 
     pub fn set_velocity(&mut self, solid: usize, velocity: DVec2, now: f64) {
         self.solids[solid].catch_up(now).state.velocity = velocity;
+    }
+
+    pub fn stop_turning(&mut self, solid: usize, now: f64) {
+        self.solids[solid].catch_up(now).state.spin = 0.0;
     }
 
     pub fn set_position(&mut self, solid: usize, position: DVec2, now: f64) {
@@ -421,7 +352,7 @@ impl Solids {
     pub fn validate(&self) {
         for (slot, solid) in self.solids.iter().enumerate() {
             let riders = solid.state.host.map(|host| self.riders(host));
-            let lists = [solid.mobile.then_some(&*self.mobile), solid.is_car.then_some(&self.cars)];
+            let lists = [(solid.mobile && !solid.dormant).then_some(&*self.mobile), solid.is_car.then_some(&self.cars)];
             for (list, index) in lists.into_iter().chain([riders]).zip(solid.indices) {
                 assert!(list.is_none_or(|list| list[index as usize] as usize == slot));
             }
@@ -431,7 +362,7 @@ impl Solids {
         }
         let in_use = self.colliders.iter().filter(|it| it.purpose != Purpose::Unused).count();
         assert_eq!(in_use, self.solids.iter().map(|it| it.colliders.len()).sum::<usize>());
-        assert_eq!(self.mobile.len(), self.solids.iter().filter(|it| it.mobile).count());
+        assert_eq!(self.mobile.len(), self.solids.iter().filter(|it| it.mobile && !it.dormant).count());
         assert_eq!(self.cars.len(), self.solids.iter().filter(|it| it.is_car).count());
     }
 }

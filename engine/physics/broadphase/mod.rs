@@ -7,6 +7,7 @@ pub(crate) mod filter;
 pub(crate) mod grid;
 pub(crate) mod links;
 mod neighbours;
+mod parts;
 
 use glam::DVec2;
 

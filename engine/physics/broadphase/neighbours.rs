@@ -33,6 +33,9 @@ const LINKS_BETWEEN_COUNTS: usize = 4_000_000;
 #[inline]
 fn reaches(scene: &Scene, ball: usize, bound: &Bound, collider: usize) -> bool {
     let collider = scene.solids.collider(collider);
+    if scene.pass_through(Host::Ball(ball), Host::Solid(collider.solid as usize)) {
+        return false;
+    }
     if !collider.mobile {
         let fills_its_bound = matches!(collider.shape, Shape::Disc { .. });
         return fills_its_bound || collider.shape.nearest(bound.center).distance <= bound.reach;
@@ -113,6 +116,9 @@ impl Broadphase {
     /// Makes a ball's lists again, given the balls that it can reach. It overwrites `found`.
     pub fn relink_among(&mut self, scene: &Scene, ball: usize, found: &mut Vec<u32>) {
         let bound = &self.balls.bound(ball);
+        if scene.has_groups || scene.is_linked(ball) {
+            found.retain(|&it| !scene.pass_through(Host::Ball(ball), Host::Ball(it as usize)));
+        }
         let (dropped, added) = self.merger.merge(&mut self.links[ball], found, scene.balls.slots());
         let (made, mut passed) = (2 * added.len(), 0);
         for &other in dropped {

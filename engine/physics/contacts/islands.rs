@@ -4,6 +4,7 @@
 
 use super::Contacts;
 use super::sleep::Rest;
+use crate::physics::Host;
 use crate::physics::bodies::{Mode, Scene};
 use crate::physics::thresholds::{Level, Load, Scale};
 
@@ -22,14 +23,18 @@ impl Contacts {
                     Level::for_load(scene.weight, scene.balls.radius(ball));
                 self.rescale(scene, ball);
                 self.start_stepping(scene, ball);
+                if scene.balls.traits(ball).is_some() {
+                    self.note_load(scene, ball, scene.weight_on(ball));
+                }
             }
+            Mode::Asleep if self.wake_assembly(scene, Host::Ball(ball)) => {}
             Mode::Asleep => self.for_island(scene, ball, |this, scene, member| {
                 let (zero, now) = (Default::default(), scene.now());
                 scene.balls.catch_up(member, now);
                 scene.balls.guide(member, zero, zero, zero);
                 this.start_stepping(scene, member);
             }),
-            Mode::Stepped | Mode::Gone => {}
+            Mode::Stepped | Mode::Gone | Mode::Parked => {}
         }
     }
 
@@ -73,7 +78,7 @@ impl Contacts {
     #[inline]
     pub(super) fn rescale(&mut self, scene: &Scene, ball: usize) {
         let (node, radius) = (&mut self.store[ball], scene.balls.radius(ball));
-        let mut load = Load { acceleration: scene.weight, jolt: node.push.jolt() };
+        let mut load = Load { acceleration: scene.weight_on(ball), jolt: node.push.jolt() };
         if node.level.steps() > Level::for_load(scene.weight, radius).steps() {
             // What presses on the edge of an island presses on its middle too.
             load.acceleration = load.acceleration.max(node.level.least_load(radius));
@@ -187,7 +192,7 @@ impl Contacts {
 
     /// Now and then, puts to sleep each island that can, and gives the others the level they need.
     pub fn finish_tick(&mut self, scene: &mut Scene) {
-        if self.is_idle() || !scene.clock.tick().is_multiple_of(JUDGING_TICKS) {
+        if self.is_at_rest() || !scene.clock.tick().is_multiple_of(JUDGING_TICKS) {
             return;
         }
         let (mut seeds, mut island) = (Vec::new(), Vec::new());
@@ -197,16 +202,11 @@ impl Contacts {
                     continue;
                 }
                 let node = &mut self.store[ball];
-                let load = std::mem::take(&mut node.load).max(scene.weight);
+                let load = std::mem::take(&mut node.load).max(scene.weight_on(ball));
                 node.past_load = (FADING * node.past_load).clamp(load, 4.0 * load);
                 let is_too_fine = Level::for_load(node.past_load, scene.balls.radius(ball)) < level;
-                if node.rest.update(
-                    scene,
-                    ball,
-                    std::mem::take(&mut node.gain),
-                    !node.edges.is_empty(),
-                ) || is_too_fine
-                {
+                let (gain, is_in_pile) = (std::mem::take(&mut node.gain), !node.edges.is_empty());
+                if node.rest.update(scene, ball, gain, is_in_pile) || is_too_fine {
                     seeds.push(ball);
                 }
             }
@@ -218,11 +218,14 @@ impl Contacts {
                 self.judge(scene, &island);
             }
         }
+        if scene.solids.has_bodies() || !scene.joints.is_empty() {
+            self.judge_assemblies(scene);
+        }
     }
 
     fn judge(&mut self, scene: &mut Scene, island: &[u32]) {
-        let sleeps = self.may_sleep(scene, island);
         let balls = || island.iter().map(|&ball| ball as usize);
+        let sleeps = self.may_sleep(scene, island) && !balls().any(|it| self.is_coupled(scene, it));
         let needed = |ball: usize| {
             let load = if sleeps { scene.weight } else { self.store[ball].past_load };
             Level::for_load(load, scene.balls.radius(ball))

@@ -1,32 +1,40 @@
 //! Resting contact: what touches what, the solver, islands and sleep.
 //!
-//! A step goes from `narrow` and `supports`, which pick the pairs that rest, through `solver`, to
+//! A step goes from `narrow`, `supports` and `parts`, which pick the pairs that rest, through `solver`, to
 //! `paths`. Between steps, `islands` chooses how finely each island is stepped, and `sleep` ends that.
+//! `assemblies` does both for bodies.
 
+mod assemblies;
 mod graph;
 mod islands;
+mod manifolds;
 mod narrow;
 mod overlap;
 mod pairs;
+mod parts;
 mod paths;
 mod pushes;
 mod sleep;
 mod solver;
 mod store;
 mod supports;
+mod tangles;
 
 use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::Impact;
+use super::{Host, Impact};
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
 use super::thresholds::Level;
+use assemblies::Assemblies;
+pub(crate) use manifolds::{Manifolds, Point, sorted};
 pub(crate) use narrow::AHEAD;
 use narrow::NarrowPhase;
 pub(crate) use overlap::{Easing, Written};
 pub(crate) use pairs::Pairs;
+pub(crate) use solver::{Blow, NEGLIGIBLE};
 use solver::{Outcomes, Row, Solver};
 use store::Store;
 
@@ -34,11 +42,15 @@ use store::Store;
 pub(crate) enum NewTouch {
     Balls { a: usize, b: usize, impact: Impact },
     Solid { ball: usize, solid: usize, impact: Impact },
+    /// The normal points at the first.
+    Parts { solids: [usize; 2], impact: Impact },
 }
 
 #[derive(Default)]
 pub(crate) struct Contacts {
     store: Store,
+    pub manifolds: Manifolds,
+    assemblies: Assemblies,
     /// The stepped balls of each level, and some that have left it since its last step began.
     stepped: [Vec<u32>; Level::COUNT],
     /// A bit for each of those lists that is not empty.
@@ -76,7 +88,7 @@ impl Contacts {
     }
 
     pub fn remove_ball(&mut self, scene: &mut Scene, ball: usize) {
-        if scene.balls.mode(ball) == Mode::Flying {
+        if matches!(scene.balls.mode(ball), Mode::Flying | Mode::Parked) {
             return;
         }
         self.enlist(scene, ball);
@@ -97,8 +109,22 @@ impl Contacts {
     pub fn note_changed(&mut self, scene: &mut Scene, ball: usize) {
         self.wake(scene, ball);
         self.store.unseat_all(ball);
-        self.note_load(scene, ball, scene.weight);
+        self.note_load(scene, ball, scene.weight_on(ball));
         self.rescale(scene, ball);
+    }
+
+    /// Drops a ball's contacts with the balls that it now passes through.
+    pub fn drop_passing(&mut self, scene: &mut Scene, ball: usize) {
+        for edge in self.store[ball].edges.clone() {
+            if scene.pass_through(Host::Ball(ball), Host::Ball(edge.other as usize)) {
+                self.store.remove_contact(scene, edge.contact);
+            }
+        }
+    }
+
+    /// Has a joint's slot start with no forces.
+    pub fn forget_joint(&mut self, slot: usize) {
+        self.solver.rigid.forget_joint(slot);
     }
 
     /// Drops a ball's support on a collider that has gone.
@@ -167,6 +193,12 @@ impl Contacts {
         self.levels_in_use == 0
     }
 
+    /// Whether no body is awake either.
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.is_idle() && self.assemblies.awake.is_empty()
+    }
+
     pub fn due(&self) -> &[u32] {
         &self.due
     }
@@ -184,8 +216,8 @@ impl Contacts {
 
     /// The acceleration of a ball that nothing holds.
     #[inline]
-    pub fn pull(&self, gravity: DVec2, ball: usize) -> DVec2 {
-        gravity + self.store[ball].push.pull()
+    pub fn pull(&self, scene: &Scene, ball: usize) -> DVec2 {
+        scene.gravity_on(ball) + self.store[ball].push.pull()
     }
 
     #[inline]
@@ -212,14 +244,16 @@ impl Contacts {
         self.passed.pop().map(|ball| ball as usize)
     }
 
-    /// Gives each ball that is due its path for the step that has just begun.
+    /// Gives each ball that is due, and each body that is awake, its path for the step that has just begun.
     pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase) {
         self.doubtful.clear();
-        if !self.due.is_empty() {
+        if !(self.due.is_empty() && self.assemblies.awake.is_empty() && scene.joints.is_empty()) {
             let mut narrow = NarrowPhase { scene, broadphase, contacts: self };
             if narrow.pick_contacts() {
                 narrow.solve_levels();
+                narrow.take_corners();
             }
+            self.solver.rigid.clear();
         }
     }
 

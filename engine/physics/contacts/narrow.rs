@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::graph::Lane;
+use super::parts::Progress;
 use super::store::Touch;
 use super::{Contacts, NewTouch, Pairs};
 use crate::physics::bodies::{Mode, Scene};
@@ -11,7 +12,7 @@ use crate::physics::broadphase::filter::PairFilter;
 use crate::physics::broadphase::links::Link;
 use crate::physics::budget::cost;
 use crate::physics::geometry::simd::{GROUP, set_bits};
-use crate::physics::thresholds::{DEEP, FLUSH, OVERLAP, SWERVE, Scale, WIDEST_MARGIN};
+use crate::physics::thresholds::{DEEP, FLUSH, Level, OVERLAP, SWERVE, Scale, WIDEST_MARGIN};
 use crate::physics::{Impact, Limit};
 
 /// The contacts that any scene may hold, and how many more for each ball.
@@ -60,8 +61,13 @@ impl NarrowPhase<'_> {
         }
         self.review();
         // The list grows as balls in flight, asleep or of a coarser level are found to be involved.
-        let mut index = 0;
-        while let Some(ball) = self.contacts.due.get(index).map(|&ball| ball as usize) {
+        let (mut index, mut done) = (0, Progress::default());
+        let has_mechanisms = self.scene.solids.has_bodies() || !self.scene.joints.is_empty();
+        loop {
+            if has_mechanisms && (index == 0 || index == self.contacts.due.len()) {
+                self.pick_mechanisms(&mut done);
+            }
+            let Some(ball) = self.contacts.due.get(index).map(|&ball| ball as usize) else { break };
             if let Some(&later) = self.contacts.due.get(index + AHEAD) {
                 self.contacts.store.fetch(later as usize);
                 self.broadphase.fetch_links(later as usize);
@@ -94,11 +100,12 @@ impl NarrowPhase<'_> {
     #[inline]
     pub(super) fn has_room(&self) -> bool {
         let (contacts, (base, per_ball)) = (&self.contacts, MOST_CONTACTS);
-        let count = contacts.store.contact_count() + contacts.rows.len();
+        let rows = contacts.rows.len() + contacts.solver.rigid.rows.len();
+        let count = contacts.store.contact_count() + rows;
         // One that has a batch to itself takes four times the memory, and so does a support.
         let large = || {
             let overflow = contacts.levels().map(|level| contacts.store.graph(level).overflow());
-            contacts.rows.len() + overflow.sum::<usize>()
+            rows + overflow.sum::<usize>()
         };
         let slots = self.scene.balls.slots();
         count <= base
@@ -187,7 +194,7 @@ impl NarrowPhase<'_> {
     fn rests(&self, stance: &Stance, touch: &Touch) -> Option<f64> {
         let Stance { balls: [a, b], normal, gap, approach, radius } = *stance;
         let pair = self.pairs().ball_pair(a, b, gap, normal, Default::default());
-        let slow = pair.handover_speed(self.scene.gravity);
+        let slow = pair.handover_speed();
         // So far in, the normal means little. Overlap that placing did not leave is a spring's.
         let may_bounce = pair.elastic || (touch.excess > 0.0 && !pair.packed);
         let depth = if may_bounce { DEEP } else { OVERLAP };
@@ -248,15 +255,20 @@ impl NarrowPhase<'_> {
     /// Makes two stepped balls, of which one is due, both due and of one level.
     fn join(&mut self, a: usize, b: usize) {
         let level = self.contacts.store[a].level.max(self.contacts.store[b].level);
-        for ball in [a, b] {
-            if self.contacts.store[ball].level < level {
-                self.contacts.raise(self.scene, ball, level);
-                for index in 0..self.contacts.island.len() {
-                    self.make_due(self.contacts.island[index] as usize);
-                }
+        self.bring_to(a, level);
+        self.bring_to(b, level);
+    }
+
+    /// Makes a stepped ball due, at this level or a finer one.
+    #[inline]
+    pub(super) fn bring_to(&mut self, ball: usize, level: Level) {
+        if self.contacts.store[ball].level < level {
+            self.contacts.raise(self.scene, ball, level);
+            for index in 0..self.contacts.island.len() {
+                self.make_due(self.contacts.island[index] as usize);
             }
-            self.make_due(ball);
         }
+        self.make_due(ball);
     }
 
     fn make_due(&mut self, ball: usize) {

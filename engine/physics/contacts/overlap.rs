@@ -202,7 +202,8 @@ impl<'a> Easing<'a> {
         let (scene, store) = (&*self.scene, &self.contacts.store);
         let (pairs, radius) =
             (self.contacts.pairs(scene, self.broadphase), scene.balls.radius(ball));
-        if !scene.solids.blocks(ball, collider) || pairs.passes(ball, collider) {
+        let meets = scene.meets(ball, scene.solids.owner(collider));
+        if !(meets && scene.solids.blocks(ball, collider)) || pairs.passes(ball, collider) {
             return None;
         }
         let known = store.support(ball, collider).map(|support| support.touch);

@@ -33,8 +33,8 @@ impl<'a> Pairs<'a> {
         if self.scene.balls.mode(ball) != Mode::Flying {
             return self.store[ball].scale;
         }
-        let (weight, radius) = (self.scene.weight, self.scene.balls.radius(ball));
-        if radius == self.scene.clock.smallest_radius() {
+        let (weight, radius) = (self.scene.weight_on(ball), self.scene.balls.radius(ball));
+        if radius == self.scene.clock.smallest_radius() && weight == self.scene.weight {
             return *self.scene.clock.scale();
         }
         Scale::in_flight(weight, radius)
@@ -77,6 +77,11 @@ impl<'a> Pairs<'a> {
     #[inline]
     pub fn touches(&self, ball: usize, collider: usize) -> bool {
         self.support(ball, collider).is_some_and(|support| support.touch.touching)
+    }
+
+    /// Whether a collider bore a load from a ball in the last step.
+    pub fn bears(&self, ball: usize, collider: usize) -> bool {
+        self.support(ball, collider).is_some_and(|support| support.touch.loaded)
     }
 
     /// Whether a mover that pinched a ball is passing through it.
@@ -127,6 +132,7 @@ impl<'a> Pairs<'a> {
             radius,
             gap: point.gap,
             normal: point.nearest.normal,
+            gravity: scene.gravity_on(ball),
             elastic: scene.material(ball, scene.solids.owner(collider)).0 >= 1.0
                 && tally.stays_elastic(),
             supported: scene.balls.status(ball).supported,
@@ -152,6 +158,7 @@ impl<'a> Pairs<'a> {
             radius: balls.radius(a).min(balls.radius(b)),
             gap,
             normal,
+            gravity: self.scene.gravity_on(a),
             elastic: balls[a].restitution.min(balls[b].restitution) >= 1.0
                 && tallies.iter().all(|tally| tally.stays_elastic()),
             supported: one.supported || two.supported,
@@ -210,7 +217,7 @@ impl<'a> Pairs<'a> {
         let hops = load.acceleration * pair.scale.dt.powi(2) > height
             && !(status.guided || status.packed)
             && pair.gap > -OVERLAP * pair.radius;
-        hops.then(|| (2.0 * (load.acceleration + self.scene.weight) * height).sqrt())
+        hops.then(|| (2.0 * (load.acceleration + self.scene.weight_on(ball)) * height).sqrt())
     }
 
     /// What counts as a hit on a collider that a ball is touching now.
@@ -233,7 +240,7 @@ impl<'a> Pairs<'a> {
         }
         // Deep in, each slack is a share of the way to the solid's middle, so they never add up to it.
         let (way, speed) =
-            (point.nearest.distance + own.shape.depth(), pair.handover_speed(scene.gravity));
+            (point.nearest.distance + own.shape.depth(), pair.handover_speed());
         let slack = if point.gap < -DEEP * radius {
             (0.01 * way).clamp(1e-7 * radius, OVERLAP * radius)
         } else {
@@ -254,7 +261,7 @@ impl<'a> Pairs<'a> {
         let radius = self.scene.balls.radius(a).min(self.scene.balls.radius(b));
         if self.balls_touch(a, b) {
             let speed =
-                self.ball_pair(a, b, gap, normal, tallies).handover_speed(self.scene.gravity);
+                self.ball_pair(a, b, gap, normal, tallies).handover_speed();
             Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
         } else if gap < -OVERLAP * radius {
             // An overlap with no touch before it came from placing, and is eased apart.

@@ -6,12 +6,12 @@ use super::narrow::{AHEAD, NarrowPhase};
 use super::solver::Row;
 use crate::physics::bodies::Mode;
 use crate::physics::budget::cost;
-use crate::physics::thresholds::{Level, SWERVE, TOLERANCE};
+use crate::physics::thresholds::{Level, STEP_FALL, SWERVE, TOLERANCE};
 
 /// A path that curves by less than this in a step, in radii, is taken as straight.
 const STRAIGHT: f64 = 1e-5;
 /// A gain in velocity, in radii a step, that is twice what any steady load gives.
-const JOLT: f64 = 0.016;
+const JOLT: f64 = 2.0 * STEP_FALL;
 
 /// If a step's `gain` in velocity came from a steady force, the ball's [`super::store::Node::lead`].
 /// `misfit` is how far the solver's last velocity is from that of a parabola.
@@ -32,30 +32,36 @@ impl NarrowPhase<'_> {
         // Fixed solids come last, so that they have the last word in a pinch.
         rows.sort_by_key(|row| (store[row.ball].level, row.frame.is_none()));
         let mut rest = &mut rows[..];
-        for level in self.contacts.due_levels() {
+        let rigid = (!self.contacts.solver.rigid.is_empty()).then_some(self.contacts.assemblies.level);
+        let others = self.contacts.due_levels().filter(|&level| Some(level) != rigid);
+        // No ball has a finer level than the bodies.
+        for level in others.chain(rigid) {
             let count = rest.partition_point(|row| self.contacts.store[row.ball].level == level);
             let own;
             (own, rest) = rest.split_at_mut(count);
-            self.solve_level(level, own);
+            self.solve_level(level, Some(level) == rigid, own);
         }
         self.contacts.rows = rows;
     }
 
-    fn solve_level(&mut self, level: Level, rows: &mut [Row]) {
+    fn solve_level(&mut self, level: Level, with_rigid: bool, rows: &mut [Row]) {
         let (due, substep) = (std::mem::take(&mut self.contacts.due), level.substep());
         let count = rows.len() + self.contacts.store.graph(level).len();
-        let solves = count > 0 && self.scene.budget.try_charge(count * cost::TURN);
+        let solves = (count > 0 || with_rigid) && self.scene.budget.try_charge(count * cost::TURN);
         if solves {
             let contacts = &mut *self.contacts;
             for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
                 due.get(index + AHEAD).inspect(|&&later| contacts.store.fetch(later as usize));
                 if contacts.is_held_at(ball, level) {
-                    let pull = contacts.pull(self.scene.gravity, ball);
+                    let pull = contacts.pull(self.scene, ball);
                     contacts.solver.include(contacts.store.node_id(ball), pull, substep);
                 }
             }
+            if with_rigid {
+                contacts.solver.rigid.find_nodes(|ball| contacts.store.node_id(ball));
+            }
             let graph = contacts.store.graph_mut(level);
-            contacts.solver.solve(self.scene, level, (graph, rows), &mut contacts.outcomes);
+            contacts.solver.solve(self.scene, (level, with_rigid), (graph, rows), &mut contacts.outcomes);
             self.take_outcomes();
             rows.iter().for_each(|row| self.take_row(row));
         }
@@ -86,14 +92,14 @@ impl NarrowPhase<'_> {
     /// A ball that contacts have not bent keeps its exact parabola.
     #[inline]
     fn take_path(&mut self, ball: usize, level: Level, solved: bool) {
-        let (contacts, balls) = (&mut *self.contacts, &mut self.scene.balls);
-        let (pull, is_held) =
-            (contacts.pull(self.scene.gravity, ball), contacts.is_held_at(ball, level));
+        let contacts = &mut *self.contacts;
+        let (pull, is_held) = (contacts.pull(self.scene, ball), contacts.is_held_at(ball, level));
+        let balls = &mut self.scene.balls;
         balls.release(ball, pull);
         let (id, path) = (contacts.store.node_id(ball), *balls.path(ball));
         let (node, dt, rate) = (&mut contacts.store[ball], level.dt(), level.rate());
         let start = path.velocity + std::mem::take(&mut node.lead);
-        node.swerved = false;
+        (node.swerved, node.linked) = (false, false);
         if !(is_held && solved) {
             node.gain += pull * dt;
             if !(is_held || node.tangled || node.push.is_recent() || balls[ball].drag > 0.0) {
@@ -142,10 +148,10 @@ impl NarrowPhase<'_> {
 }
 
 impl super::Contacts {
-    /// Whether a ball is of this level, and has any contact or support.
+    /// Whether a ball is of this level, and anything holds it.
     #[inline]
     fn is_held_at(&self, ball: usize, level: Level) -> bool {
         let node = &self.store[ball];
-        node.level == level && !(node.edges.is_empty() && node.supports.is_empty())
+        node.level == level && node.is_held()
     }
 }

@@ -76,13 +76,13 @@ impl Contacts {
     /// touches something, the push is spread over the tick, as a blow would shake a pile apart.
     pub(super) fn weigh_push(&mut self, scene: &mut Scene, ball: usize) {
         let node = &mut self.store[ball];
-        let push = &mut node.push;
+        let (touches, push) = (node.is_held(), &mut node.push);
         if push.tick != scene.clock.tick() {
             *push = Push::default();
         } else if push.jolt == 0.0 && is_steady(push.last, push.before[0]) {
             push.jolt = push.last.length();
             let velocity = scene.balls.path(ball).velocity - push.last;
-            let touches = !(node.edges.is_empty() && node.supports.is_empty());
+            
             // Between two pushes, gravity may have drawn it off what they press it to. It can take
             // some ticks to come back.
             let is_returning = node.landed_before == scene.clock.tick()

@@ -3,7 +3,7 @@
 //! Keeping still is not enough, as a ball at the top of its swing does that. Nothing may be about to
 //! move the island either: no net force, and no surface that runs beneath it.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::Contacts;
 use super::islands::JUDGING_TICKS;
@@ -31,9 +31,12 @@ pub(super) struct Rest {
 
 /// How far a ball may stray and still count as keeping still.
 fn tolerance(scene: &Scene, ball: usize) -> f64 {
-    let radius = scene.balls.radius(ball);
-    // Without gravity nothing supports a ball, but drag can leave it nowhere to go.
-    if scene.weight > 0.0 { (0.02 * radius).min(0.0004 * scene.weight) } else { 1e-6 * radius }
+    leeway(scene.balls.radius(ball), scene.weight_on(ball))
+}
+
+fn leeway(size: f64, weight: f64) -> f64 {
+    // Without gravity nothing supports it, but drag can leave it nowhere to go.
+    if weight > 0.0 { (0.02 * size).min(0.0004 * weight) } else { 1e-6 * size }
 }
 
 /// Whether a spin matters: it does not if it is tiny, or is the solver's noise within a pile.
@@ -83,6 +86,44 @@ impl Rest {
     }
 }
 
+/// The same for a body. Its angle and spin are taken times its reach, so that they are lengths too.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BodyRest {
+    pose: DVec3,
+    twist: DVec3,
+    since: f64,
+    pub gains: [DVec3; 2],
+}
+
+impl BodyRest {
+    pub fn new(scene: &Scene, body: usize) -> Self {
+        let ((position, angle), since) = (scene.solids[body].pose_at(scene.now()), scene.now());
+        let lever = DVec2::ONE.extend(scene.rigid(body).map_or(0.0, |rigid| rigid.reach));
+        let (pose, twist) = (position.extend(angle.to_radians()) * lever, scene.pivot(body).1 * lever);
+        Self { pose, twist, since, gains: Default::default() }
+    }
+
+    /// Ends a window. Returns whether the body has kept still for long enough.
+    pub fn update(&mut self, scene: &Scene, body: usize) -> bool {
+        let Some(rigid) = scene.rigid(body) else { return false };
+        let tolerance = leeway(rigid.size, scene.weight_of_body(body).length() / rigid.mass.total);
+        let now = Self::new(scene, body);
+        let strays = now.pose.distance(self.pose).max(now.twist.length() * WINDOW) > tolerance;
+        let (gains, twist) = ([now.twist - self.twist, self.gains[0]], now.twist);
+        *self = Self { gains, twist, ..if strays { now } else { *self } };
+        scene.now() - self.since >= DOZE - 0.5 / TICKS_PER_SECOND
+    }
+
+    /// Whether no force persists on some bodies, given the mass and the gains of each.
+    pub fn are_balanced(scene: &Scene, bodies: &[(f64, [DVec3; 2])]) -> bool {
+        let product = |a: usize, b: usize| bodies.iter().map(|(mass, it)| mass * it[a].dot(it[b])).sum::<f64>();
+        let (last, before) = (product(0, 0).sqrt(), product(1, 1).sqrt());
+        let mass: f64 = bodies.iter().map(|(mass, _)| mass).sum();
+        let persists = product(0, 1) > 0.8 * last * before && last > 0.8 * before;
+        !persists || last <= BALANCED * scene.weight * WINDOW * mass.sqrt()
+    }
+}
+
 impl Contacts {
     pub(super) fn may_sleep(&self, scene: &Scene, island: &[u32]) -> bool {
         let balls = || island.iter().map(|&ball| ball as usize);
@@ -98,33 +139,34 @@ impl Contacts {
                 (self.store[ball].rest.gains, scene.balls.mass(ball));
             (mass, last, before) = (mass + own, last + own_last * own, before + own_before * own);
         }
-        scene.weight == 0.0
-            || !persists([last, before])
-            || last.length() <= BALANCED * scene.weight * WINDOW * mass
+        let weight = balls().map(|ball| scene.weight_on(ball)).fold(0.0, f64::max);
+        weight == 0.0 || !persists([last, before]) || last.length() <= BALANCED * weight * WINDOW * mass
     }
 
     /// Whether nothing is about to move this one ball.
     fn is_settled(&self, scene: &Scene, ball: usize) -> bool {
-        let node = &self.store[ball];
+        let (node, weight) = (&self.store[ball], scene.weight_on(ball));
         let is_driven = node.supports.iter().filter(|it| it.touch.touching).any(|support| {
             let solid = scene.solids.owner(support.collider as usize);
             let is_belt = scene.solids[solid].state.surface_speed != 0.0
                 && scene.material(ball, solid).1 > 0.0;
+            // A body is judged with the ball.
+            let is_mover = scene.solids[solid].mobile && !scene.solids[solid].in_body;
             (is_belt && support.touch.loaded)
-                || (scene.solids[solid].mobile && !scene.placement(solid).is_still())
+                || (is_mover && !scene.placement(solid).is_still())
         });
         if is_driven {
             return false;
         }
-        if scene.weight == 0.0 {
+        if weight == 0.0 {
             return scene.balls[ball].drag > 0.0 || scene.balls.path(ball).velocity == DVec2::ZERO;
         }
         // One that has a single hold is loose, and rolls wherever the least force takes it.
-        let is_balanced = node.rest.gains[0].length() <= BALANCED * scene.weight * WINDOW;
+        let is_balanced = node.rest.gains[0].length() <= BALANCED * weight * WINDOW;
         // In a deep pile it may lean on a second thing too lightly for that to count as a hold.
         let leans = scene.is_crowd()
             && node.edges.len() + node.supports.len() >= 2
-            && node.rest.gains[0].length() <= RINGING * scene.weight * WINDOW;
+            && node.rest.gains[0].length() <= RINGING * weight * WINDOW;
         is_balanced || leans || self.store.holds(ball) >= 2
     }
 

@@ -36,6 +36,8 @@ pub(crate) struct Touch {
 pub(crate) struct Support {
     pub collider: u32,
     pub touch: Touch,
+    /// The last force of rolling resistance.
+    pub torque: f64,
     /// It has a row in the solver in this step.
     pub rests: bool,
     /// A mover that pinched the ball is passing through it.
@@ -74,6 +76,8 @@ pub(super) struct Node {
     pub tangled: bool,
     /// It, or a collider that it overlaps, has been placed since it was last eased.
     pub placed: bool,
+    /// A joint holds it in this step.
+    pub linked: bool,
     pub scale: Scale,
     /// The solver's velocity less the true one. On a curve, it has turned half a substep further.
     pub lead: DVec2,
@@ -96,6 +100,14 @@ pub(super) struct Node {
     pressed_by: u32,
     /// The last flood that reached it.
     flood: u64,
+}
+
+impl Node {
+    /// Whether it has any contact, support or joint.
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        !(self.edges.is_empty() && self.supports.is_empty()) || self.linked
+    }
 }
 
 /// The node of a ball that has none. In the solver it is a body that nothing can move.

@@ -7,8 +7,7 @@ use super::narrow::{NarrowPhase, least_force};
 use super::pairs::HOP;
 use super::solver::Row;
 use super::store::{Support, Touch};
-use crate::physics::Impact;
-use crate::physics::TICKS_PER_SECOND;
+use crate::physics::{Host, Impact, TICKS_PER_SECOND};
 use crate::physics::bodies::ContactPoint;
 use crate::physics::budget::cost;
 use crate::physics::geometry::surface::Surface;
@@ -43,7 +42,7 @@ impl NarrowPhase<'_> {
             self.drop_parted_supports(ball);
         }
         let node = &self.contacts.store[ball];
-        if load > self.scene.weight && !(node.edges.is_empty() && node.supports.is_empty()) {
+        if load > self.scene.weight && node.is_held() {
             let is_car = |it: &Support| {
                 self.scene.solids[self.scene.solids.owner(it.collider as usize)].is_car
             };
@@ -99,7 +98,7 @@ impl NarrowPhase<'_> {
             if point.gap < FLUSH * radius && point.approach() > pair.scale.noise_speed(radius) {
                 self.begin_support(ball, collider);
             }
-            self.add_row(ball, collider, point, &support.touch);
+            self.add_row(ball, collider, point, &support);
         }
         if blocks { load.strength() } else { 0.0 }
     }
@@ -131,16 +130,22 @@ impl NarrowPhase<'_> {
         is_held
             || is_sunk
             || may_return
-            || (has_met && approach.abs() < pair.handover_speed(self.scene.gravity))
+            || (has_met && approach.abs() < pair.handover_speed())
             || rattles()
     }
 
-    fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, touch: &Touch) {
+    fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, support: &Support) {
+        let (touch, yields_to) = (&support.touch, self.scene.solids[self.scene.solids.owner(collider)].yields_to);
+        let member = yields_to.map_or(0, |body| {
+            self.couple(ball);
+            self.contacts.solver.rigid.members.add(self.scene, Some(Host::Solid(body as usize)))
+        });
         let (scene, own) = (&*self.scene, self.scene.solids.collider(collider));
         let (solid, radius, center) =
             (own.solid as usize, scene.balls.radius(ball), scene.center(ball));
         let placement = own.mobile.then(|| scene.tracked_placement(solid, scene.now()));
         let response = scene.response(solid, point.point);
+        let rolling = scene.balls.traits(ball).map_or(0.0, |traits| traits.rolling);
         let lift = if touch.excess > 0.0 { 0.0 } else { PUSH_OUT * radius };
         self.contacts.rows.push(Row {
             ball,
@@ -152,6 +157,8 @@ impl NarrowPhase<'_> {
                 placement.map_or(center, |it| it.to_local(center)),
             ),
             response,
+            member,
+            is_on_body: scene.solids[solid].in_body,
             driven: scene.drive(&response, point) != DVec2::ZERO,
             radius,
             reach: radius - touch.excess,
@@ -159,6 +166,8 @@ impl NarrowPhase<'_> {
             friction: scene.material(ball, solid).1,
             surface_speed: scene.solids[solid].state.surface_speed,
             force: touch.force,
+            rolling,
+            torque: if rolling > 0.0 && touch.loaded { support.torque } else { 0.0 },
             state: Default::default(),
         });
     }
@@ -170,7 +179,8 @@ impl NarrowPhase<'_> {
         let loaded =
             row.force.x > least_force(&store[ball].scale, row.radius, inverse_mass.recip());
         let index = store.ensure_support(&self.scene.budget, ball, row.collider);
-        let touch = &mut store[ball].supports[index].touch;
+        let Support { touch, torque, .. } = &mut store[ball].supports[index];
+        *torque = row.torque;
         (touch.loaded, touch.force, touch.depth) = (loaded, row.force, row.depth());
         if loaded && !touch.touching {
             self.begin_support(ball, row.collider);

@@ -19,8 +19,9 @@ impl Events<'_> {
     pub(super) fn tip_over(&mut self, ball: usize, point: &ContactPoint) {
         let (scene, normal) = (&*self.scene, point.nearest.normal);
         let (across, center) = (normal.perp(), scene.center(ball));
-        let tilt = across.dot(scene.gravity) / scene.weight;
-        if scene.weight == 0.0 || normal.dot(scene.gravity) > 0.0 || tilt.abs() > NUDGE {
+        let (gravity, weight) = (scene.gravity_on(ball), scene.weight_on(ball));
+        let tilt = across.dot(gravity) / weight;
+        if weight == 0.0 || normal.dot(gravity) > 0.0 || tilt.abs() > NUDGE {
             return;
         }
         let step = PROBE * scene.balls.radius(ball);
@@ -36,7 +37,7 @@ impl Events<'_> {
         if right.max(left) < least || right.max(left) == f64::INFINITY {
             return;
         }
-        let unit = (scene.weight * step * step / (2.0 * right.max(left))).sqrt();
+        let unit = (weight * step * step / (2.0 * right.max(left))).sqrt();
         let velocity = scene.balls.path(ball).velocity;
         // The part of its motion that grows.
         let leaning = across.dot(velocity - point.surface) + tilt * unit;

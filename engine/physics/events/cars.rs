@@ -88,7 +88,7 @@ impl Events<'_> {
                 for collider in near.iter().map(|&collider| collider as usize) {
                     let other = &self.scene.solids[self.scene.solids.owner(collider)];
                     let counts = self.scene.solids.collider(collider).purpose == Purpose::Barrier
-                        && other.carrier != self.scene.solids[car].carrier;
+                        && self.car_meets(car, self.scene.solids.owner(collider));
                     if counts
                         && other.mobile == among_movers
                         && let Some(way) = hull.way_out_of(&self.scene.shape_now(collider))
@@ -181,7 +181,7 @@ impl Events<'_> {
         let jammed = crashes >= JAMMED;
         for collider in near.into_iter().map(|collider| collider as usize) {
             let other = &self.scene.solids[self.scene.solids.owner(collider)];
-            if other.carrier == self.scene.solids[car].carrier
+            if !self.car_meets(car, self.scene.solids.owner(collider))
                 || (jammed && other.mobile && (!other.is_car || crashes >= 2 * JAMMED))
             {
                 continue;
@@ -203,8 +203,13 @@ impl Events<'_> {
         }
         if let Some(progress) = self.schedule.cars.get_mut(&car) {
             (progress.plan, progress.feeler) = first;
-            self.schedule.queue.add_car(car, progress.plan.time);
+            self.schedule.queue.add_solid(car, progress.plan.time);
         }
+    }
+
+    /// A body looks out for cars itself.
+    fn car_meets(&self, car: usize, solid: usize) -> bool {
+        !self.scene.solids[solid].in_body && self.scene.parts_meet(car, solid)
     }
 
     fn car_tally(&self, car: usize) -> Tally {
@@ -384,7 +389,7 @@ impl Events<'_> {
             2.0 * self.scene.clock.scale().dt * (self.scene.solids[car].thrust() + other.thrust());
         let fast = speed > slow.max(0.001 * size * self.scene.clock.scale().rate);
         let mut tally = self.car_tally(car);
-        let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0);
+        let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0) || restitution > 1.0;
         tally.driven += u32::from(driven);
         let worn = !tally.stays_elastic()
             || tally.inelastic >= PUMPED
@@ -392,16 +397,16 @@ impl Events<'_> {
         let bounces = !worn && (fast || (restitution >= 1.0 && slow == 0.0));
         let rebound = if bounces { restitution * speed } else { 0.0 };
 
-        let push = (speed + rebound) / (own.inverse_mass + theirs.along(normal));
+        let push = (speed + rebound) / (own.mobility.inverse_mass() + theirs.along(normal));
         let slip =
             normal.perp_dot(velocity + theirs.of_point(normal * push)) + other.state.surface_speed;
-        let friction_impulse = (-slip / (own.inverse_mass + theirs.along(normal.perp())))
+        let friction_impulse = (-slip / (own.mobility.inverse_mass() + theirs.along(normal.perp())))
             .clamp(-friction * push, friction * push);
         let impulse = normal.rotate(DVec2::new(push, friction_impulse));
         let is_news = self.note_crash(car, solid, !bounces) & self.note_crash(solid, car, !bounces)
             || rebound > 0.0;
 
-        let mut after = hull.velocity + impulse * own.inverse_mass;
+        let mut after = hull.velocity + impulse * own.mobility.inverse_mass();
         let kick = self.scene.solids[solid].state.kick;
         if is_news && kick > 0.0 && self.schedule.claim_kick(!(car as u32), solid) {
             after += normal * self.allowed_kick(after, normal, kick);

@@ -27,6 +27,10 @@ impl Events<'_> {
         self.interrupt(b);
         let event = self.decide_collision(a, b).and_then(|collision| {
             let Collision { normal, speed, rebound, friction, .. } = collision;
+            if self.scene.is_linked(a) || self.scene.is_linked(b) {
+                self.collide_by_blow([a, b], normal, [speed, rebound, friction]);
+                return self.conclude_collision(&collision);
+            }
             let balls = &mut self.scene.balls;
             let (first, second) = (balls.path(a), balls.path(b));
             let mass = (balls[a].inverse_mass + balls[b].inverse_mass).recip();
@@ -54,7 +58,7 @@ impl Events<'_> {
         let speed = -(first.velocity - second.velocity).dot(normal);
         let pair = pairs.ball_pair(a, b, gap, normal, [predictor.tally(a), predictor.tally(b)]);
         let (handover, was_touching) =
-            (pair.handover_speed(self.scene.gravity), pairs.balls_touch(a, b));
+            (pair.handover_speed(), pairs.balls_touch(a, b));
         let restitution = balls[a].restitution.min(balls[b].restitution);
         let rebound = speed * bounciness(restitution, &pair, speed > handover, was_touching);
         let (friction, stays) = (balls[a].friction.min(balls[b].friction), rebound <= handover);

@@ -39,8 +39,11 @@ impl Events<'_> {
         if self.scene.balls.mode(ball) == Mode::Asleep {
             self.contacts.enlist(self.scene, ball);
         }
-        let (gravity, now) = (self.scene.gravity, self.scene.now());
-        self.scene.balls.interrupt(ball, now, || self.contacts.pull(gravity, ball));
+        if self.scene.balls.status(ball).guided {
+            self.scene.balls.interrupt(ball, self.scene.now(), self.contacts.pull(self.scene, ball));
+        } else {
+            self.scene.balls.catch_up_fully(ball, self.scene.now());
+        }
     }
 
     pub(super) fn hit(&mut self, ball: usize, collider: usize) -> Option<Event> {
@@ -52,6 +55,10 @@ impl Events<'_> {
             )
         {
             self.plan(ball);
+            return None;
+        }
+        if self.is_blow(ball, collider) {
+            self.hit_by_blow(ball, collider);
             return None;
         }
         self.interrupt(ball);
@@ -89,14 +96,15 @@ impl Events<'_> {
             (scene.load(ball, collider, &point), pairs.touches(ball, collider));
         let pair = pairs.collider_pair(ball, collider, &point, load, tally);
         let (handover, hop) =
-            (pair.handover_speed(scene.gravity), pairs.hop_speed(ball, &pair, load));
+            (pair.handover_speed(), pairs.hop_speed(ball, &pair, load));
         if was_touching && speed <= handover && hop.is_none() && point.gap >= -DEEP * pair.radius {
             return None;
         }
         let response = scene.response(solid, point.point);
-        let driven =
-            scene.solids[solid].state.kick > 0.0 || scene.drive(&response, &point) != DVec2::ZERO;
         let (restitution, friction) = scene.material(ball, solid);
+        let driven = scene.solids[solid].state.kick > 0.0
+            || restitution > 1.0
+            || scene.drive(&response, &point) != DVec2::ZERO;
         let is_pumped = driven && tally.driven >= PUMPED;
         let bounciness = if is_pumped {
             0.0
@@ -158,11 +166,12 @@ impl Events<'_> {
     }
 
     /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
-    fn restrain(&mut self, &Hit { ball, point: ref before, response, .. }: &Hit, solid: usize) {
+    fn restrain(&mut self, &Hit { ball, point: ref before, response, rebound, .. }: &Hit, solid: usize) {
         let (speed, most) = ((before.velocity + before.surface).length(), self.scene.max_speed);
         // What rides on a ball or car is not driven by the level, and two such could pump each other.
         let is_carried = self.scene.solids[solid].carrier.is_some();
-        if is_carried || speed.max(2.0 * self.scene.drive(&response, before).length()) <= most {
+        let is_lively = rebound > before.approach();
+        if is_carried || is_lively || speed.max(2.0 * self.scene.drive(&response, before).length()) <= most {
             let (velocity, fastest) =
                 (self.scene.balls.path(ball).velocity, speed.max(most * (1.0 - 1e-12)));
             self.scene.balls.set_velocity(ball, velocity.clamp_length_max(fastest));
@@ -268,8 +277,13 @@ impl Events<'_> {
 
     /// Reports a touch that the solver found, unless a callback has since removed either side.
     pub(super) fn begin_touch(&mut self, touch: NewTouch) -> Option<Event> {
-        let live = |ball: usize| self.scene.balls.mode(ball) != Mode::Gone;
+        let live = |ball: usize| self.scene.balls.is_live(ball);
         match touch {
+            NewTouch::Parts { solids, impact }
+                if solids.iter().all(|&it| !self.scene.solids[it].colliders.is_empty()) =>
+            {
+                self.report_crash(solids, impact)
+            }
             NewTouch::Balls { a, b, impact } if live(a) && live(b) => {
                 self.report_collision(a, b, impact)
             }
@@ -291,7 +305,7 @@ impl Events<'_> {
 /// The restitution of one hit. A first elastic touch bounces however slow it is, to keep energy.
 pub(super) fn bounciness(restitution: f64, pair: &Pair, fast: bool, touched: bool) -> f64 {
     if pair.elastic {
-        if fast || !touched { 1.0 } else { 0.0 }
+        if fast { restitution } else { f64::from(!touched) }
     } else if fast && restitution < 1.0 {
         restitution
     } else {

@@ -1,9 +1,12 @@
-//! Exact events: each ball's and car's next one, their order, and what each does.
+//! Exact events: the next one of each ball, car, body and joint, their order, and what each does.
 
 mod balance;
+mod blows;
+mod bodies;
 mod cars;
 mod collision;
 mod impact;
+mod joints;
 mod polygon;
 mod predict;
 mod prefetch;
@@ -90,6 +93,13 @@ impl<'a> Events<'a> {
         for index in 0..self.scene.solids.cars().len() {
             self.plan_car(self.scene.solids.cars()[index] as usize);
         }
+        for index in 0..self.contacts.awake_bodies().len() {
+            self.plan_body(self.contacts.awake_bodies()[index] as usize, true);
+        }
+        if !self.scene.joints.is_empty() {
+            let stirred = self.scene.joints.slots().filter(|&slot| self.scene.is_stirred(slot));
+            stirred.collect::<Vec<_>>().into_iter().for_each(|slot| self.plan_joint(slot));
+        }
     }
 
     /// Plays to the next event that is to be reported, or with `None` to the end of the step.
@@ -103,18 +113,33 @@ impl<'a> Events<'a> {
             if let Some(event) = self.schedule.next_held(self.scene) {
                 return Some(event);
             }
+            if !(self.schedule.outdated.is_empty() && self.schedule.jolted.is_empty()) {
+                self.take_up_jolts();
+                self.plan_outdated();
+            }
             let (time, owner) = self.schedule.queue.pop()?;
             self.scene.clock.advance_to(time);
             self.scene.budget.begin_event();
             self.prefetch_events();
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
-                Owner::Car(car) => (self.play_car_event(car, time), None),
+                Owner::Solid(solid) => (self.play_solid_event(solid, time), None),
             };
             self.scene.budget.finish_event(ball);
             if event.is_some() {
                 return event;
             }
+        }
+        None
+    }
+
+    fn play_solid_event(&mut self, solid: usize, time: f64) -> Option<Event> {
+        if self.scene.solids[solid].is_car {
+            return self.play_car_event(solid, time);
+        } else if self.scene.rigid(solid).is_some() {
+            self.play_body_event(solid, time);
+        } else {
+            self.play_joint_event(solid, time);
         }
         None
     }
@@ -159,10 +184,25 @@ impl<'a> Events<'a> {
     pub fn restart(&mut self, ball: usize) {
         self.contacts.wake(self.scene, ball);
         self.interrupt(ball);
-        self.scene.balls.set_acceleration(ball, self.contacts.pull(self.scene.gravity, ball));
+        self.scene.balls.set_acceleration(ball, self.contacts.pull(self.scene, ball));
         let near = [self.broadphase.balls_near(ball), self.broadphase.barriers_near(ball)];
         self.scene.budget.add_effort((near[0].len() + near[1].len()) / 4);
         self.replan(ball);
+        self.note_jolt(Host::Ball(ball));
+    }
+
+    /// Has a ball's lists made again, as groups or joints have changed what it passes through.
+    pub fn refilter(&mut self, ball: usize) {
+        if self.scene.balls.is_live(ball) {
+            self.contacts.wake(self.scene, ball);
+            self.contacts.drop_passing(self.scene, ball);
+            self.place_ball(ball, self.scene.center(ball));
+        }
+    }
+
+    /// Has all that rides on a parked ball stand where it does.
+    pub fn place_riders(&mut self, ball: usize) {
+        self.void_plans_against(ball);
     }
 
     /// Voids others' plans against a ball whose path has changed, and makes its own.

@@ -40,7 +40,7 @@ impl Events<'_> {
         let scene = &*self.scene;
         let Outline::Polygon { points } = &scene.solids[solid].state.outline else { return false };
         let (center, radius) = (scene.center(ball), scene.balls.radius(ball));
-        if !scene.solids.meets(ball, solid) || !scene.encloses(solid, center) {
+        if !scene.meets(ball, solid) || !scene.encloses(solid, center) {
             return false;
         }
         scene.budget.charge(points.len() * cost::SWEEP);

@@ -1,6 +1,7 @@
 //! Keeps a solid's colliders and proxies up to date, and tells the balls and cars near them.
 
 use super::Events;
+use crate::physics::Host;
 use crate::physics::bodies::{Mode, Purpose};
 use crate::physics::budget::cost;
 use crate::physics::clock::Phase;
@@ -8,8 +9,14 @@ use crate::physics::geometry::shape::{Bound, Shape};
 
 impl Events<'_> {
     /// Brings all that follows from a solid's state up to date, for it and what rides on it.
-    pub fn rebuild(&mut self, solid: usize) {
+    /// With `refiltered`, it may pass through things that it did not, so no collider is kept.
+    pub fn rebuild(&mut self, solid: usize, refiltered: bool) {
+        self.unsettle(solid);
         self.scene.solids.derive_mobility(solid);
+        self.unsettle(solid);
+        for index in 0..self.scene.joints.of(Host::Solid(solid)).len() {
+            self.stir_joint(self.scene.joints.of(Host::Solid(solid))[index] as usize);
+        }
         self.update_car_progress(solid);
         self.scene.budget.add_effort(4);
         let (solids, body) = (&self.scene.solids, &self.scene.solids[solid]);
@@ -22,7 +29,7 @@ impl Events<'_> {
         }
         // Colliders are reused where they can be, so that a ball resting on one goes on resting.
         let is_reusable = |&(&old, &(_, purpose)): &(&u32, &(Shape, Purpose))| {
-            solids.collider(old as usize).purpose == purpose
+            solids.collider(old as usize).purpose == purpose && !refiltered
         };
         let kept = body.colliders.iter().zip(&wanted).take_while(is_reusable).count();
         for index in 0..body.colliders.len() {
@@ -31,8 +38,29 @@ impl Events<'_> {
         self.scene.solids.replace_colliders(solid, kept, wanted);
         self.update_proxies(solid, true);
         for index in 0..self.scene.solids[solid].children.len() {
-            self.rebuild(self.scene.solids[solid].children[index] as usize);
+            self.rebuild(self.scene.solids[solid].children[index] as usize, refiltered);
         }
+    }
+
+    /// Wakes the body that a solid is part of, and has it worked out again before the physics next runs.
+    pub fn unsettle(&mut self, solid: usize) {
+        if let Some(body) = self.scene.solids.body_of(solid) {
+            self.contacts.rouse(self.scene, Host::Solid(body));
+            self.scene.solids.unsettle(body, self.scene.now());
+        }
+    }
+
+    /// Wakes the ends of a joint that is changing, or one of whose ends is.
+    pub fn stir_joint(&mut self, slot: usize) {
+        self.scene.budget.add_effort(1);
+        for anchor in self.scene.joints.get(slot).map(|it| it.anchors).into_iter().flatten() {
+            match anchor.host {
+                Some(Host::Solid(solid)) => self.unsettle(solid),
+                Some(Host::Ball(ball)) if self.scene.balls.is_live(ball) => self.contacts.wake(self.scene, ball),
+                _ => {}
+            }
+        }
+        self.outdate(slot);
     }
 
     /// Finds the balls that can reach a collider's proxy.
@@ -46,7 +74,11 @@ impl Events<'_> {
     /// Wakes what leans on a collider that is about to change, and removes its proxy unless it is `kept`.
     fn withdraw(&mut self, collider: usize, kept: bool) {
         let (purpose, mut near) = (self.scene.solids.collider(collider).purpose, Vec::new());
-        self.find_balls(&self.broadphase.proxy(collider, purpose), &mut near);
+        let bound = self.broadphase.proxy(collider, purpose);
+        if self.scene.solids.has_bodies() && purpose.blocks() {
+            self.stir_bodies(collider, &bound, true, 0.0);
+        }
+        self.find_balls(&bound, &mut near);
         for ball in near.iter().map(|&ball| ball as usize) {
             let barriers = self.broadphase.barriers_near(ball);
             let links = barriers.len() + self.broadphase.sensors_near(ball).len();
@@ -76,6 +108,9 @@ impl Events<'_> {
                 self.update_proxies(solid, false);
             }
         }
+        if self.scene.solids.has_bodies() {
+            self.scene.retire_sleepers();
+        }
     }
 
     /// Updates the proxies of a solid whose velocity has changed, and of all that rides on it.
@@ -84,6 +119,10 @@ impl Events<'_> {
             return;
         }
         self.update_proxies(solid, false);
+        self.replan_joints(Host::Solid(solid));
+        if self.scene.rigid(solid).is_some() {
+            self.outdate(solid);
+        }
         for index in 0..self.scene.solids[solid].children.len() {
             self.redirect(self.scene.solids[solid].children[index] as usize);
         }
@@ -105,7 +144,12 @@ impl Events<'_> {
                 bound =
                     Bound { center: placement.to_world(bound.center), reach: bound.reach + travel };
             }
+            let is_foreign = placed || !self.scene.solids[solid].in_body;
+            let stirs = is_foreign && self.scene.solids.has_bodies() && collider.purpose != Purpose::Sensor;
             self.broadphase.set_proxy(slot, collider.purpose, bound);
+            if stirs {
+                self.stir_bodies(slot, &bound, placed, travel);
+            }
             self.find_balls(&bound, &mut near);
             for &ball in &near {
                 self.notify(ball as usize, slot, placed, travel);
@@ -139,7 +183,12 @@ impl Events<'_> {
             || (self.scene.balls.mode(ball) != Mode::Flying
                 && self.comes_close(ball, collider, travel))
         {
-            self.contacts.wake(self.scene, ball);
+            // A body that rings must not keep what lies on it from growing drowsy.
+            if placed || !self.scene.solids[self.scene.solids.owner(collider)].in_body {
+                self.contacts.wake(self.scene, ball);
+            } else {
+                self.contacts.enlist(self.scene, ball);
+            }
         }
         match self.scene.clock.phase() {
             Phase::BetweenSteps => self.plan_soon(ball),

@@ -9,14 +9,15 @@ use crate::physics::geometry::simd::set_bits;
 #[derive(Clone, Copy)]
 pub(crate) enum Owner {
     Ball(usize),
-    Car(usize),
+    /// A car, a body or a joint.
+    Solid(usize),
 }
 
 /// Fewer balls than this fit the nearest caches, and gain nothing from prefetching.
 const PREFETCH_FROM: usize = 3000;
 /// So few balls gain nothing from slices.
 const FEW: usize = 8;
-const CAR: u32 = 1 << 31;
+const SOLID: u32 = 1 << 31;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -134,9 +135,9 @@ impl Queue {
         self.add(ball as u32, time);
     }
 
-    /// The caller tells stale entries of cars from fresh ones.
-    pub fn add_car(&mut self, solid: usize, time: f64) {
-        self.add(solid as u32 | CAR, time);
+    /// The caller tells stale entries of solids from fresh ones.
+    pub fn add_solid(&mut self, solid: usize, time: f64) {
+        self.add(solid as u32 | SOLID, time);
     }
 
     #[inline]
@@ -173,8 +174,8 @@ impl Queue {
         loop {
             while let Some(Reverse(key)) = self.heap.pop() {
                 let (time, owner) = (f64::from_bits((key >> 32) as u64), key as u32);
-                if owner & CAR != 0 {
-                    return Some((time, Owner::Car((owner & !CAR) as usize)));
+                if owner & SOLID != 0 {
+                    return Some((time, Owner::Solid((owner & !SOLID) as usize)));
                 }
                 if self.due[owner as usize] == time {
                     return Some((time, Owner::Ball(owner as usize)));

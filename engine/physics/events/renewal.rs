@@ -33,7 +33,7 @@ impl Events<'_> {
             let state = scene.balls.path(ball).at(scene.now());
             let leash = self.broadphase.leash(&scene.balls, ball);
             let dt = self.contacts.path_end(scene, ball) - scene.now();
-            let stride = (state.velocity.abs() + scene.gravity.abs() * dt) * dt;
+            let stride = (state.velocity.abs() + scene.gravity_on(ball).abs() * dt) * dt;
             let farthest = (state.position - leash.center).abs() + stride;
             if farthest.length_squared() >= leash.reach * leash.reach {
                 self.broadphase.reanchor(scene, ball);

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blows::Gathering;
+use super::bodies::Progress;
 use super::cars::CarProgress;
 use super::queue::Queue;
 use super::renewal::Renewal;
@@ -25,9 +27,11 @@ pub(super) enum Target {
     Leash,
     Ball,
     Collider,
+    /// A joint reaches a stop.
+    Stop,
 }
 
-/// The next event of a ball or car.
+/// The next event of a ball, car, body or joint.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     pub time: f64,
@@ -107,6 +111,13 @@ pub(crate) struct Schedule {
     pub(super) found: Vec<u32>,
     /// By solid, for those that are cars.
     pub(super) cars: FxHashMap<usize, CarProgress>,
+    /// By solid, up to the last body or joint.
+    pub(super) progress: Vec<Progress>,
+    /// The bodies and joints that must look ahead again, and the joints whose ends a script has jolted.
+    pub(super) outdated: Vec<u32>,
+    pub(super) jolted: Vec<u32>,
+    pub(super) gathering: Gathering,
+    pub(super) part_pairs: (Vec<[u32; 2]>, Vec<u32>),
     /// By ball.
     agendas: Vec<Agenda>,
     /// By ball. Crossings are planned apart from impacts, so that sensors cannot alter the run.
@@ -201,7 +212,7 @@ impl Schedule {
         }
     }
 
-    /// Whether a solid may still kick a ball in this tick. For a car, pass `!slot`.
+    /// Whether a solid may still kick a ball in this tick. For a car or body, pass `!slot`.
     pub(super) fn claim_kick(&mut self, ball: u32, solid: usize) -> bool {
         self.kicked.insert((ball, solid as u32))
     }

@@ -111,7 +111,11 @@ impl Events<'_> {
             return false;
         }
         let Closing { collisions, hits } = self.find_closing(ball);
-        if collisions.len() + hits.len() < 2 {
+        // Blows gather their own ties.
+        if collisions.len() + hits.len() < 2
+            || collisions.iter().flatten().any(|&ball| self.scene.is_linked(ball))
+            || hits.iter().any(|&[ball, collider]| self.is_blow(ball, collider))
+        {
             return false;
         }
         let mut balls: Vec<_> =
@@ -173,7 +177,7 @@ impl Events<'_> {
                 let pair =
                     pairs.ball_pair(a, b, gap, normal, [predictor.tally(a), predictor.tally(b)]);
                 let slow = if pairs.balls_touch(a, b) {
-                    pair.handover_speed(scene.gravity)
+                    pair.handover_speed()
                 } else {
                     noise
                 };
@@ -190,7 +194,7 @@ impl Events<'_> {
         closing
     }
 
-    fn find_closing_colliders(&self, ball: usize, hits: &mut Vec<[usize; 2]>) {
+    pub(super) fn find_closing_colliders(&self, ball: usize, hits: &mut Vec<[usize; 2]>) {
         let (scene, predictor) = (&*self.scene, self.predictor());
         let (pairs, radius, mut found) = (predictor.pairs(), scene.balls.radius(ball), Vec::new());
         let mut hidden = Vec::new();
@@ -213,7 +217,7 @@ impl Events<'_> {
             let load = scene.load(ball, collider, &point);
             let pair = pairs.collider_pair(ball, collider, &point, load, predictor.tally(ball));
             let slow = if pairs.touches(ball, collider) {
-                pair.handover_speed(scene.gravity)
+                pair.handover_speed()
             } else {
                 scene.clock.scale().noise_speed(radius)
             };
@@ -253,7 +257,8 @@ impl Events<'_> {
         // At this share of the pushes, no energy is gained or lost. Unequal restitutions can pass it.
         let even = 2.0 * dot(&pushes, rows.iter().map(|row| row.speed))
             / dot(&pushes, effects(&rows, &pushes));
-        if even < 1.0 || (even < 2.0 && strikes.iter().all(|it| bounciness(it) == 1.0)) {
+        let is_lively = strikes.iter().any(|it| bounciness(it) > 1.0);
+        if (even < 1.0 && !is_lively) || (even < 2.0 && strikes.iter().all(|it| bounciness(it) == 1.0)) {
             pushes.iter_mut().for_each(|push| *push *= even);
         }
         strikes.iter().zip(&pushes).for_each(|(strike, &push)| self.apply(strike, (push, 0.0)));
@@ -299,7 +304,8 @@ impl Events<'_> {
                     ([of_ball(a, normal), of_ball(b, -normal)], friction)
                 }
                 Strike::Hit(Hit { ball, collider, ref point, response, friction, .. }) => {
-                    let Response { body, inverse_mass, inverse_inertia, arm } = response;
+                    let Response { body, mobility, arm } = response;
+                    let (inverse_mass, inverse_inertia) = (mobility.inverse_mass(), mobility.angular);
                     let place =
                         yielding.iter().position(|&it| it == body).unwrap_or(yielding.len());
                     yielding.push(body);

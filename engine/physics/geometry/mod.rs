@@ -3,9 +3,12 @@
 //! The frozen physics in `legacy` uses all of this. Before a change that would alter a bit of any
 //! result, give it a copy.
 
+pub(crate) mod contour;
 pub(crate) mod hull;
+pub(crate) mod mass;
 pub(crate) mod outline;
 pub(crate) mod placement;
+pub(crate) mod separation;
 pub(crate) mod shape;
 pub(crate) mod simd;
 pub(crate) mod surface;

@@ -40,6 +40,16 @@ impl Surface {
         }
     }
 
+    /// The curvature of the path that keeps a point at its `distance`. It is negative in a hollow.
+    #[inline]
+    pub fn curvature(&self, distance: f64) -> f64 {
+        match *self {
+            Self::Plane { .. } => 0.0,
+            Self::Circle { radius, .. } => (distance + radius).recip(),
+            Self::Arc { ref arc, side } => (distance + arc.radius + side * arc.bend).recip(),
+        }
+    }
+
     /// The distance of a point, and the normal there.
     #[inline]
     pub fn measure(&self, point: DVec2) -> (f64, DVec2) {

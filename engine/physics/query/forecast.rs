@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::physics::budget::EVENT_LIMIT;
-use crate::physics::{BallState, Event, Limit, Physics, Role, SolidState};
+use crate::physics::{BallState, BallTraits, Event, Host, Limit, Physics, Role, SolidState};
 
 /// A copy of the barriers, and of the sensors for which `takes` holds, in which nothing moves.
 pub(super) fn frozen(physics: &Physics, takes: impl Fn(usize) -> bool) -> Physics {
@@ -16,10 +16,12 @@ pub(super) fn frozen(physics: &Physics, takes: impl Fn(usize) -> bool) -> Physic
         let matters = body.state.role == Role::Barrier || takes(solid);
         if matters && !body.colliders.is_empty() {
             let placement = scene.placement(solid);
-            let SolidState { restitution, friction, kick, surface_speed, role, .. } = body.state;
+            let SolidState { kick, surface_speed, role, .. } = body.state;
+            let (restitution, friction) = scene.surface_of(solid);
+            let groups = scene.groups(Host::Solid(solid)).cloned().map(Into::into);
             let (position, angle, outline) =
                 (placement.position, placement.angle, body.state.outline.clone());
-            let frozen = SolidState { position, angle, outline, role, ..SolidState::default() };
+            let frozen = SolidState { position, angle, outline, role, groups, ..SolidState::default() };
             copy.add_solid(SolidState { restitution, friction, kick, surface_speed, ..frozen });
         }
     }
@@ -28,12 +30,13 @@ pub(super) fn frozen(physics: &Physics, takes: impl Fn(usize) -> bool) -> Physic
 
 pub(super) fn follow(
     copy: &mut Physics,
-    ball: &BallState,
+    (ball, traits): (&BallState, BallTraits),
     ticks: u64,
     mut bounces: u64,
     ends: impl Fn(&BallState) -> bool,
 ) -> Result<Vec<DVec2>, Limit> {
     let ball = copy.add_ball(ball)?;
+    copy.set_ball_traits(ball, BallTraits { parked: false, ..traits })?;
     let mut points = vec![copy.ball(ball).position];
     while copy.tick() < ticks && copy.scene.budget.all_events() < EVENT_LIMIT / 10 {
         let event = copy.advance()?;

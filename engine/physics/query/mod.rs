@@ -5,10 +5,11 @@ mod overlaps;
 mod wedges;
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
-use super::{BallState, Host, Limit, Physics, Placement, SolidState};
+use super::{BallState, BallTraits, Groups, Host, JointReading, Limit, Physics, Placement, SolidState};
 pub(crate) use wedges::Wedge;
 
 /// Searches of the scene as it stands.
@@ -55,6 +56,10 @@ impl Physics {
         self.scene.balls.fetch_body(ball);
     }
 
+    pub fn ball_traits(&self, ball: usize) -> BallTraits {
+        self.scene.balls.traits(ball).cloned().unwrap_or_default()
+    }
+
     pub fn is_asleep(&self, ball: usize) -> bool {
         self.scene.balls.mode(ball) == Mode::Asleep
     }
@@ -70,7 +75,7 @@ impl Physics {
 
     /// Position and angle relative to the host.
     pub fn local_pose(&self, solid: usize) -> (DVec2, f64) {
-        self.scene.solids[solid].pose_at(self.now())
+        self.scene.solids[solid].origin_at(self.now())
     }
 
     pub fn placement(&self, solid: usize) -> Placement {
@@ -92,14 +97,55 @@ impl Physics {
         self.scene.solids.riders(host)
     }
 
+    /// The body that a solid is, or is part of.
+    pub fn body_of(&self, solid: usize) -> Option<usize> {
+        self.scene.solids.body_of(solid)
+    }
+
+    pub fn awake_bodies(&self) -> &[u32] {
+        self.contacts.awake_bodies()
+    }
+
+    /// The centre of a disc that holds a body, and its radius.
+    pub fn body_bound(&self, body: usize) -> Option<(DVec2, f64)> {
+        self.scene.rigid(body).map(|rigid| (self.scene.pivot(body).0, rigid.reach))
+    }
+
+    /// The joints that are anchored on a ball or solid.
+    pub fn joints_of(&self, host: Host) -> &[u32] {
+        self.scene.joints.of(host)
+    }
+
+    /// Whether a ball or body has any joint.
+    pub fn is_jointed(&self, host: Host) -> bool {
+        self.scene.unit(host).is_some_and(|unit| !self.scene.joints_on(unit).is_empty())
+    }
+
+    /// Leaves out the balls or bodies that joints tie, however indirectly, to something that is neither.
+    pub fn drop_tethered(&self, slots: &mut Vec<usize>, host: fn(usize) -> Host) {
+        if !self.scene.joints.is_empty() {
+            let mut known = FxHashMap::default();
+            slots.retain(|&slot| !self.query().is_tethered(host(slot), &mut known));
+        }
+    }
+
+    pub fn joint(&self, slot: usize) -> JointReading {
+        self.scene.reading(slot)
+    }
+
+    /// The balls whose centres are inside a sensor, in no order.
+    pub fn balls_inside(&self, sensor: usize) -> Vec<u32> {
+        self.query().balls_inside(sensor)
+    }
+
     /// The balls whose discs overlap a disc, in no order.
     pub fn balls_overlapping(&self, center: DVec2, radius: f64) -> Vec<u32> {
         self.query().balls_overlapping(center, radius)
     }
 
-    /// Whether a ball put here would overlap no ball and no barrier.
-    pub fn has_room(&self, center: DVec2, radius: f64) -> bool {
-        self.query().has_room(center, radius)
+    /// Whether a ball put here would overlap no ball and no barrier that it meets.
+    pub fn has_room(&self, center: DVec2, radius: f64, groups: Option<&Groups>) -> bool {
+        self.query().has_room(center, radius, groups)
     }
 
     /// One of the things that crowd a ball, to blame for a passed limit.
@@ -114,7 +160,7 @@ impl Physics {
     /// `takes` holds, or where `ends` says so.
     pub fn forecast(
         &self,
-        ball: &BallState,
+        ball: (&BallState, BallTraits),
         (ticks, bounces): (u64, u64),
         takes: impl Fn(usize) -> bool,
         ends: impl Fn(&BallState) -> bool,

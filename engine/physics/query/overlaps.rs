@@ -1,13 +1,15 @@
 //! What lies at a place, and what holds a ball where it is.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::Query;
 use crate::physics::bodies::Purpose;
 use crate::physics::broadphase::links::Link;
 use crate::physics::budget::cost;
 use crate::physics::geometry::shape::Bound;
-use crate::physics::thresholds::OVERLAP;
+use crate::physics::thresholds::{OVERLAP, TOLERANCE};
+use crate::physics::{Groups, Host};
 
 /// A gap of this share of a ball's radius counts as a touch.
 const NEAR: f64 = 0.05;
@@ -27,12 +29,31 @@ impl Query<'_> {
         found
     }
 
-    /// Whether a ball put here would overlap no ball and no barrier.
-    pub fn has_room(self, center: DVec2, radius: f64) -> bool {
-        self.barriers_at(center, radius * (1.0 - OVERLAP)).is_empty()
+    /// Whether a ball put here would overlap no ball and no barrier that it meets.
+    pub fn has_room(self, center: DVec2, radius: f64, groups: Option<&Groups>) -> bool {
+        let passes = |other: Host| Groups::pass(groups, self.scene.groups(other));
+        let balls = || self.balls_overlapping(center, radius * (1.0 - 1e-9)).into_iter();
+        self.barriers_at(center, radius * (1.0 - OVERLAP)).into_iter().map(Host::Solid).all(passes)
             && self.scene.budget.has_work_left()
-            && self.balls_overlapping(center, radius * (1.0 - 1e-9)).is_empty()
-            && !self.is_in_polygon(center)
+            && balls().all(|ball| passes(Host::Ball(ball as usize)))
+            && self.polygons_at(center).map(Host::Solid).all(passes)
+    }
+
+    /// The balls whose centres are inside a sensor, in no order.
+    pub fn balls_inside(self, sensor: usize) -> Vec<u32> {
+        let (scene, mut found) = (self.scene, Vec::new());
+        let Some(collider) = scene.solids[sensor].colliders.first().map(|&it| it as usize) else { return found };
+        self.broadphase.query_balls(&scene.budget, &scene.shape_now(collider).bound(), &mut found);
+        scene.budget.add_effort(found.len());
+        found.retain(|&ball| {
+            let ball = ball as usize;
+            let depth = -scene.probe(collider, scene.center(ball)).distance;
+            // One that is crossing just now counts by the way that it went.
+            let is_crossing = depth.abs() <= 4.0 * TOLERANCE * scene.balls.radius(ball);
+            let is_inside = if is_crossing { self.broadphase.is_inside(ball, collider) == Some(true) } else { depth > 0.0 };
+            is_inside && scene.meets(ball, sensor)
+        });
+        found
     }
 
     /// Whether a ball is well apart from all its neighbours.
@@ -50,9 +71,14 @@ impl Query<'_> {
     }
 
     pub fn is_in_polygon(self, point: DVec2) -> bool {
+        self.polygons_at(point).next().is_some()
+    }
+
+    fn polygons_at(self, point: DVec2) -> impl Iterator<Item = usize> {
         let (scene, mut regions) = (self.scene, Vec::new());
         self.broadphase.find_regions(&scene.budget, point, &mut regions);
-        regions.into_iter().any(|region| scene.encloses(scene.solids.owner(region as usize), point))
+        let solids = regions.into_iter().map(move |region| scene.solids.owner(region as usize));
+        solids.filter(move |&solid| scene.encloses(solid, point))
     }
 
     /// The barriers that a disc overlaps, in order.
@@ -89,6 +115,26 @@ impl Query<'_> {
         });
     }
 
+    /// `known` keeps the answer for all that it has been through.
+    pub(super) fn is_tethered(self, unit: Host, known: &mut FxHashMap<Host, bool>) -> bool {
+        if let Some(&answer) = known.get(&unit) {
+            return answer;
+        }
+        let (scene, mut group, mut next, mut tethered) = (self.scene, vec![unit], 0, false);
+        known.insert(unit, false);
+        while let Some(&member) = group.get(next) {
+            for end in scene.joints_on(member).iter().filter_map(|&it| scene.joined(it as usize)).flatten() {
+                match end.filter(|&it| !matches!(it, Host::Solid(solid) if scene.rigid(solid).is_none())) {
+                    Some(free) => group.extend(known.insert(free, false).is_none().then_some(free)),
+                    None => tethered = true,
+                }
+            }
+            next += 1;
+        }
+        known.extend(group.into_iter().map(|member| (member, tethered)));
+        tethered
+    }
+
     /// The solids that a ball or its pile touches, or else the one that it last hit.
     pub fn holders(self, ball: usize) -> Vec<usize> {
         let scene = self.scene;
@@ -99,7 +145,7 @@ impl Query<'_> {
             }
             let (center, reach) = (scene.center(member), scene.balls.radius(member) * (1.0 + NEAR));
             let touched = self.barriers_at(center, reach).into_iter();
-            solids.extend(touched.filter(|&solid| scene.solids.meets(member, solid)));
+            solids.extend(touched.filter(|&solid| scene.meets(member, solid)));
             for other in self.balls_overlapping(center, reach) {
                 scene.budget.charge(pile.len() * cost::GLANCE / 4);
                 if pile.len() < 10 * PILE && !pile.contains(&(other as usize)) {

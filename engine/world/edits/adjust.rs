@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::carry::Declared;
 use crate::fault::Origin;
 use crate::world::schema::field::{HUGE, Key};
+use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
 use crate::world::{Identity, Thing, World};
 
@@ -103,7 +104,7 @@ impl World {
 
     /// A part's home, or one of its points.
     pub fn handle_position(&self, slot: usize, point: Option<u32>) -> Option<DVec2> {
-        let part = self.part(slot)?;
+        let part = self.part(slot).filter(|part| part.native != Native::Link)?;
         let Some(point) = point else { return Some(part.home.0) };
         part.form.points()?.get(point.checked_sub(1)? as usize).copied()
     }
@@ -156,7 +157,26 @@ impl World {
         }
     }
 
-    pub(in crate::world) fn drag_part(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
+    /// Serves a drag. That of a hinge or slider takes along all the bodies and hinges that are tied to it.
+    pub(in crate::world) fn drag(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
+        let Some(mount) = self.part(slot).filter(|part| part.native.is_joint()) else {
+            return self.drag_part(slot, point, to);
+        };
+        let shift = to - mount.home.0;
+        let moves = self.mechanism_of(vec![Thing::Part(slot)]).into_iter().filter_map(|thing| {
+            let Thing::Part(slot) = thing else { return None };
+            let part = self.part(slot)?;
+            // A hinge that is given no place follows its body.
+            let is_placed = part.native == Native::Hinge && part.joint()?.point != [None; 2];
+            (is_placed || self.physics.body_of(slot) == Some(slot)).then_some((slot, part.home.0 + shift))
+        });
+        let moves: Vec<_> = moves.collect();
+        // Sums of decimals are rounded, so that they read well in the source and an undo finds its way back.
+        let scale = libm::pow(10.0, 9.0 - libm::log10(self.board.ball_radius).round());
+        moves.into_iter().for_each(|(slot, to)| self.drag_part(slot, None, (to * scale).round() / scale));
+    }
+
+    fn drag_part(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
         let Some(saved) = self.put(slot, point, to) else { return };
         let Some(Identity { id, origin, declared: Some(_), .. }) =
             self.identity(Thing::Part(slot)).cloned()

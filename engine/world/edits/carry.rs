@@ -9,7 +9,9 @@ use super::command::Input;
 use crate::fault::Origin;
 use crate::physics::{BallState, SolidState};
 use crate::world::random::Streams;
+use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
+use crate::world::schema::value::Value;
 use crate::world::{BallDraft, Counts, Identity, Thing, World};
 
 /// A thing that the level made while loading.
@@ -49,6 +51,7 @@ struct Predecessor {
     removed: bool,
     hits: u64,
     emitter_wait: f64,
+    parked: bool,
     /// Position, velocity, angle and spin.
     state: (DVec2, DVec2, f64, f64),
 }
@@ -177,6 +180,7 @@ impl World {
                 .map(|(slot, ball)| BallDraft {
                     ball: ball.clone(),
                     state: self.physics.ball(slot),
+                    traits: self.physics.ball_traits(slot),
                 })
                 .collect(),
             predecessors,
@@ -188,11 +192,12 @@ impl World {
         let removed = declared.gone == Some(Gone::WhileRunning);
         let state = (position, DVec2::new(motion[0], motion[1]), motion[3], motion[2]);
         let mut old =
-            Predecessor { id, position, motion, removed, hits: 0, emitter_wait: 0.0, state };
+            Predecessor { id, position, motion, removed, hits: 0, emitter_wait: 0.0, parked: false, state };
         match declared.thing {
             _ if !declared.is_live() => {}
             Thing::Ball(slot) => {
                 let ball = self.physics.ball(slot);
+                old.parked = self.physics.ball_traits(slot).parked;
                 old.state = (ball.position, ball.velocity, ball.angle, ball.spin);
             }
             Thing::Part(slot) => {
@@ -225,6 +230,15 @@ impl World {
         self.declared.waiting = HashMap::default();
         self.random.resume(&carry.random);
         let mut new_balls = 0;
+        // A mechanism starts again as a whole, or its joints would be pulled apart.
+        let is_changed = |it: &&Declared| {
+            it.predecessor.as_ref().is_none_or(|old| (old.position, old.motion) != (it.position, it.motion))
+        };
+        let is_tied = |&thing: &Thing| {
+            self.native(thing).is_some_and(Native::is_joint) || thing.host().is_some_and(|it| !self.physics.joints_of(it).is_empty())
+        };
+        let changed = self.declared.list.iter().filter(|it| it.is_live()).filter(is_changed);
+        let restarted = self.mechanism_of(changed.map(|it| it.thing).filter(is_tied).collect());
         for index in 0..self.declared.list.len() {
             let declared = &mut self.declared.list[index];
             let (thing, live) = (declared.thing, declared.is_live());
@@ -234,14 +248,14 @@ impl World {
                 Some(old) => {
                     let unchanged =
                         (old.position, old.motion) == (declared.position, declared.motion);
-                    self.inherit(thing, &old, unchanged);
+                    self.inherit(thing, &old, unchanged && !restarted.contains(&thing));
                 }
                 None => new_balls += u64::from(matches!(thing, Thing::Ball(_))),
             }
         }
-        for BallDraft { mut ball, state } in carry.balls {
+        for BallDraft { mut ball, state, traits } in carry.balls {
             // One that the new board cannot take counts as removed.
-            if let Ok(slot) = self.admit_ball(&state) {
+            if let Ok(slot) = self.admit_ball(&state, traits) {
                 ball.identity.held = false;
                 self.seat_ball(slot, ball);
             }
@@ -269,6 +283,7 @@ impl World {
                     &BallState { position, velocity, angle, spin, ..self.physics.ball(slot) },
                 )
                 .ok();
+                self.set_of_ball(slot, Key::Enabled, Value::Bool(!old.parked)).ok();
             }
             Thing::Part(slot) => {
                 self.physics.set_hits(slot, old.hits);
@@ -277,6 +292,10 @@ impl World {
                 }
                 let now = self.physics.solid(slot);
                 match self.native(thing) {
+                    _ if keeps_motion && self.physics.body_of(slot) == Some(slot) => {
+                        self.physics.set_solid(slot, SolidState { position, velocity, angle, spin, ..now });
+                        self.physics.assume_part_touches(slot);
+                    }
                     Some(Native::Car) if keeps_motion => self
                         .physics
                         .set_solid(slot, SolidState { position, velocity, angle, ..now }),

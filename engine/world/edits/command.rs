@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::DVec2;
 
-use crate::physics::BallState;
+use crate::physics::{BallState, Host, SolidState};
 use crate::world::schema::field::{HUGE, Key};
 use crate::world::schema::value::Value;
 use crate::world::{Thing, World};
@@ -14,6 +14,9 @@ pub(crate) const KEYS: &[&str] = &[
     "left", "right", "up", "down", "enter", "lshift", "rshift", "z", "x", "0", "1", "2", "3", "4",
     "5", "6", "7", "8", "9",
 ];
+
+/// What is pulled heads for the pointer at so many times its distance in a second.
+const PULL: f64 = 20.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -37,7 +40,8 @@ pub(crate) enum Command {
         point: Option<u32>,
         to: DVec2,
     },
-    /// Keeps a ball at a place until it is released.
+    /// Keeps a ball or body at a place until it is released. One that has joints is pulled there
+    /// instead, and a body by the point that the first such command names.
     Hold {
         id: u64,
         at: DVec2,
@@ -64,7 +68,8 @@ impl Command {
 pub(crate) struct Input {
     pub keys_down: BTreeSet<String>,
     pub pointer: Option<DVec2>,
-    held: Option<(u64, DVec2)>,
+    /// The id of what is held, where, and the point in its own frame that it is pulled by.
+    held: Option<(u64, DVec2, DVec2)>,
     /// One notch of gravity, fixed at the first.
     notch: Option<DVec2>,
 }
@@ -89,11 +94,16 @@ impl World {
             Command::Freeze => self.physics.stop_everything(),
             Command::Move { id, point, to } => {
                 if let Some(Thing::Part(slot)) = self.by_id(id) {
-                    self.drag_part(slot, point, to);
+                    self.drag(slot, point, to);
                 }
             }
             Command::Hold { id, at } => {
-                self.input.held = Some((id, at));
+                let grip = match (self.input.held, self.by_id(id)) {
+                    (Some((held, _, grip)), _) if held == id => grip,
+                    (_, Some(Thing::Part(slot))) => self.physics.placement(slot).to_local(at),
+                    _ => DVec2::ZERO,
+                };
+                self.input.held = Some((id, at, grip));
                 self.keep_hold();
             }
             Command::Release => self.input.held = None,
@@ -101,17 +111,30 @@ impl World {
         None
     }
 
-    /// Puts the ball that the user is dragging back where it is held.
+    /// Puts what the user is dragging back where it is held, or pulls it that way.
     pub fn keep_hold(&mut self) {
-        if let Some((id, position)) = self.input.held
-            && let Some(Thing::Ball(slot)) = self.by_id(id)
-        {
-            // A place that is over a limit is just not taken.
-            self.change_ball(
-                slot,
-                &BallState { position, velocity: DVec2::ZERO, ..self.physics.ball(slot) },
-            )
-            .ok();
+        let Some((id, position, grip)) = self.input.held else { return };
+        let most = self.board.max_speed;
+        let towards = |from: DVec2| ((position - from) * PULL).clamp_length_max(most);
+        match self.by_id(id) {
+            Some(Thing::Ball(slot)) => {
+                let old = self.physics.ball(slot);
+                let state = match self.physics.is_jointed(Host::Ball(slot)) {
+                    true => BallState { velocity: towards(old.position), ..old },
+                    false => BallState { position, velocity: DVec2::ZERO, ..old },
+                };
+                // A place that is over a limit is just not taken.
+                self.change_ball(slot, &state).ok();
+            }
+            Some(Thing::Part(slot)) if self.physics.is_jointed(Host::Solid(slot)) => {
+                let point = self.physics.placement(slot).to_world(grip);
+                self.physics.pull_body(slot, towards(point), point);
+            }
+            Some(Thing::Part(slot)) if self.physics.body_of(slot) == Some(slot) => {
+                let still = SolidState { velocity: DVec2::ZERO, spin: 0.0, ..self.physics.solid(slot) };
+                self.physics.set_solid(slot, SolidState { position, ..still });
+            }
+            _ => {}
         }
     }
 
@@ -125,7 +148,7 @@ impl World {
             DVec2::new(size.x * share, size.y - radius * (1.5 + 2.0 * (attempt / 4) as f64))
         });
         let mut places = at.filter(on_board).into_iter().chain(tops);
-        draft.state.position = places.find(|&place| self.physics.has_room(place, radius))?;
+        draft.state.position = places.find(|&place| self.physics.has_room(place, radius, None))?;
         self.add_ball(draft).ok()
     }
 

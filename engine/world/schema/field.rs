@@ -21,6 +21,8 @@ pub(crate) enum Key {
     Arms, Inertia, Damping, Motor, Distance, Phase,
     Heading, Thrust, Rolling, Skid, Rate, Count, Spread,
     Text, Size, Align, Screen,
+    Rotation, GravityScale, Ax, Ay, Group, Ignores,
+    Part, FromAt, ToAt, Min, Max, Strength, Spring, Offset, Rope,
     Title, Gravity, Edges, MaxSpeed, BallRadius,
     /// The script keeps it: a callback, a table, or a field of a defined kind.
     Script,
@@ -69,6 +71,10 @@ pub(crate) enum Type {
     /// A number, downwards, or a point.
     Gravity,
     Handle,
+    /// A handle or a point.
+    End,
+    /// A list of short strings.
+    Names,
     /// A switch, a voice or a note.
     Sound,
     /// A switch or a number of seconds.

@@ -24,6 +24,9 @@ pub(crate) enum Native {
     Pocket,
     Emitter,
     Label,
+    Hinge,
+    Slider,
+    Link,
 }
 
 /// Compass points, a quarter turn apart from +x.
@@ -63,17 +66,74 @@ pub(crate) const PART_FIELDS: &[Field] = fields! {
     Glow "glow" Bool, Switch(false), "Draws it as a lamp that flares when hit.";
     Solid "solid" Bool, Switch(true), "If false, balls pass through it and it is drawn flat.";
     Enabled "enabled" Bool, Switch(true), "If false, it does nothing at all and is not drawn.";
-    Restitution "restitution" SHARE, Nil, "The share of the approach speed that a bounce keeps. If nil, the ball's.";
+    Restitution "restitution" AMOUNT, Nil, "The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.";
     Friction "friction" AMOUNT, Nil, "Coulomb friction. If nil, the ball's.";
     Kick "kick" AMOUNT, Is(0.0), "Speed added along the normal after a bounce, to one ball at most once a tick.";
     SurfaceSpeed "surface_speed" ANY, Is(0.0), "Makes a conveyor. The surface runs clockwise, so its top moves right.";
     Score "score" ANY, Is(0.0), "Added to the score at each hit.";
     Hits "hits" COUNT, ReadOnly, "Hits so far, the present one included. For a sensor, pocket or emitter: balls.";
     Sound "sound" Type::Sound, Switch(true), "What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`.";
+    Group "group" Text, Nil, "The name of a group that others can pass through.";
+    Ignores "ignores" Type::Names, Nil, "The groups that it passes through.";
     Script "path" Function("fun(t: number): number?, number?, number?"), Nil, "Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.";
     Script "behaviours" Behaviours, Nil, "Tables of callbacks, run in order before its own.";
     Script "on_hit" Function("fun(self: kugi.Part, ball: kugi.Ball, hit: kugi.Hit)"), Nil, "Called at each impact, after the bounce and the kick, and once when a slow touch begins.";
     Script "on_tick" Function("fun(self: kugi.Part, dt: number)"), Nil, "Called before each tick.";
+};
+
+/// The fields of the kinds that can be bodies.
+pub(crate) const BODY_FIELDS: &[Field] = fields! {
+    Mass "mass" POSITIVE, Nil, "Makes it a body, which falls and turns. With a body as `parent`, it adds to that one's mass.";
+    Inertia "inertia" POSITIVE, Nil, "Its moment of inertia about its centre of mass. If nil, the mass is spread evenly.";
+    Vx "vx" ANY, Is(0.0), "The velocity of a body's centre of mass, to the right.";
+    Vy "vy" ANY, Is(0.0), "The same, upwards.";
+    Spin "spin" ANY, Is(0.0), "A body's degrees a second, anticlockwise.";
+    Drag "drag" AMOUNT, Is(0.0), "Slows a body as it does a ball.";
+    GravityScale "gravity_scale" ANY, Is(1.0), "A body's share of gravity.";
+};
+
+/// The fields that every joint has.
+pub(crate) const JOINT_FIELDS: &[Field] = fields! {
+    Spring "spring" POSITIVE, Nil, "Makes it springy: the hertz at which the joined mass would swing, up to 1,000.";
+    Damping "damping" AMOUNT, Is(0.0), "The spring's damping ratio. At 1 it comes to rest without swinging.";
+    Color "color" Color, Tint(0xc9d1de), "Its colour.";
+    Visible "visible" Bool, Switch(true), "Whether it is drawn.";
+    Enabled "enabled" Bool, Switch(true), "If false, it holds nothing and is not drawn.";
+};
+
+const HINGE: &[Field] = fields! {
+    Part "part" Handle, Required, "The body that it pins.";
+    To "to" Handle, Nil, "The part that it is pinned to, or a ball, at its centre. If nil, the board.";
+    X "x" ANY, Derived("the part's"), "Where the pin is on the board.";
+    Y "y" ANY, Derived("the part's"), "Where the pin is on the board.";
+    Min "min" ANY, Nil, "The least `angle`.";
+    Max "max" ANY, Nil, "The most `angle`.";
+    Motor "motor" ANY, Nil, "Turns the part at this many degrees a second.";
+    Strength "torque" AMOUNT, Nil, "The most torque that the motor has. If nil, it stalls only when jammed.";
+    Angle "angle" ANY, ReadOnly, "Degrees turned anticlockwise since it was declared.";
+    Spin "spin" ANY, ReadOnly, "How fast `angle` grows.";
+};
+
+const SLIDER: &[Field] = fields! {
+    Part "part" Handle, Required, "The body that it guides.";
+    To "to" Handle, Nil, "The part that it slides along. If nil, the board.";
+    Angle "angle" ANY, Is(0.0), "The direction in which `offset` grows, in degrees.";
+    Min "min" ANY, Nil, "The least `offset`.";
+    Max "max" ANY, Nil, "The most `offset`.";
+    Motor "motor" ANY, Nil, "Moves the part at this speed.";
+    Strength "force" AMOUNT, Nil, "The most force that the motor has. If nil, it stalls only when jammed.";
+    Offset "offset" ANY, ReadOnly, "How far the part has moved since it was declared.";
+    Speed "speed" ANY, ReadOnly, "How fast `offset` grows.";
+};
+
+const LINK: &[Field] = fields! {
+    From "from" Type::End, Required, "One end: a ball, a part or a point of the board.";
+    To "to" Type::End, Required, "The other end.";
+    FromAt "from_at" Type::Point, Nil, "Where it is tied on the part `from`, relative to that.";
+    ToAt "to_at" Type::Point, Nil, "Where it is tied on the part `to`, relative to that.";
+    Length "length" AMOUNT, Derived("the declared distance"), "Its length, at which a spring is slack.";
+    Rope "rope" Bool, Switch(false), "Lets it go slack.";
+    Thickness "thickness" AMOUNT, Scaled(0.05), "How thick it is drawn. Nothing hits it.";
 };
 
 const BOARD: &[Field] = fields! {
@@ -85,9 +145,10 @@ const BOARD: &[Field] = fields! {
     Edges "edges" Choice(&["sides", "box", "none"]), Word("sides"), "Walls round the board. Sides rise without end.";
     Color "background" Color, Tint(0x161b2b), "The board's colour.";
     MaxSpeed "max_speed" POSITIVE, Scaled(1000.0), "Kicks and boosts never raise a speed past this.";
-    Restitution "restitution" SHARE, Is(0.5), "The default for balls and cars.";
-    Friction "friction" AMOUNT, Is(0.1), "The default for balls.";
+    Restitution "restitution" SHARE, Is(0.5), "The default for balls, cars and bodies.";
+    Friction "friction" AMOUNT, Is(0.1), "The default for balls and bodies.";
     Drag "drag" AMOUNT, Is(0.0), "The default for balls.";
+    Rolling "rolling" AMOUNT, Is(0.0), "The default for balls.";
 };
 
 const BALL: &[Field] = fields! {
@@ -104,6 +165,15 @@ const BALL: &[Field] = fields! {
     Drag "drag" AMOUNT, Derived("the board's"), "Scales velocity and spin by `exp(-drag * dt)` each step.";
     Color "color" Color, Tint(0xd8dee8), "Tints the steel.";
     Trail "trail" Type::Trail, Switch(false), "Draws a trail: true, or its length in seconds, up to 10.";
+    Rotation "rotation" ANY, Is(0.0), "Degrees turned. Parts that ride on it do not turn with it.";
+    GravityScale "gravity_scale" ANY, Is(1.0), "Its share of gravity.";
+    Ax "ax" ANY, Is(0.0), "A steady acceleration of its own, to the right.";
+    Ay "ay" ANY, Is(0.0), "The same, upwards.";
+    Rolling "rolling" AMOUNT, Derived("the board's"), "Rolling resistance. Rolling on the level, it slows by this times gravity.";
+    Group "group" Text, Nil, "The name of a group that others can pass through.";
+    Ignores "ignores" Type::Names, Nil, "The groups that it passes through. Either side's wish is enough.";
+    Enabled "enabled" Bool, Switch(true), "If false, it is parked: still, unseen and touching nothing. It keeps its velocity for later.";
+    Visible "visible" Bool, Switch(true), "Whether it is drawn.";
 };
 
 const PEG: &[Field] = fields! {
@@ -142,6 +212,8 @@ const SPINNER: &[Field] = fields! {
     Damping "damping" AMOUNT, Is(0.2), "Slows its spin as `drag` does a ball's.";
     Spin "spin" ANY, Is(0.0), "Degrees a second, anticlockwise.";
     Motor "motor" ANY, Nil, "Turns it at this many degrees a second, whatever hits it.";
+    Min "min" ANY, Nil, "The least `angle`.";
+    Max "max" ANY, Nil, "The most `angle`.";
     Color "color" Color, Tint(0x5fc9c0), "Its colour.";
 };
 
@@ -204,10 +276,10 @@ const LABEL: &[Field] = fields! {
 
 impl Native {
     /// Each kind with its name and its line of documentation, in the order of the enum.
-    pub const ALL: [(Self, &str, &str); 14] = [
+    pub const ALL: [(Self, &str, &str); 17] = [
         (Self::Board, "board", "Sets up the board. It is optional, and comes before any part."),
-        (Self::Ball, "ball", "A solid disc."),
-        (Self::Peg, "peg", "A disc of infinite mass."),
+        (Self::Ball, "ball", "A free disc."),
+        (Self::Peg, "peg", "A solid disc."),
         (Self::Wall, "wall", "A two-sided line through its points."),
         (Self::Polygon, "polygon", "A solid shape, concave or convex."),
         (Self::Box, "box", "A solid rectangle."),
@@ -223,6 +295,9 @@ impl Native {
         (Self::Pocket, "pocket", "A sensor that takes each ball, and counts it under its `name`."),
         (Self::Emitter, "emitter", "Adds balls."),
         (Self::Label, "label", "Text."),
+        (Self::Hinge, "hinge", "Pins a body at a point, about which it can turn."),
+        (Self::Slider, "slider", "Lets a body move only along a line."),
+        (Self::Link, "link", "A massless rod, rope or spring between two ends."),
     ];
 
     pub fn name(self) -> &'static str {
@@ -230,10 +305,18 @@ impl Native {
     }
 
     pub fn is_part(self) -> bool {
-        !matches!(self, Self::Board | Self::Ball)
+        !matches!(self, Self::Board | Self::Ball) && !self.is_joint()
     }
 
-    /// Its fields beyond those of every handle or part, and those of them that it redefines.
+    pub fn is_joint(self) -> bool {
+        matches!(self, Self::Hinge | Self::Slider | Self::Link)
+    }
+
+    pub fn can_be_body(self) -> bool {
+        matches!(self, Self::Peg | Self::Wall | Self::Polygon | Self::Box | Self::Arc)
+    }
+
+    /// Its fields beyond those of every handle, part, body or joint, and those of them that it redefines.
     pub fn own_fields(self) -> &'static [Field] {
         match self {
             Self::Board => BOARD,
@@ -249,6 +332,9 @@ impl Native {
             Self::Sensor | Self::Pocket => SENSOR,
             Self::Emitter => EMITTER,
             Self::Label => LABEL,
+            Self::Hinge => HINGE,
+            Self::Slider => SLIDER,
+            Self::Link => LINK,
         }
     }
 
@@ -256,6 +342,7 @@ impl Native {
     pub fn fields(self) -> impl Iterator<Item = &'static Field> {
         let own = self.own_fields();
         let shared = HANDLE_FIELDS.iter().chain(if self.is_part() { PART_FIELDS } else { &[] });
-        shared.filter(move |field| own.iter().all(|other| other.name != field.name)).chain(own)
+        let last = if self.can_be_body() { BODY_FIELDS } else if self.is_joint() { JOINT_FIELDS } else { &[] };
+        shared.filter(move |field| own.iter().all(|other| other.name != field.name)).chain(own).chain(last)
     }
 }

@@ -19,6 +19,9 @@ pub(crate) enum Value {
     Text(Arc<str>),
     Paint(Paint),
     Vector(DVec2),
+    /// A point that reads back both as `{ x, y }` and by name.
+    Place(DVec2),
+    Names(Arc<[Arc<str>]>),
     Points(Arc<[DVec2]>),
     Note(Note),
     Thing(Thing),
@@ -38,6 +41,7 @@ impl Value {
         let outside = match self {
             Self::Text(text) => text.len(),
             Self::Points(points) => size_of_val(&**points),
+            Self::Names(names) => names.iter().map(|name| 32 + name.len()).sum(),
             _ => 0,
         };
         size_of::<Self>() + 8 + outside

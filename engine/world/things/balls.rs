@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::groups::{get_groups, set_groups};
 use crate::fault::Origin;
-use crate::physics::{BallState, Limit};
+use crate::physics::{BallState, BallTraits, Limit};
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::{Paint, Value};
@@ -21,6 +22,9 @@ pub(crate) struct Ball {
     pub paint: Paint,
     /// A pocket has counted it, and takes it once its callbacks have run.
     pub pocketed: bool,
+    pub visible: bool,
+    /// A copy of what the physics knows, for drawing.
+    pub parked: bool,
     pub identity: Identity,
 }
 
@@ -54,6 +58,7 @@ pub(crate) enum Fate {
 pub(crate) struct BallDraft {
     pub ball: Ball,
     pub state: BallState,
+    pub traits: BallTraits,
 }
 
 impl BallDraft {
@@ -62,14 +67,16 @@ impl BallDraft {
             (_, Some(field)) => *field = value.to_f64(),
             (Key::Name, _) => self.ball.identity.name = value.to_text(),
             (Key::Tag, _) => self.ball.identity.tag = value.to_text(),
-            _ => self.ball.set_look(value),
+            _ if is_trait(key) => set_trait(&mut self.traits, key, value),
+            _ => self.ball.set_look(key, value),
         }
     }
 }
 
 impl Ball {
-    fn set_look(&mut self, value: Value) {
+    fn set_look(&mut self, key: Key, value: Value) {
         match value {
+            Value::Bool(visible) if key == Key::Visible => self.visible = visible,
             Value::Paint(paint) => self.paint = paint,
             Value::Bool(on) => self.trail = if on { Trail::On } else { Trail::Off },
             Value::Number(seconds) => self.trail = Trail::Seconds(seconds),
@@ -86,6 +93,7 @@ fn state_field(state: &mut BallState, key: Key) -> Option<&mut f64> {
         Key::Vx => &mut state.velocity.x,
         Key::Vy => &mut state.velocity.y,
         Key::Spin => &mut state.spin,
+        Key::Rotation => &mut state.angle,
         Key::Radius => &mut state.radius,
         Key::Mass => &mut state.mass,
         Key::Restitution => &mut state.restitution,
@@ -93,6 +101,36 @@ fn state_field(state: &mut BallState, key: Key) -> Option<&mut f64> {
         Key::Drag => &mut state.drag,
         _ => return None,
     })
+}
+
+fn is_trait(key: Key) -> bool {
+    matches!(key, Key::GravityScale | Key::Ax | Key::Ay | Key::Rolling | Key::Group | Key::Ignores | Key::Enabled)
+}
+
+fn trait_field(traits: &mut BallTraits, key: Key) -> Option<&mut f64> {
+    Some(match key {
+        Key::GravityScale => &mut traits.gravity_scale,
+        Key::Ax => &mut traits.acceleration.x,
+        Key::Ay => &mut traits.acceleration.y,
+        Key::Rolling => &mut traits.rolling,
+        _ => return None,
+    })
+}
+
+fn get_trait(mut traits: BallTraits, key: Key) -> Value {
+    match trait_field(&mut traits, key) {
+        Some(number) => Value::Number(*number),
+        None if key == Key::Enabled => Value::Bool(!traits.parked),
+        None => get_groups(traits.groups.as_deref(), key),
+    }
+}
+
+fn set_trait(traits: &mut BallTraits, key: Key, value: Value) {
+    match trait_field(traits, key) {
+        Some(number) => *number = value.to_f64(),
+        None if key == Key::Enabled => traits.parked = !value.is_true(),
+        None => set_groups(&mut traits.groups, key, value),
+    }
 }
 
 impl World {
@@ -107,14 +145,15 @@ impl World {
         let (state, board) = (&mut draft.state, &self.board);
         (state.radius, state.restitution) = (board.ball_radius, board.restitution);
         (state.friction, state.drag) = (board.friction, board.drag);
-        draft.ball.identity.origin = origin;
+        (draft.traits.rolling, draft.ball.identity.origin) = (board.rolling, origin);
         draft
     }
 
     pub fn add_ball(&mut self, mut draft: BallDraft) -> Result<usize, String> {
-        let slot = self.admit_ball(&draft.state)?;
+        draft.ball.parked = draft.traits.parked;
+        let slot = self.admit_ball(&draft.state, draft.traits)?;
         let BallState { position, velocity, spin, .. } = draft.state;
-        let motion = [velocity.x, velocity.y, spin, 0.0];
+        let motion = [velocity.x, velocity.y, spin, draft.ball.parked.into()];
         self.enrol(Thing::Ball(slot), &mut draft.ball.identity, &Arc::default(), position, motion);
         self.counts.spawned += 1;
         self.seat_ball(slot, draft.ball);
@@ -122,12 +161,17 @@ impl World {
         Ok(slot)
     }
 
-    pub(in crate::world) fn admit_ball(&mut self, state: &BallState) -> Result<usize, String> {
+    pub(in crate::world) fn admit_ball(&mut self, state: &BallState, traits: BallTraits) -> Result<usize, String> {
         if self.counts.live >= BALL_LIMIT {
             return Err("ball limit: a board may hold at most 2,000,000 balls".into());
         }
         self.least_radius = self.least_radius.min(state.radius);
-        self.physics.add_ball(state).map_err(|limit| self.refusal(limit))
+        let slot = self.physics.add_ball(state).map_err(|limit| self.refusal(limit))?;
+        if let Err(limit) = self.physics.set_ball_traits(slot, traits) {
+            self.physics.remove_ball(slot);
+            return Err(self.refusal(limit));
+        }
+        Ok(slot)
     }
 
     /// Words a limit, and bills the search that found it.
@@ -180,6 +224,8 @@ impl World {
                 Value::Number(*seconds)
             }
             (Key::Trail, Some(ball)) => Value::Bool(ball.trail == Trail::On),
+            (Key::Visible, Some(ball)) => Value::Bool(ball.visible),
+            _ if is_trait(key) => get_trait(self.physics.ball_traits(slot), key),
             _ => state_field(&mut state, key).copied().into(),
         }
     }
@@ -196,8 +242,17 @@ impl World {
             *field = value.to_f64();
             return self.change_ball(slot, &state);
         }
-        if let Some(ball) = &mut self.balls[slot] {
-            ball.set_look(value);
+        if is_trait(key) {
+            let mut traits = self.physics.ball_traits(slot);
+            set_trait(&mut traits, key, value);
+            let parked = traits.parked;
+            self.physics.set_ball_traits(slot, traits).map_err(|limit| self.refusal(limit))?;
+            if let Some(ball) = self.balls[slot].as_mut().filter(|ball| ball.parked != parked) {
+                ball.parked = parked;
+                self.effects.forget_pose(Thing::Ball(slot));
+            }
+        } else if let Some(ball) = &mut self.balls[slot] {
+            ball.set_look(key, value);
             if key == Key::Trail {
                 self.effects.set_trail(slot, ball.trail.seconds());
             }
@@ -217,6 +272,13 @@ impl World {
         }
         self.least_radius = self.least_radius.min(state.radius);
         self.physics.set_ball(slot, state).map_err(|limit| self.refusal(limit))
+    }
+
+    /// The balls that are now inside a sensor or pocket, by rising id.
+    pub fn balls_inside(&self, sensor: usize) -> Vec<usize> {
+        let mut inside: Vec<_> = self.physics.balls_inside(sensor).into_iter().map(|it| it as usize).collect();
+        inside.sort_by_key(|&slot| self.ball(slot).map(|ball| ball.identity.id));
+        inside
     }
 
     pub fn push_ball(&mut self, slot: usize, impulse: DVec2) -> Result<(), String> {
@@ -243,13 +305,14 @@ impl World {
     /// Serves `kugi.predict`.
     pub fn forecast(
         &mut self,
-        ball: &BallState,
+        ball: BallDraft,
         ticks: u64,
         bounces: u64,
     ) -> Result<Vec<DVec2>, String> {
+        let gravity = self.board.gravity_on(&ball.traits);
         let is_pocket = |solid| self.part(solid).is_some_and(|part| part.native == Native::Pocket);
         let (points, work) = (self.physics)
-            .forecast(ball, (ticks, bounces), is_pocket, |ball| self.board.loses(ball))
+            .forecast((&ball.state, ball.traits), (ticks, bounces), is_pocket, |it| self.board.loses_under(it, gravity))
             .map_err(|limit| limit.to_string())?;
         self.physics.add_effort(4 * work);
         Ok(points)

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use crate::fault::Origin;
 use crate::frame::Edges;
-use crate::physics::{BallState, Outline, SolidState};
+use crate::physics::{BallState, BallTraits, Host, Outline, SolidState};
 use crate::world::backend::Backend;
 use crate::world::schema::field::{HUGE, Key, REFERENCE_RADIUS};
 use crate::world::schema::kinds::Native;
@@ -29,6 +29,7 @@ pub(crate) struct Board {
     pub restitution: f64,
     pub friction: f64,
     pub drag: f64,
+    pub rolling: f64,
     edge_solids: Vec<usize>,
 }
 
@@ -67,6 +68,7 @@ impl Board {
             Key::Restitution => self.restitution,
             Key::Friction => self.friction,
             Key::Drag => self.drag,
+            Key::Rolling => self.rolling,
             Key::Title => return (&self.title).into(),
             Key::Gravity => return self.gravity.clone(),
             Key::Color => return Value::Paint(self.background.clone()),
@@ -85,6 +87,7 @@ impl Board {
             (Key::Restitution, _) => self.restitution = number,
             (Key::Friction, _) => self.friction = number,
             (Key::Drag, _) => self.drag = number,
+            (Key::Rolling, _) => self.rolling = number,
             (Key::Title, title) => self.title = title.to_text(),
             (Key::Gravity, gravity) => self.gravity = gravity,
             (Key::Color, Value::Paint(paint)) => self.background = paint,
@@ -116,9 +119,13 @@ impl Board {
         }
     }
 
-    /// Wholly past the edge that gravity points at, or far past one that it does not pull back from.
-    pub fn loses(&self, ball: &BallState) -> bool {
-        let gravity = self.gravity();
+    /// The acceleration of a ball in flight.
+    pub fn gravity_on(&self, traits: &BallTraits) -> DVec2 {
+        self.gravity() * traits.gravity_scale + traits.acceleration
+    }
+
+    /// Wholly past the edge that its gravity points at, or far past one that it does not pull back from.
+    pub fn loses_under(&self, ball: &BallState, gravity: DVec2) -> bool {
         let sides = [
             (DVec2::NEG_X, 0.0),
             (DVec2::NEG_Y, 0.0),
@@ -170,6 +177,7 @@ impl World {
         let mut physics =
             Backend::new(self.rules, self.board.size, self.board.ball_radius, self.board.max_speed);
         physics.set_seed(self.random.physics_seed);
+        physics.set_usual_material(self.board.restitution, self.board.friction);
         physics.start_at(self.physics.tick());
         // With no ball yet, no gravity is too strong.
         physics.set_gravity(self.board.gravity()).ok();
@@ -212,10 +220,16 @@ impl World {
                 self.physics.set_extent(self.board.size);
                 self.build_edges();
             }
+            Key::Restitution | Key::Friction => self.physics.set_usual_material(self.board.restitution, self.board.friction),
             Key::MaxSpeed => self.physics.set_max_speed(self.board.max_speed),
             _ => {}
         }
         Ok(())
+    }
+
+    pub fn is_off_board(&self, ball: usize) -> bool {
+        let traits = self.physics.ball_traits(ball);
+        !traits.parked && self.board.loses_under(&self.physics.ball(ball), self.board.gravity_on(&traits))
     }
 
     /// The slots of the balls that are lost, by rising id.
@@ -226,8 +240,8 @@ impl World {
             return Vec::new();
         }
         let strays = self.strays.iter().map(|&slot| slot as usize);
-        let mut lost: Vec<_> =
-            strays.filter(|&slot| self.board.loses(&self.physics.ball(slot))).collect();
+        let mut lost: Vec<_> = strays.filter(|&slot| self.is_off_board(slot)).collect();
+        self.physics.drop_tethered(&mut lost, Host::Ball);
         lost.sort_by_key(|&slot| self.ball(slot).map(|ball| ball.identity.id));
         lost
     }

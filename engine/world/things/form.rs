@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::emitter::Emitter;
+use super::joints::Joint;
 use crate::frame::Align;
 use crate::physics::{Car, Freedom, Orbit, Outline, SolidState};
 use crate::world::schema::field::Key;
@@ -41,6 +42,7 @@ pub(crate) enum Form {
         inertia: f64,
         damping: f64,
         motor: Option<f64>,
+        stops: [Option<f64>; 2],
     },
     Shield {
         radius: f64,
@@ -58,6 +60,7 @@ pub(crate) enum Form {
         radius: Option<f64>,
     },
     Emitter(Emitter),
+    Joint(Box<Joint>),
     Label {
         text: Arc<str>,
         size: f64,
@@ -88,10 +91,12 @@ impl Form {
                 inertia: scale * scale,
                 damping: 0.0,
                 motor: None,
+                stops: [None; 2],
             },
             Native::Shield => Self::Shield { radius: 0.0, orbit: Orbit::default() },
             Native::Car => Self::Car { size, car: Car::default(), skid: None },
             Native::Sensor | Native::Pocket => Self::Region { size, radius: None },
+            Native::Hinge | Native::Slider | Native::Link => Self::Joint(Box::default()),
             Native::Emitter => Self::Emitter(Emitter::default()),
             Native::Label => {
                 Self::Label { text: "".into(), size: 0.0, align: Align::Center, screen: false }
@@ -159,6 +164,8 @@ impl Form {
             | (Self::Label { screen: switch, .. }, Key::Screen) => Value::Bool(*switch),
             (Self::Spinner { arms, .. }, Key::Arms) => Value::Count(*arms),
             (Self::Spinner { motor: number, .. }, Key::Motor)
+            | (Self::Spinner { stops: [number, _], .. }, Key::Min)
+            | (Self::Spinner { stops: [_, number], .. }, Key::Max)
             | (Self::Region { radius: number, .. }, Key::Radius) => (*number).into(),
             (Self::Car { car, skid, .. }, Key::Skid) => {
                 Value::Number(skid.unwrap_or(SKID_PER_ROLLING * car.rolling))
@@ -182,6 +189,8 @@ impl Form {
             | (Self::Wall { one_way: switch, .. }, Key::OneWay, value)
             | (Self::Label { screen: switch, .. }, Key::Screen, value) => *switch = value.is_true(),
             (Self::Spinner { motor: number, .. }, Key::Motor, value)
+            | (Self::Spinner { stops: [number, _], .. }, Key::Min, value)
+            | (Self::Spinner { stops: [_, number], .. }, Key::Max, value)
             | (Self::Car { skid: number, .. }, Key::Skid, value)
             | (Self::Region { radius: number, .. }, Key::Radius, value)
             | (Self::Emitter(Emitter { count: number, .. }), Key::Count, value) => {
@@ -220,8 +229,11 @@ impl Form {
             Self::Spinner { arms, length, thickness, .. } => {
                 Outline::Star { arms: arms as u32, length, thickness }
             }
-            Self::Emitter(_) | Self::Label { .. } => Outline::Nothing,
+            Self::Emitter(_) | Self::Label { .. } | Self::Joint(_) => Outline::Nothing,
         };
+        if let Self::Spinner { stops: [min, max], .. } = *self {
+            state.angle = state.angle.max(min.unwrap_or(f64::MIN)).min(max.unwrap_or(f64::MAX));
+        }
         match *self {
             Self::Spinner { motor: Some(spin), .. } => {
                 (state.freedom, state.spin) = (Freedom::Fixed, spin)

@@ -1,12 +1,14 @@
-//! Parts as a level sees them: making them, their fields, their paths, and removing them.
+//! Parts as a level sees them: making them, their fields, and removing them.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::bodies::Weight;
 use super::form::Form;
+use super::groups::{get_groups, set_groups};
 use crate::fault::Origin;
-use crate::physics::{Freedom, Host, Role, SolidState, TICKS_PER_SECOND};
+use crate::physics::{Host, Role, SolidState, TURNING_LIMIT};
 use crate::world::schema::field::{Key, scaled};
 use crate::world::schema::kinds::{HEADINGS, Native};
 use crate::world::schema::value::{Paint, Value};
@@ -16,9 +18,10 @@ const PART_LIMIT: usize = 1_000_000;
 const COMPLEXITY_LIMIT: usize = 4_000_000;
 const LETTERING_LIMIT: usize = 64 << 20;
 const NESTING_LIMIT: usize = 64;
+pub(crate) const MASS_AND_PATH: &str = "a part with a 'mass' moves freely, so it cannot have a 'path'";
 
 /// A position and an angle.
-type Pose = (DVec2, f64);
+pub(super) type Pose = (DVec2, f64);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
@@ -30,6 +33,7 @@ pub(crate) struct Part {
     pub glow: bool,
     /// A script wants to hear of its hits.
     pub listened_to: bool,
+    pub has_path: bool,
     pub identity: Identity,
     /// The native kind's name, or that of a kind defined on it.
     pub kind: Arc<str>,
@@ -39,13 +43,14 @@ pub(crate) struct Part {
     /// Where it is with no offset from a path.
     pub(in crate::world) home: Pose,
     /// The offset that its path last gave, while it follows one.
-    offset: Option<Pose>,
+    pub(super) offset: Option<Pose>,
+    /// Only if any of it is set.
+    pub(super) weight: Option<Box<Weight>>,
 }
 
-/// Finding a hit takes time for every turn that a part makes.
-fn check_turning(field: &str, rate: f64) -> Result<f64, String> {
+pub(super) fn check_turning(field: &str, rate: f64) -> Result<f64, String> {
     let why = || format!("turning limit: '{field}' may give at most 1,000,000 degrees a second");
-    Some(rate).filter(|rate| rate.abs() <= 1e6).ok_or_else(why)
+    Some(rate).filter(|rate| rate.abs() <= TURNING_LIMIT).ok_or_else(why)
 }
 
 impl Part {
@@ -89,7 +94,18 @@ impl Part {
     ) -> Result<(), String> {
         let (number, is_car) = (value.to_f64(), self.native == Native::Car);
         let (shift, turn) = self.offset.unwrap_or_default();
+        let can_be_body = self.native.can_be_body();
         match key {
+            Key::Enabled => self.enabled = value.is_true(),
+            _ if let Form::Joint(joint) = &mut self.form => {
+                let end = joint.anchors[usize::from(key == Key::ToAt)].host;
+                if matches!(key, Key::FromAt | Key::ToAt) && !matches!(end, Some(Host::Solid(_))) {
+                    return Err("'from_at' and 'to_at' are offsets on a part, and this end is not one".into());
+                }
+                joint.set(key, &value);
+            }
+            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale if can_be_body => self.set_weight(key, &value),
+            Key::Group | Key::Ignores => set_groups(&mut state.groups, key, value),
             Key::X | Key::Y | Key::Angle if self.native == Native::Shield => {}
             Key::X => (state.position.x, self.home.0.x) = (number, number - shift.x),
             Key::Y => (state.position.y, self.home.0.y) = (number, number - shift.y),
@@ -113,15 +129,14 @@ impl Part {
                     _ => {}
                 }
             }
-            Key::Vx if is_car => state.velocity.x = number,
-            Key::Vy if is_car => state.velocity.y = number,
+            Key::Vx if is_car || can_be_body => state.velocity.x = number,
+            Key::Vy if is_car || can_be_body => state.velocity.y = number,
             Key::Spin => state.spin = check_turning("spin", number)?,
             Key::Motor | Key::Speed => {
                 check_turning(if key == Key::Motor { "motor" } else { "speed" }, number)?;
                 self.form.set(key, value);
             }
             Key::Solid => self.solid = value.is_true(),
-            Key::Enabled => self.enabled = value.is_true(),
             Key::Restitution => state.restitution = value.number(),
             Key::Friction => state.friction = value.number(),
             Key::Kick => state.kick = number,
@@ -133,10 +148,13 @@ impl Part {
 
     fn shape(&self, state: &mut SolidState) {
         self.form.shape(state);
+        if self.native.can_be_body() {
+            state.freedom = self.freedom();
+        }
         state.role = match self.form {
             _ if !self.enabled => Role::Off,
             Form::Region { .. } => Role::Sensor,
-            Form::Emitter(_) | Form::Label { .. } => Role::Ghost,
+            Form::Emitter(_) | Form::Label { .. } | Form::Joint(_) => Role::Ghost,
             _ if self.solid => Role::Barrier,
             _ => Role::Ghost,
         };
@@ -163,6 +181,7 @@ impl World {
             solid: true,
             glow: false,
             listened_to: false,
+            has_path: false,
             identity: Identity { origin, ..Identity::default() },
             kind,
             form: Form::blank(native, scaled(1.0, self.board.ball_radius)),
@@ -170,6 +189,7 @@ impl World {
             sound: Value::Nil,
             home: Pose::default(),
             offset: None,
+            weight: None,
         };
         let restitution = (native == Native::Car).then_some(self.board.restitution);
         let mut state = SolidState { restitution, ..SolidState::default() };
@@ -181,7 +201,7 @@ impl World {
                 part.set_physical(&mut state, key, value)?;
             }
         }
-        part.shape(&mut state);
+        self.complete(&mut part, &mut state, None)?;
         self.check_host(None, state.host)?;
         self.check_pocket_names(native)?;
         let lettering = self.lettering_with(0, part.form.lettering())?;
@@ -190,7 +210,9 @@ impl World {
 
         let (position, motion) =
             (state.position, [state.velocity.x, state.velocity.y, state.spin, state.angle]);
+        let (motion, parent) = (part.joint().map_or(motion, |joint| joint.signature()), state.host);
         let slot = self.physics.add_solid(state);
+        self.physics.set_joint(slot, part.joint_state(slot, parent)?);
         self.enrol(Thing::Part(slot), &mut part.identity, &part.kind, position, motion);
         let (id, name) = (part.identity.id, part.identity.name.take());
         self.parts_by_id.insert(id, slot);
@@ -205,6 +227,17 @@ impl World {
             self.lively.insert(id);
         }
         Ok(slot)
+    }
+
+    /// Works out and checks all that follows from a part's fields, after `key` has been written or
+    /// with `None` when it is new.
+    fn complete(&self, part: &mut Part, state: &mut SolidState, key: Option<Key>) -> Result<(), String> {
+        part.shape(state);
+        if part.native.can_be_body() {
+            self.check_body(part, state, key)?;
+        }
+        self.fit_joint(part, state, key)?;
+        part.joint_state(0, None).map(drop)
     }
 
     pub(in crate::world) fn remove_part(&mut self, slot: usize) {
@@ -233,6 +266,16 @@ impl World {
         };
         match key {
             Key::Kind => Value::Text(part.kind.clone()),
+            Key::Color => Value::Paint(part.paint.clone()),
+            Key::Visible => Value::Bool(part.visible),
+            Key::Enabled => Value::Bool(part.enabled),
+            _ if let Form::Joint(joint) = &part.form => self.get_of_joint(slot, part.native, joint, key),
+            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale if part.native.can_be_body() => part.get_weight(key),
+            Key::Vx | Key::Vy | Key::Spin if part.native.can_be_body() => {
+                let SolidState { velocity, spin, .. } = self.physics.solid(self.physics.body_of(slot).unwrap_or(slot));
+                Value::Number(if key == Key::Spin { spin } else { velocity[usize::from(key == Key::Vy)] })
+            }
+            Key::Group | Key::Ignores => get_groups(state.groups.as_deref(), key),
             Key::X => Value::Number(pose().0.x),
             Key::Y => Value::Number(pose().0.y),
             Key::Angle => Value::Number(pose().1),
@@ -243,11 +286,8 @@ impl World {
             Key::Vx if part.native == Native::Car => Value::Number(state.velocity.x),
             Key::Vy if part.native == Native::Car => Value::Number(state.velocity.y),
             Key::Spin => Value::Number(state.spin),
-            Key::Color => Value::Paint(part.paint.clone()),
-            Key::Visible => Value::Bool(part.visible),
             Key::Glow => Value::Bool(part.glow),
             Key::Solid => Value::Bool(part.solid),
-            Key::Enabled => Value::Bool(part.enabled),
             Key::Sound => part.sound.clone(),
             Key::Score => Value::Count(part.score),
             Key::Hits => Value::Count(self.physics.hits(slot) as f64),
@@ -295,8 +335,11 @@ impl World {
         if let (Key::Speed, Form::Shield { orbit, .. }) = (key, &mut part.form) {
             orbit.phase += (orbit.speed - value.to_f64()) * self.physics.now();
         }
+        if let Form::Joint(joint) = &mut part.form {
+            self.prepare_joint(slot, joint, key);
+        }
         part.set_physical(&mut state, key, value)?;
-        part.shape(&mut state);
+        self.complete(&mut part, &mut state, Some(key))?;
         if key == Key::Parent {
             self.physics.add_effort(self.family_size(slot) as u64);
             self.check_host(Some(slot), state.host)?;
@@ -305,12 +348,16 @@ impl World {
         if matches!(key, Key::Enabled | Key::Heading) {
             self.effects.forget_pose(Thing::Part(slot));
         }
-        let stops = !part.enabled;
+        if key == Key::Mass && part.has_mass() && part.has_path {
+            return Err(MASS_AND_PATH.into());
+        }
+        let (stops, joint) = (!part.enabled, part.joint_state(slot, state.host)?);
         self.parts[slot] = Some(part);
         if pins && state == old_state {
             return Ok(());
         }
         self.physics.set_solid(slot, state);
+        self.physics.set_joint(slot, joint);
         if stops {
             self.leave_path(slot);
         }
@@ -318,9 +365,10 @@ impl World {
         Ok(())
     }
 
-    pub fn listen_to(&mut self, slot: usize, listened_to: bool) {
+    /// Notes which callbacks a part has.
+    pub fn listen_to(&mut self, slot: usize, listened_to: bool, has_path: bool) {
         if let Some(part) = self.part_mut(slot) {
-            part.listened_to = listened_to;
+            (part.listened_to, part.has_path) = (listened_to, has_path);
             self.update_watch(slot);
         }
     }
@@ -331,7 +379,7 @@ impl World {
     }
 
     /// Takes a part that changes out of the scenery, and perhaps what rides on it too.
-    fn liven(&mut self, slot: usize, with_riders: bool) {
+    pub(super) fn liven(&mut self, slot: usize, with_riders: bool) {
         let Some(id) = self.part(slot).map(|part| part.identity.id).filter(|_| !self.loading)
         else {
             return;
@@ -374,6 +422,9 @@ impl World {
     fn check_host(&self, rider: Option<usize>, mut host: Option<Host>) -> Result<(), String> {
         let mut depth = rider.map_or(0, |rider| self.riders_deep(rider));
         while let Some(Host::Solid(parent)) = host {
+            if self.part(parent).is_some_and(|part| part.native.is_joint()) {
+                return Err("a joint cannot be a 'parent'".into());
+            }
             if Some(parent) == rider {
                 return Err("a part cannot be its own 'parent', directly or through others".into());
             }
@@ -393,55 +444,5 @@ impl World {
     fn riders_deep(&self, slot: usize) -> usize {
         let riders = self.physics.riders(Host::Solid(slot)).iter();
         riders.map(|&rider| 1 + self.riders_deep(rider as usize)).max().unwrap_or(0)
-    }
-
-    /// Whether a part has been put on its path, so that the next offset is a sweep.
-    pub fn is_on_path(&self, slot: usize) -> bool {
-        self.part(slot).is_some_and(|part| part.offset.is_some())
-    }
-
-    /// Sweeps a part to an offset from its home over the coming tick. The first only places it.
-    pub fn follow_path(&mut self, slot: usize, (shift, turn): Pose) -> Result<(), String> {
-        let Some(part) = self.part_mut(slot).filter(|part| part.enabled) else { return Ok(()) };
-        check_turning("path", part.offset.map_or(0.0, |old| (turn - old.1) * TICKS_PER_SECOND))?;
-        let (home, before) = (part.home, part.offset.replace((shift, turn)));
-        let state = self.physics.solid_traits(slot);
-        // A spinner's own turning adds to its path's.
-        let turns_by_itself = state.spin != 0.0 || state.freedom != Freedom::Fixed;
-        if let Some((shifted, turned)) = before {
-            let start = (home.0 + shifted, (!turns_by_itself).then_some(home.1 + turned));
-            self.physics.drive(slot, start, shift - shifted, turn - turned);
-            return Ok(());
-        }
-        let mut state = self.physics.solid(slot);
-        state.position = home.0 + shift;
-        if !turns_by_itself {
-            state.angle = home.1 + turn;
-        }
-        let start = (state.position, None);
-        self.physics.set_solid(slot, state);
-        self.physics.drive(slot, start, DVec2::ZERO, 0.0);
-        self.effects.forget_pose(Thing::Part(slot));
-        self.liven(slot, true);
-        Ok(())
-    }
-
-    /// Leaves a part where its path has brought it.
-    pub fn leave_path(&mut self, slot: usize) {
-        if self.part_mut(slot).and_then(|part| part.offset.take()).is_some() {
-            self.physics.stop_driving(slot);
-        }
-    }
-
-    /// Moves a part's home, and the part with it.
-    pub(in crate::world) fn move_home(&mut self, slot: usize, home: DVec2) {
-        let Some(part) = self.part_mut(slot).filter(|part| part.native != Native::Shield) else {
-            return;
-        };
-        part.home.0 = home;
-        let position = home + part.offset.unwrap_or_default().0;
-        self.physics.set_solid(slot, SolidState { position, ..self.physics.solid(slot) });
-        self.effects.forget_pose(Thing::Part(slot));
-        self.liven(slot, true);
     }
 }

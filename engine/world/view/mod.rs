@@ -1,5 +1,6 @@
 //! What a user sees, hears and points at.
 
 pub(super) mod effects;
+mod joints;
 pub(super) mod pick;
 pub(super) mod picture;

@@ -7,11 +7,24 @@ use crate::world::schema::kinds::Native;
 use crate::world::things::form::Form;
 use crate::world::{Part, Thing, World};
 
+/// What dragging a thing does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Drag {
+    /// It is an edit.
+    Move,
+    /// It is play, as with a ball or a body that has joints.
+    Hold,
+    /// It is an edit of a body, which would fall unless it were held too.
+    Carry,
+    Nothing,
+}
+
 /// A thing, or one point of it, taken hold of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Grab {
     pub id: u64,
     pub native: Native,
+    pub drag: Drag,
     /// Which point of a wall or polygon is held, counted from 1.
     pub point: Option<u32>,
     /// A ball's place, a part's home or the point, as a command gives them.
@@ -37,8 +50,9 @@ impl World {
         };
         let near = self.physics.balls_overlapping(at, reach).into_iter().map(|slot| slot as usize);
         let balls = near.filter_map(|slot| {
-            let (id, start) = (self.ball(slot)?.identity.id, self.position(Thing::Ball(slot)));
-            let grab = Grab { id, native: Native::Ball, point: None, start, rotation: DVec2::X };
+            let ball = self.ball(slot).filter(|ball| ball.visible)?;
+            let (id, start) = (ball.identity.id, self.position(Thing::Ball(slot)));
+            let grab = Grab { id, native: Native::Ball, drag: Drag::Hold, point: None, start, rotation: DVec2::X };
             Some((if gap(slot) <= 0.0 { 0 } else { 2 }, gap(slot).max(0.0), grab))
         });
         let parts =
@@ -70,11 +84,20 @@ impl World {
         }
         let (placement, state) = (self.physics.placement(slot), self.physics.solid_traits(slot));
         let (local, id, native) = (placement.to_local(at), part.identity.id, part.native);
+        if native.is_joint() {
+            let (distance, is_mount) = (self.joint_distance(slot, part, at), self.is_mount(part));
+            let drag = if is_mount { Drag::Move } else { Drag::Nothing };
+            let grab = Grab { id, native, drag, point: None, start: part.home.0, rotation: DVec2::X };
+            let rank = if is_mount && native == Native::Hinge { 0 } else { 4 };
+            return (distance <= reach).then_some((rank, distance.max(0.0), grab));
+        }
+        let body = self.physics.body_of(slot);
+        let is_pulled = body.is_some() && self.physics.is_jointed(Host::Solid(slot));
         let behind = if state.role == Role::Ghost && native != Native::Emitter { 4 } else { 0 };
         let points = part.form.points().into_iter().flat_map(|points| points.iter().zip(1..));
         let nearest = points.min_by(|a, b| a.0.distance(local).total_cmp(&b.0.distance(local)));
-        if let Some((&start, point)) = nearest.filter(|(point, _)| point.distance(local) <= reach) {
-            let grab = Grab { id, native, point: Some(point), start, rotation: placement.rotation };
+        if let Some((&start, point)) = nearest.filter(|(point, _)| point.distance(local) <= reach && !is_pulled) {
+            let grab = Grab { id, native, drag: Drag::Move, point: Some(point), start, rotation: placement.rotation };
             return Some((1 + behind, start.distance(local), grab));
         }
         let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
@@ -95,12 +118,14 @@ impl World {
         let is_area =
             matches!(part.form, Form::Polygon { .. } | Form::Box { .. } | Form::Region { .. });
         let rank = if is_area { 3 } else { 1 + u8::from(distance > 0.0) };
-        let rotation = self.rotation_of_home(slot);
-        let start = if native == Native::Car { placement.position } else { part.home.0 };
-        (distance <= reach).then_some((
-            rank + behind,
-            distance.max(0.0),
-            Grab { id, native, point: None, start, rotation },
-        ))
+        let (id, drag, start, rotation) = match body {
+            _ if is_pulled => (id, Drag::Hold, at, DVec2::X),
+            // A body is taken as a whole.
+            Some(body) => (self.part(body)?.identity.id, Drag::Carry, self.position(Thing::Part(body)), DVec2::X),
+            None if native == Native::Car => (id, Drag::Move, placement.position, DVec2::X),
+            None => (id, Drag::Move, part.home.0, self.rotation_of_home(slot)),
+        };
+        let grab = Grab { id, native, drag, point: None, start, rotation };
+        (distance <= reach).then_some((rank + behind, distance.max(0.0), grab))
     }
 }

@@ -68,7 +68,7 @@ impl World {
         let trails = effects.trails.iter().filter(|(_, trail)| trail.points.len() > 1).filter_map(
             |(&slot, trail)| {
                 let (color, radius) =
-                    (self.ball(slot)?.paint.color, self.physics.ball_pose(slot).2 as f32);
+                    (self.ball(slot).filter(|it| it.visible && !it.parked)?.paint.color, self.physics.ball_pose(slot).2 as f32);
                 Some(frame::Trail { points: trail.points.iter().copied().collect(), radius, color })
             },
         );
@@ -119,7 +119,8 @@ impl World {
         effects.pictured_poses.extend(self.balls.iter().enumerate().map(|(slot, ball)| {
             physics.fetch_pose(slot + AHEAD);
             fetch_item(&self.balls, slot + AHEAD);
-            let (ball, (position, angle, radius)) = (ball.as_ref()?, physics.ball_pose(slot));
+            let ball = ball.as_ref().filter(|ball| ball.visible && !ball.parked)?;
+            let (position, angle, radius) = physics.ball_pose(slot);
             let pose = pose(position, angle);
             balls.push(frame::Ball {
                 id: ball.identity.id,
@@ -136,7 +137,7 @@ impl World {
     /// Sorts out the parts that can move, and pictures the rest once.
     fn gather_scenery(&mut self) -> Arc<Vec<frame::Part>> {
         let moves = |&(slot, part): &(usize, &Part)| {
-            self.physics.is_mobile(slot) || part.native == Native::Label
+            self.physics.is_mobile(slot) || part.native == Native::Label || part.native.is_joint()
         };
         let movers: Vec<_> = self.parts().filter(moves).map(|(_, part)| part.identity.id).collect();
         self.lively.extend(movers);
@@ -147,6 +148,10 @@ impl World {
     }
 
     fn pose_of(&self, slot: usize) -> Pose {
+        if let Some(part) = self.part(slot).filter(|part| part.native.is_joint()) {
+            let (position, angle) = self.joint_frame(slot, part.native);
+            return pose(position, angle);
+        }
         let placement = self.physics.placement(slot);
         pose(placement.position, placement.angle)
     }
@@ -168,6 +173,7 @@ impl World {
             (Form::Car { size, .. }, _) => {
                 Shape::Car { length: size.x as f32, width: size.y as f32 }
             }
+            (Form::Joint(_), _) => self.joint_shape(slot, part)?,
             (_, Outline::Nothing) => return None,
             (_, &Outline::Disc { radius }) => Shape::Disc { radius: radius as f32 },
             (_, &Outline::Line { ref points, closed, thickness, one_way }) => {

@@ -9,6 +9,12 @@
 //! its velocities, and are brought back in line when the step ends.
 
 mod balls;
+mod blow;
+mod joints;
+mod linkage;
+mod members;
+mod parts;
+mod rigid;
 mod solids;
 
 use std::array::from_fn;
@@ -21,6 +27,9 @@ use crate::physics::bodies::Scene;
 use crate::physics::geometry::simd::{self, Kernel, Lanes};
 use crate::physics::thresholds::{Level, PUSH_OUT};
 pub(super) use balls::Outcomes;
+pub(crate) use blow::{Blow, NEGLIGIBLE};
+pub(super) use parts::PartRow;
+use rigid::RigidSolver;
 pub(super) use solids::Row;
 use solids::Solids;
 
@@ -28,6 +37,10 @@ use solids::Solids;
 const CLOSED: f64 = 0.005;
 /// The damping ratio of one contact. A deep pile swings so much more slowly that it gets about 1% of it.
 const DAMPING: f64 = 20.0;
+/// The spring of a body's contacts. A stack sways so slowly that the passes do not settle it. Pushing
+/// overlap out then feeds the sway, and the spring's give damps it by more only if phase² < 2.
+pub(super) const BODY_PHASE: f64 = 1.0;
+const BODY_DAMPING: f64 = 5.0;
 
 /// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
 #[derive(Clone, Copy, Default)]
@@ -58,8 +71,8 @@ struct Spring {
 
 impl Spring {
     /// `phase` is the angle that it would swing through in a substep.
-    fn new(phase: f64, substep: f64) -> Self {
-        let damped = 2.0 * DAMPING + phase;
+    fn new(phase: f64, damping: f64, substep: f64) -> Self {
+        let damped = 2.0 * damping + phase;
         Self {
             bias_rate: phase / substep / damped,
             mass_scale: phase * damped / (1.0 + phase * damped),
@@ -77,6 +90,7 @@ struct Timing {
     between_balls: Spring,
     /// Twice as stiff, so that under a load balls overlap each other sooner than a wall.
     with_solids: Spring,
+    with_bodies: Spring,
 }
 
 impl Timing {
@@ -86,13 +100,14 @@ impl Timing {
             substep,
             substep_rate: substep.recip(),
             push_speed: PUSH_OUT * level.rate(),
-            between_balls: Spring::new(PI / 2.0, substep),
-            with_solids: Spring::new(PI, substep),
+            between_balls: Spring::new(PI / 2.0, DAMPING, substep),
+            with_solids: Spring::new(PI, DAMPING, substep),
+            with_bodies: Spring::new(BODY_PHASE, BODY_DAMPING, substep),
         }
     }
 }
 
-/// The state of each node, and after them of each hinge or car that a ball rests on.
+/// The state of each node, and after them of each member of the rigid solver, as balls see it.
 #[derive(Default)]
 struct Bodies {
     positions: Vec<Motion>,
@@ -116,6 +131,7 @@ pub(super) struct Solver {
     /// The bodies of the level that is to be solved.
     moving: Vec<u32>,
     solids: Solids,
+    pub rigid: RigidSolver,
 }
 
 impl Solver {
@@ -146,18 +162,26 @@ impl Solver {
         self.moving.push(node as u32);
     }
 
-    /// Solves one step of a level, and moves the hinges and cars that its `rows` press on.
+    /// Solves one step of a level, and if `with_rigid` of the bodies, hinges and cars too.
     pub fn solve(
         &mut self,
         scene: &mut Scene,
-        level: Level,
+        (level, with_rigid): (Level, bool),
         (graph, rows): (&mut Graph, &mut [Row]),
         outcomes: &mut Outcomes,
     ) {
         let nodes = self.bodies.positions.len();
-        self.solids.prepare(scene, level, rows, &mut self.bodies, &mut self.moving);
-        simd::run(Solve { solver: self, level, graph, rows, outcomes });
-        self.solids.finish(scene, level, rows, &self.bodies);
+        if with_rigid {
+            self.bodies.resize(nodes + self.rigid.members.all.len());
+            self.rigid.prepare(scene, level, &self.bodies);
+        }
+        self.solids.prepare(scene, level, rows, (&mut self.bodies, nodes), &mut self.rigid);
+        let members = with_rigid.then_some(nodes);
+        simd::run(Solve { solver: self, level, graph, rows, outcomes, members });
+        self.solids.finish(level, rows);
+        if with_rigid {
+            self.rigid.finish(scene, level);
+        }
         self.bodies.resize(nodes);
         self.moving.clear();
     }
@@ -182,6 +206,8 @@ struct Solve<'a> {
     graph: &'a mut Graph,
     rows: &'a mut [Row],
     outcomes: &'a mut Outcomes,
+    /// Where the members of the rigid solver begin among the bodies, if it takes part.
+    members: Option<usize>,
 }
 
 impl Kernel for Solve<'_> {
@@ -190,7 +216,7 @@ impl Kernel for Solve<'_> {
     /// Solids come last in each pass, and so have the last word.
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { solver: Solver { bodies, moving, solids }, level, graph, rows, outcomes } = self;
+        let Self { solver: Solver { bodies, moving, solids, rigid }, level, graph, rows, outcomes, members } = self;
         let timing = Timing::new(level);
         graph.for_batches(
             #[inline(always)]
@@ -207,7 +233,16 @@ impl Kernel for Solve<'_> {
                 #[inline(always)]
                 |batch| batch.solve::<L>(bodies, &timing),
             );
-            solids.solve(rows, bodies, substep, &timing);
+            let time = (substep as f64 + 0.5) * timing.substep;
+            if let Some(first) = members {
+                rigid.warm_start(bodies, substep, &timing);
+                solids.warm_start(rows, &mut rigid.members);
+                rigid.solve_contacts(&timing, true);
+                rigid.lend(bodies, (first, time), |it, _| solids.solve(rows, it, substep, &timing));
+                rigid.solve_joints(bodies, &timing, true);
+            } else {
+                solids.solve(rows, bodies, substep, &timing);
+            }
             for &body in moving.iter() {
                 let (position, velocity) =
                     (&mut bodies.positions[body as usize], bodies.velocities[body as usize]);
@@ -217,7 +252,16 @@ impl Kernel for Solve<'_> {
                 #[inline(always)]
                 |batch| batch.relax::<L>(bodies, &timing),
             );
-            solids.relax(rows, bodies, substep + 1, &timing);
+            if let Some(first) = members {
+                rigid.advance(bodies, substep + 1, timing.substep);
+                rigid.solve_contacts(&timing, false);
+                rigid.lend(bodies, (first, time + timing.substep), |bodies, members| {
+                    solids.relax(rows, (bodies, members), substep + 1, &timing);
+                });
+                rigid.solve_joints(bodies, &timing, false);
+            } else {
+                solids.relax(rows, (bodies, &rigid.members), substep + 1, &timing);
+            }
         }
         graph.for_batches(
             #[inline(always)]

@@ -3,12 +3,13 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::members::Members;
+use super::rigid::RigidSolver;
 use super::{Bodies, CLOSED, Motion, Timing};
-use crate::physics::bodies::{Response, Scene};
-use crate::physics::geometry::placement::rotation;
+use crate::physics::bodies::{Response, Scene, wrench};
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::{FLUSH, Level, OPPOSITE};
-use crate::physics::{Freedom, Placement};
+use crate::physics::Placement;
 
 /// The sides of a wedge are parallel, and so hold nothing up, if the square of the sine is below this.
 const PARALLEL: f64 = 1e-7;
@@ -24,6 +25,9 @@ pub(crate) struct Row {
     pub frame: Option<usize>,
     pub surface: Surface,
     pub response: Response,
+    /// The member of the rigid solver that gives way, if any does.
+    pub member: usize,
+    pub is_on_body: bool,
     /// The surface has motion that no impulse can take from it.
     pub driven: bool,
     pub radius: f64,
@@ -32,9 +36,12 @@ pub(crate) struct Row {
     /// The least distance that it may have, whatever the load.
     pub floor: f64,
     pub friction: f64,
+    pub rolling: f64,
     pub surface_speed: f64,
     /// The normal and tangential force: to start from, and in the end.
     pub force: DVec2,
+    /// The same for rolling resistance, as a force at the rim.
+    pub torque: f64,
     pub state: State,
 }
 
@@ -42,7 +49,7 @@ pub(crate) struct Row {
 pub(crate) struct State {
     /// The index of the frame's first pose.
     poses: usize,
-    /// The body that stands for the hinge or car, whose motion here is the change from what it had.
+    /// The body that stands for that member, whose motion here is the change from what it had.
     yielding: usize,
     /// The ball's centre in the surface's frame, and its distance.
     local: DVec2,
@@ -50,6 +57,7 @@ pub(crate) struct State {
     normal: DVec2,
     /// The normal and tangential impulses of one substep.
     impulse: DVec2,
+    roll: f64,
     /// What the warm start lacks because the normal has turned since those were applied.
     turned: DVec2,
     /// The velocity along the normal that the last pass without the spring aimed at.
@@ -86,11 +94,25 @@ impl Row {
         self.state.normal = pose.map_or(normal, |pose| pose.rotation.rotate(normal));
     }
 
+    /// Takes the arm from where the ball and what gives way to it are now.
+    #[inline(always)]
+    fn follow_member(&mut self, bodies: &Bodies, members: &Members) {
+        if self.response.body.is_some() {
+            let point = bodies.positions[self.node].linear() - self.state.normal * self.radius;
+            self.response.arm = point - members[self.member].position();
+        }
+    }
+
+    #[inline(always)]
+    fn apply_to_ball(&self, motions: &mut [Motion], impulse: DVec2, friction: f64) {
+        let inverse_mass = motions[self.node].0[3];
+        motions[self.node].add(impulse * inverse_mass, -2.0 * friction * inverse_mass);
+    }
+
     /// Applies an impulse, of which `friction` is across the normal.
     #[inline(always)]
     fn apply(&self, motions: &mut [Motion], impulse: DVec2, friction: f64) {
-        let inverse_mass = motions[self.node].0[3];
-        motions[self.node].add(impulse * inverse_mass, -2.0 * friction * inverse_mass);
+        self.apply_to_ball(motions, impulse, friction);
         if self.response.body.is_some() {
             let (velocity, spin) = self.response.to(-impulse);
             motions[self.state.yielding].add(velocity, spin);
@@ -116,6 +138,14 @@ impl Row {
             let friction = (old.y - slip / ease).max(-grip).min(grip);
             self.apply(velocities, normal.perp() * (friction - old.y), friction - old.y);
             self.state.impulse.y = friction;
+        }
+        if self.rolling > 0.0 {
+            // A rolling disc has 3/2 of its mass to slow.
+            let most = 1.5 * self.rolling * push;
+            let rim = velocities[self.node].0[2] - frame.1.to_radians() * self.radius;
+            let roll = (self.state.roll - rim / (2.0 * inverse_mass)).max(-most).min(most);
+            velocities[self.node].add(DVec2::ZERO, 2.0 * (roll - self.state.roll) * inverse_mass);
+            self.state.roll = roll;
         }
     }
 }
@@ -145,15 +175,6 @@ fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
     }
 }
 
-/// A car gets its thrust in kicks, and has just had half of this step's. The solver takes that back,
-/// and pulls steadily instead. Returns the velocity that its body starts with, and the pull.
-fn thrust(scene: &Scene, solid: usize) -> (DVec2, DVec2) {
-    let state = &scene.solids[solid].state;
-    let Freedom::Car(car) = state.freedom else { return Default::default() };
-    let pull = rotation(state.angle) * (car.thrust - car.thrust.clamp(-car.rolling, car.rolling));
-    (pull * (-0.5 * scene.clock.dt()), pull)
-}
-
 #[derive(Default)]
 pub(super) struct Solids {
     /// Pairs of rows that wedge a ball.
@@ -161,21 +182,19 @@ pub(super) struct Solids {
     /// The placements of each moving solid, at every substep and at the end.
     poses: Vec<Placement>,
     first_poses: FxHashMap<usize, usize>,
-    /// The bodies of hinges and cars, by solid. Each is changed alone, so their order is of no account.
-    yielding: FxHashMap<usize, usize>,
 }
 
 impl Solids {
-    /// Finds where the solids will be, gives bodies to those that yield, and warm-starts the rows.
+    /// Finds where the solids will be, and warm-starts the rows.
     pub fn prepare(
         &mut self,
         scene: &Scene,
         level: Level,
         rows: &mut [Row],
-        bodies: &mut Bodies,
-        moving: &mut Vec<u32>,
+        (bodies, first_member): (&mut Bodies, usize),
+        rigid: &mut RigidSolver,
     ) {
-        let substep = level.substep();
+        let (substep, mut any_yields) = (level.substep(), false);
         for row in rows.iter_mut() {
             if let Some(solid) = row.frame {
                 row.state.poses = *self.first_poses.entry(solid).or_insert_with(|| {
@@ -187,25 +206,15 @@ impl Solids {
                     first
                 });
             }
-            if let Some(solid) = row.response.body {
-                row.state.yielding = *self.yielding.entry(solid).or_insert_with(|| {
-                    let body = bodies.positions.len();
-                    bodies.resize(body + 1);
-                    moving.push(body as u32);
-                    let (start, pull) = thrust(scene, solid);
-                    bodies.positions[body].add(start * (0.5 * substep), 0.0);
-                    bodies.velocities[body].add(start, 0.0);
-                    bodies.earlier[body].add(start - pull * substep, 0.0);
-                    body
-                });
+            if row.response.body.is_some() {
+                (row.state.yielding, any_yields) = (first_member + row.member, true);
+                rigid.press(row.member);
             }
             row.measure(bodies, self.pose(row, 0));
-            row.state.impulse = row.force * substep;
-            row.apply(
-                &mut bodies.earlier,
-                -row.state.normal.rotate(row.state.impulse),
-                -row.state.impulse.y,
-            );
+            row.follow_member(bodies, &rigid.members);
+            (row.state.impulse, row.state.roll) = (row.force * substep, row.torque * substep);
+            let State { normal, impulse, roll, .. } = row.state;
+            row.apply_to_ball(&mut bodies.earlier, -normal.rotate(impulse), roll - impulse.y);
         }
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.response.body.is_none()) {
             let others = rows[index + 1..].iter().take(MOST_WEDGED);
@@ -214,12 +223,13 @@ impl Solids {
                 .position(|other| other.normal().dot(row.normal()) < OPPOSITE);
             self.wedges.extend(opposite.map(|it| [index, index + 1 + it]));
         }
-        if !self.yielding.is_empty() {
+        if any_yields {
+            rigid.sort_pressed();
             self.find_presses(rows);
         }
     }
 
-    /// Finds the wedges in which a hinge or car presses a ball against something else. A driven
+    /// Finds the wedges in which a body, hinge or car presses a ball against something else. A driven
     /// surface is left out: a wedge that closes by force would shoot the ball out at any speed.
     fn find_presses(&mut self, rows: &[Row]) {
         let passive = || rows.iter().enumerate().filter(|(_, row)| !row.driven);
@@ -240,11 +250,18 @@ impl Solids {
         row.frame.map(|_| &self.poses[row.state.poses + substep])
     }
 
+    /// Applies the impulses of the last substep to what gives way. The balls have had theirs.
+    pub fn warm_start(&self, rows: &[Row], members: &mut Members) {
+        for row in rows.iter().filter(|row| row.response.body.is_some()) {
+            members[row.member].push(-wrench(row.response.arm, row.normal().rotate(row.state.impulse)));
+        }
+    }
+
     /// The pass with the spring. An open gap may just close.
     #[inline(always)]
     pub fn solve(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
         for row in rows {
-            row.apply(&mut bodies.velocities, row.state.turned, 0.0);
+            row.apply_to_ball(&mut bodies.velocities, row.state.turned, 0.0);
             let (position, velocity) =
                 (row.relative(&bodies.positions), row.relative(&bodies.velocities));
             let own = bodies.velocities[row.node]
@@ -267,7 +284,8 @@ impl Solids {
             let frame = next.map_or((DVec2::ZERO, 0.0), |next| {
                 ((next.to_world(row.state.local) - position) * timing.substep_rate, next.spin)
             });
-            let (gap, spring) = (row.state.distance - row.reach, timing.with_solids);
+            let gap = row.state.distance - row.reach;
+            let spring = if row.is_on_body { timing.with_bodies } else { timing.with_solids };
             // A gap that is only rounding error counts as none, as only the spring has any damping.
             let (bias, scale) = if gap > FLUSH * row.radius {
                 (gap * timing.substep_rate, 1.0)
@@ -280,7 +298,7 @@ impl Solids {
 
     /// The pass after the move, with new normals and no spring.
     #[inline(always)]
-    pub fn relax(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
+    pub fn relax(&self, rows: &mut [Row], (bodies, members): (&mut Bodies, &Members), substep: usize, timing: &Timing) {
         for row in rows.iter_mut() {
             let (pose, old_normal) = (self.pose(row, substep), row.state.normal);
             row.measure(bodies, pose);
@@ -290,6 +308,7 @@ impl Solids {
                     .add(row.state.normal * (row.floor - row.state.distance), 0.0);
                 row.measure(bodies, pose);
             }
+            row.follow_member(bodies, members);
             let State { normal, impulse, distance, .. } = row.state;
             row.state.turned = (normal - old_normal).rotate(impulse);
             let frame = pose.map_or((DVec2::ZERO, 0.0), |pose| {
@@ -309,26 +328,11 @@ impl Solids {
         }
     }
 
-    /// Gives the rows their forces, and hands the solver's changes to the hinges and cars.
-    pub fn finish(&mut self, scene: &mut Scene, level: Level, rows: &mut [Row], bodies: &Bodies) {
+    /// Gives the rows their forces.
+    pub fn finish(&mut self, level: Level, rows: &mut [Row]) {
         let substep_rate = level.substep().recip();
-        rows.iter_mut().for_each(|row| row.force = row.state.impulse * substep_rate);
-        for (solid, body) in self.yielding.drain() {
-            let ((start, pull), dt) = (thrust(scene, solid), level.dt());
-            let (position, velocity) = (bodies.positions[body], bodies.velocities[body]);
-            let change = velocity.linear() - start - pull * dt;
-            scene.accelerate(solid, (change, velocity.0[2]));
-            // It has its last velocity for the whole step, so it is set back to end where it should.
-            let lead = 0.5 * level.substep();
-            let shift = position.linear()
-                - velocity.linear() * lead
-                - (start + pull * (0.5 * dt) + change) * dt;
-            // A car goes only back along that way. Pushing it out of an overlap could put it in a wall.
-            let way = -change * dt;
-            let shift = way.normalize_or_zero()
-                * shift.dot(way.normalize_or_zero()).clamp(0.0, way.length());
-            let turn = position.0[2] - velocity.0[2] * (lead + dt);
-            scene.solids.displace(solid, (shift, turn), scene.now());
+        for row in rows {
+            (row.force, row.torque) = (row.state.impulse * substep_rate, row.state.roll * substep_rate);
         }
         self.wedges.clear();
         self.poses.clear();
