@@ -3,6 +3,7 @@
 
 mod architecture;
 mod behaviours;
+mod bodies;
 mod cases;
 mod check;
 mod command;
@@ -12,8 +13,11 @@ mod fuzz;
 #[cfg(feature = "gui")]
 mod gui;
 mod impacts;
+mod joints;
 mod lasting;
 mod machines;
+mod marbles;
+mod mechanisms;
 mod new;
 mod odds;
 mod parts;

@@ -9,12 +9,16 @@ use crate::support::{advance, load, options};
 
 const BOARD: &str = include_str!("../fixtures/random_board.lua");
 const CONTAINER: &str = include_str!("../fixtures/container.lua");
+const MECHANISM: &str = include_str!("../fixtures/random_mechanism.lua");
 /// Boards that once failed.
 const KEPT: &[u64] = &[49, 58, 74, 90, 96, 118, 263, 285, 567, 670, 768];
 
+fn count(usual: u64) -> u64 {
+    std::env::var("KUGI_BOARDS").map_or(usual, |count| count.parse().unwrap())
+}
+
 fn seeds() -> impl Iterator<Item = u64> {
-    let count = std::env::var("KUGI_BOARDS").map_or(45, |count| count.parse().unwrap());
-    KEPT.iter().copied().chain(0..count)
+    KEPT.iter().copied().chain(0..count(45))
 }
 
 /// Loads a fixture at the scale that the seed picks, and prints the command that would run it.
@@ -151,6 +155,38 @@ fn nothing_sleeps_that_would_move_if_it_were_kept_awake() {
         }
     }
     assert!(sleepers > 100);
+}
+
+#[test]
+fn a_mechanism_stays_in_its_box_holds_together_and_gains_no_energy() {
+    for seed in 0..count(30) {
+        let (scale, mut machine) = load_fixture("random_mechanism.lua", MECHANISM, seed, &[]);
+        let mut least = f64::INFINITY;
+        for step in 0..17 {
+            let report = scale.advance(&mut machine, if step == 0 { 0.0 } else { 0.25 });
+            let [energy, weight, outside, gap] =
+                ["energy", "weight", "outside", "gap"].map(|it| report.state[it].as_f64().unwrap());
+            assert_sound(&report);
+            assert_eq!(outside, 0.0, "at {}", report.time);
+            assert!(gap < 0.05, "by {}: a joint opened by {gap}", report.time);
+            // Contacts may lift it all by 1% of a ball's radius, and a swing is not exact.
+            let most = least * 1.001 + 0.002 * weight + 1e-9;
+            assert!(energy <= most, "at {}: {least} became {energy}", report.time);
+            least = least.min(energy);
+        }
+    }
+}
+
+#[test]
+fn a_heap_of_mechanisms_that_fight_each_other_stays_bounded() {
+    for seed in 0..count(12) {
+        let (scale, mut machine) =
+            load_fixture("random_mechanism.lua", MECHANISM, seed, &[("wild", 1.0)]);
+        // The fixture itself fails on a number that is not finite.
+        let state = scale.advance(&mut machine, 3.0).state;
+        let [outside, fastest] = ["outside", "fastest"].map(|it| state[it].as_f64().unwrap());
+        assert!(outside < 24.0 && fastest < 1000.0, "{state}");
+    }
 }
 
 #[test]
