@@ -339,6 +339,20 @@ fn a_chain_has_the_links_that_it_was_asked_for() {
 }
 
 #[test]
+fn a_ball_on_a_chain_swings_without_touching_the_link_that_holds_it() {
+    passes(
+        r#"local ball = kugi.ball { x = 11.5, y = 13, radius = 0.4, mass = 3 }
+        kugi.chain { from = { 10, 15 }, to = ball }
+        later(function()
+          for _ = 1, 360 do
+            wait()
+            near(math.sqrt((ball.x - 10) ^ 2 + (ball.y - 15) ^ 2), 2.5, 0.02)
+          end
+        end)"#,
+    );
+}
+
+#[test]
 fn a_prediction_bounces_off_a_body_and_leaves_it_alone() {
     passes(
         r#"space()
