@@ -4,7 +4,9 @@ use glam::DVec2;
 
 use super::bodies::{Mode, Response};
 use super::clock::Phase;
-use super::{BallState, BallTraits, Host, JointState, Limit, Physics, Role, SolidState, thresholds};
+use super::{
+    BallState, BallTraits, Host, JointState, Limit, Physics, Role, SolidState, thresholds,
+};
 
 /// The most balls that may overlap one ball.
 const OVERLAP_LIMIT: usize = 1000;
@@ -245,7 +247,11 @@ impl Physics {
         self.events().settle_bodies();
         let lack = velocity - self.placement(solid).velocity_at(point);
         let ease = |it: &Response| it.along(DVec2::X) + it.along(DVec2::Y);
-        self.events().push_body(solid, |it| it.to(lack / ease(it).max(f64::MIN_POSITIVE)), Some(point));
+        self.events().push_body(
+            solid,
+            |it| it.to(lack / ease(it).max(f64::MIN_POSITIVE)),
+            Some(point),
+        );
     }
 
     /// Sets or removes the joint that has a solid's slot.
@@ -254,7 +260,9 @@ impl Physics {
         if state == old {
             return;
         }
-        let hosts = |it: Option<JointState>| it.filter(|it| it.enabled).map(|it| it.anchors.map(|it| it.host));
+        let hosts = |it: Option<JointState>| {
+            it.filter(|it| it.enabled).map(|it| it.anchors.map(|it| it.host))
+        };
         self.events().stir_joint(slot);
         let work = self.scene.joints.set(slot, state);
         self.scene.budget.add_effort(4 + work / 16);

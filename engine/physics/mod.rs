@@ -30,12 +30,13 @@ use contacts::Contacts;
 pub(crate) use events::queue;
 use events::{Events, Schedule};
 pub(crate) use geometry::mass::Mass;
-pub(crate) use geometry::outline::Outline;
+pub(crate) use geometry::outline::{Outline, crosses_itself};
 pub(crate) use geometry::placement::{Placement, rotation};
 pub(crate) use geometry::shape::unrotate;
 pub(crate) use query::Wedge;
 pub(crate) use state::{
-    Anchor, BallState, BallTraits, Body, Car, Event, Freedom, Groups, Host, Impact, JointKind, JointReading, JointState, Limit, Orbit, Role, SolidState,
+    Anchor, BallState, BallTraits, Body, Car, Event, Freedom, Groups, Host, Impact, JointKind,
+    JointReading, JointState, Limit, Orbit, Role, SolidState,
 };
 
 pub(crate) const TICKS_PER_SECOND: f64 = 120.0;

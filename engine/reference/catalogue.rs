@@ -7,7 +7,7 @@ use crate::script::tables::{
 use crate::world::KEYS;
 use crate::world::schema::field::Initial::{Bool, Color, Derived, Nil, Number, Required, Scaled};
 use crate::world::schema::field::{Field, Range, Type, option};
-use crate::world::schema::kinds::{HANDLE_FIELDS, Native, PART_FIELDS};
+use crate::world::schema::kinds::{BODY_FIELDS, HANDLE_FIELDS, JOINT_FIELDS, Native, PART_FIELDS};
 
 pub(super) struct Function {
     pub name: &'static str,
@@ -39,8 +39,8 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "every" "seconds: number, action: fun()" ["kugi.Timer timer"] "Calls a function again and again, first after one period.";
     "task" "action: fun()" ["kugi.Timer timer"] "Runs a function that may `kugi.wait`, from the next tick on.";
     "wait" "seconds?: number" [] "Pauses the task that calls it, for at least one tick.";
-    "find" "name: string" ["any thing"] "The oldest live part or ball with this name, or nil.";
-    "parts" "tag?: string" ["kugi.AnyPart[] parts"] "The live parts, or those with a tag, in order of `id`.";
+    "find" "name: string" ["any thing"] "The oldest live part, joint or ball with this name, or nil.";
+    "parts" "tag?: string" ["kugi.AnyPart[] parts"] "The live parts, or the parts and joints with a tag, in order of `id`.";
     "balls" "tag?: string" ["kugi.Ball[] balls"] "The live balls, or those with a tag, in order of `id`.";
     "balls_near" "x: number, y: number, radius: number" ["kugi.Ball[] balls"] "The balls whose centres are within `radius` of a point, in order of `id`.";
     "predict" "fields: kugi.PredictFields" ["kugi.Point[] points"] "The points that such a ball would pass among the parts as they stand, one a tick and one at each bounce. It ignores other balls, runs no callback and changes nothing.";
@@ -51,18 +51,28 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "sound" "fields: kugi.SoundFields" [] "Plays a note. It has no effect on the run.";
     "burst" "fields: kugi.BurstFields" [] "Throws sparks. It has no effect on the run.";
     "adjust" "fields: kugi.AdjustFields" [] "Moves the part that was declared at `from`. The editor writes these for parts that a loop placed. One that finds no part is a warning.";
+    "chain" "fields: kugi.ChainFields" ["kugi.Chain chain"] "Solid links on hinges. It returns their lists as `links` and `hinges`, with a `remove` method for them all.";
     "define" "fields: kugi.DefineFields" ["kugi.Constructor constructor"] "Makes a new kind of part, whose fields are checked like those of the native ones.";
 };
 
 /// Each with its class.
-pub(super) const METHODS: [(&str, Function); 4] = {
-    let [remove, push, clone, emit] = functions! {
-        "remove" "" [] "Removes it, and all that rides on it. Doing so again does nothing.";
+pub(super) const METHODS: [(&str, Function); 6] = {
+    let [remove, push, clone, emit, push_body, balls] = functions! {
+        "remove" "" [] "Removes it, with its joints and all that rides on it. Doing so again does nothing.";
         "push" "ix: number, iy: number" [] "Gives it an impulse.";
         "clone" "overrides?: kugi.BallFields" ["kugi.Ball ball"] "Adds a ball like it, with no `name` and a shallow copy of its `data`.";
         "emit" "overrides?: kugi.BallFields" ["kugi.Ball? ball"] "Adds a ball now. Returns nil if the mouth is blocked or `count` is used up.";
+        "push" "ix: number, iy: number, x?: number, y?: number" [] "Gives a body an impulse, at a point of the board or else at its centre of mass.";
+        "balls" "" ["kugi.Ball[] balls"] "The balls whose centres are inside it now, in order of `id`.";
     };
-    [("Handle", remove), ("Ball", push), ("Ball", clone), ("Emitter", emit)]
+    [
+        ("Handle", remove),
+        ("Ball", push),
+        ("Ball", clone),
+        ("Emitter", emit),
+        ("Body", push_body),
+        ("Sensor", balls),
+    ]
 };
 
 /// Name, type and meaning.
@@ -99,8 +109,38 @@ pub(super) const HIT_FIELDS: &[Field] = &[
     option("side", SIDE, Nil, "For a car: which of its own sides was struck."),
 ];
 
+const CHAIN_FIELDS: &[Field] = &[
+    option("from", Type::End, Required, "One end: a ball, a part or a point of the board."),
+    option("to", Type::End, Required, "The other end."),
+    option("from_at", Type::Point, Nil, "Where it is pinned on the part `from`, relative to that."),
+    option("to_at", Type::Point, Nil, "Where it is pinned on the part `to`, relative to that."),
+    option(
+        "links",
+        Type::Whole { least: 1.0, most: 1000.0 },
+        Derived("one for each two ball radii"),
+        "How many.",
+    ),
+    option("mass", POSITIVE, Number(1.0), "That of the whole chain."),
+    option(
+        "thickness",
+        POSITIVE,
+        Scaled(0.12),
+        "That of a link. The default is at most half a link's length.",
+    ),
+    option(
+        "length",
+        POSITIVE,
+        Derived("the declared distance"),
+        "From pin to pin. Any slack sags.",
+    ),
+    option("loose", Type::Bool, Bool(false), "Leaves the `to` end unpinned."),
+    option("color", Type::Color, Nil, "That of the links."),
+    option("group", Type::Text, Nil, "That of each link."),
+    option("ignores", Type::Names, Nil, "The groups that the links pass through."),
+];
+
 /// The functions that take a table, with its fields.
-pub(super) const OPTIONS: [(&str, &[Field]); 7] = [
+pub(super) const OPTIONS: [(&str, &[Field]); 8] = [
     ("predict", PREDICT_FIELDS),
     ("param", PARAM_FIELDS),
     ("camera", CAMERA_FIELDS),
@@ -108,6 +148,7 @@ pub(super) const OPTIONS: [(&str, &[Field]); 7] = [
     ("burst", BURST_FIELDS),
     ("adjust", ADJUST_FIELDS),
     ("define", DEFINE_FIELDS),
+    ("chain", CHAIN_FIELDS),
 ];
 
 const BUMPER: &[Field] = &[
@@ -186,4 +227,9 @@ pub(super) fn kinds() -> Vec<Kind> {
     native.into_iter().chain(SCRIPTED).map(kind).collect()
 }
 
-pub(super) const SHARED: [(&str, &[Field]); 2] = [("handle", HANDLE_FIELDS), ("part", PART_FIELDS)];
+pub(super) const SHARED: [(&str, &[Field]); 4] = [
+    ("handle", HANDLE_FIELDS),
+    ("part", PART_FIELDS),
+    ("body", BODY_FIELDS),
+    ("joint", JOINT_FIELDS),
+];

@@ -22,6 +22,12 @@ const HEAD: &str = r##"---@meta
 --- The constructor of a kind that `kugi.define` made.
 ---@alias kugi.Constructor fun(fields: kugi.PartFields|table): any
 
+--- What `kugi.chain` makes. Both lists start at its `from` end.
+---@class kugi.Chain
+---@field links kugi.Wall[]
+---@field hinges kugi.Hinge[]
+---@field remove fun(self: kugi.Chain) Removes every link, and the hinges with them.
+
 --- A timer or a task.
 ---@class kugi.Timer
 ---@field cancel fun(self: kugi.Timer) Stops it. Doing so again does nothing.
@@ -43,7 +49,9 @@ pub(super) fn file() -> String {
             DEFINE_FIELDS.iter().filter(|field| field.name.starts_with("on_")).map(given),
         ),
     ];
-    for ((name, fields), base) in SHARED.into_iter().zip([None, Some("kugi.Handle")]) {
+    for ((name, fields), base) in
+        SHARED.into_iter().zip([None, Some("kugi.Handle"), Some("kugi.Part"), Some("kugi.Handle")])
+    {
         // Each kind declares the callbacks itself, so that `self` has its type.
         let plain = fields.iter().filter(|field| !takes_self(field));
         let [handle, table] = heads(name, base);
@@ -96,7 +104,12 @@ fn writable(field: &&Field) -> bool {
 
 fn classes_of(kind: &Kind) -> [String; 2] {
     let class_name = class_of(kind.name);
-    let base = if kind.native.is_part() { "kugi.Part" } else { "kugi.Handle" };
+    let base = match kind.native {
+        native if native.can_be_body() => "kugi.Body",
+        native if native.is_part() => "kugi.Part",
+        native if native.is_joint() => "kugi.Joint",
+        _ => "kugi.Handle",
+    };
     let is_own = |field: &&Field| {
         let mut own = kind.own.iter().chain(kind.native.own_fields());
         takes_self(field) || own.any(|own| own.name == field.name)
@@ -202,6 +215,8 @@ fn type_of(field: &Field) -> String {
         Type::Point => "kugi.Point|number[]",
         Type::Gravity => "number|{ x: number?, y: number? }|number[]",
         Type::Handle => "kugi.Part|kugi.Ball",
+        Type::End => "kugi.Part|kugi.Ball|kugi.Point|number[]",
+        Type::Names => "string[]",
         Type::Sound => "boolean|kugi.Voice|kugi.SoundFields",
         Type::Trail => "boolean|number",
         Type::Function(signature) => return format!("({signature})"),

@@ -29,7 +29,10 @@ fn section(name: &str) -> String {
     match name {
         "handle" => fields(SHARED[0].1),
         "part" => fields(SHARED[1].1),
-        "board and ball" => constructors(|kind| !kind.native.is_part()),
+        "body" => fields(SHARED[2].1),
+        "joint" => fields(SHARED[3].1),
+        "joints" => constructors(|kind| kind.native.is_joint()),
+        "board and ball" => constructors(|kind| !(kind.native.is_part() || kind.native.is_joint())),
         "native parts" => constructors(|kind| kind.native.is_part() && !kind.is_scripted()),
         "scripted parts" => constructors(Kind::is_scripted),
         "methods" => table(
@@ -154,6 +157,8 @@ fn type_of(ty: Type) -> String {
         Type::Point => "point",
         Type::Gravity => "number or point",
         Type::Handle => "part or ball",
+        Type::End => "part, ball or point",
+        Type::Names => "list of strings",
         Type::Sound => "boolean, voice or table",
         Type::Trail => "boolean or number",
         Type::Function(signature) => {

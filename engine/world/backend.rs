@@ -3,7 +3,10 @@
 use glam::DVec2;
 
 use crate::legacy;
-use crate::physics::{BallState, BallTraits, Event, Groups, Host, JointReading, JointState, Limit, Physics, Placement, SolidState};
+use crate::physics::{
+    BallState, BallTraits, Event, Groups, Host, JointReading, JointState, Limit, Physics,
+    Placement, SolidState,
+};
 use crate::rules::Rules;
 
 #[expect(clippy::large_enum_variant, reason = "there is one, and the usual kind is read often")]

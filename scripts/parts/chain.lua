@@ -23,27 +23,8 @@ local RULES = {
   color = { "string" },
 }
 
----@class kugi.ChainFields
----@field from kugi.Point|number[]|kugi.Part|kugi.Ball One end: a board point, a part or a ball.
----@field to kugi.Point|number[]|kugi.Part|kugi.Ball The other end.
----@field from_at? kugi.Point|number[] Where on the part `from`, relative to its origin.
----@field to_at? kugi.Point|number[] Where on the part `to`, relative to its origin.
----@field links? integer How many, up to 1000. Default: enough for each to be two ball radii long.
----@field mass? number Of the whole chain. Default 1.
----@field thickness? number Of a link. Default: 0.6 ball radii, or half a link if that is less.
----@field length? number Along the chain, from pin to pin. Any slack sags. Default: taut.
----@field loose? boolean Leaves the `to` end unpinned.
----@field color? kugi.Color Of the links.
----@field group? string The group of each link.
----@field ignores? string[] The groups that the links pass through.
-
----@class kugi.Chain
----@field links kugi.Wall[] In order, starting at `from`.
----@field hinges kugi.Hinge[] In order, starting at `from`.
-local Chain = {}
-
---- Removes every link, and the hinges with them.
-function Chain:remove()
+---@param self kugi.Chain
+local function remove(self)
   for _, link in ipairs(self.links) do
     link:remove()
   end
@@ -173,7 +154,7 @@ local function chain(options)
   if not o.loose then
     hinges[count + 1] = hinge { part = links[count], to = to.thing, x = to.x, y = to.y }
   end
-  return setmetatable({ links = links, hinges = hinges }, { __index = Chain })
+  return { links = links, hinges = hinges, remove = remove }
 end
 
 return chain

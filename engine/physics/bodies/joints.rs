@@ -44,7 +44,8 @@ impl Joints {
         if self.by_slot.len() <= slot {
             self.by_slot.resize_with(slot + 1, || None);
         }
-        let hosts = |it: Option<&JointState>| it.map_or([None; 2], |it| it.anchors.map(|it| it.host));
+        let hosts =
+            |it: Option<&JointState>| it.map_or([None; 2], |it| it.anchors.map(|it| it.host));
         let (old, new, mut work) = (hosts(self.get(slot)), hosts(state.as_ref()), 0);
         for host in old.into_iter().flatten().filter(|_| old != new) {
             let list = self.by_host.entry(host).or_default();
@@ -113,12 +114,14 @@ impl Scene {
 
     /// Whether a joint has an end that moves.
     pub fn is_stirred(&self, slot: usize) -> bool {
-        self.joined(slot).is_some_and(|units| units.into_iter().flatten().any(|it| self.is_moving(it)))
+        self.joined(slot)
+            .is_some_and(|units| units.into_iter().flatten().any(|it| self.is_moving(it)))
     }
 
     /// Whether a joint's first end obeys it by having no other freedom, as a spinner does too.
     pub fn is_lock(&self, slot: usize) -> bool {
-        let Some(Host::Solid(solid)) = self.joints.get(slot).and_then(|it| it.anchors[0].host) else {
+        let Some(Host::Solid(solid)) = self.joints.get(slot).and_then(|it| it.anchors[0].host)
+        else {
             return false;
         };
         let rigid = self.solids.body_of(solid).and_then(|body| self.rigid(body));
@@ -131,7 +134,8 @@ impl Scene {
             Host::Ball(ball) => Some((self.balls.radius(ball), self.balls.radius(ball))),
             Host::Solid(solid) => self.rigid(solid).map(|rigid| (rigid.size, rigid.reach)),
         });
-        let size = sizes.iter().flatten().map(|it| it.0).reduce(f64::min).unwrap_or(self.usual.radius);
+        let size =
+            sizes.iter().flatten().map(|it| it.0).reduce(f64::min).unwrap_or(self.usual.radius);
         (size, sizes[0].map_or(size, |it| it.1))
     }
 
@@ -194,7 +198,9 @@ impl Scene {
         };
         let (a, b) = (whole(a), whole(b));
         let (own, theirs) = (self.joints_on(a), self.joints_on(b));
-        let fewer = if own.len() < theirs.len() { own } else { theirs };
+        // The list of a body that has just been written is out of date, and that of a ball never is.
+        let fewer =
+            if own.len() < theirs.len() || matches!(a, Host::Ball(_)) { own } else { theirs };
         self.budget.metered(fewer, cost::VISIT).any(|&slot| {
             self.joints.get(slot as usize).filter(|joint| joint.enabled).is_some_and(|joint| {
                 let ends = joint.anchors.map(|anchor| anchor.host.map(whole));

@@ -77,7 +77,9 @@ impl Scene {
         let before = match solid.state.outline {
             Outline::Line { .. } => index.checked_sub(1),
             // The last collider is the interior.
-            Outline::Polygon { .. } => Some(index.checked_sub(1).unwrap_or(solid.colliders.len() - 2)),
+            Outline::Polygon { .. } => {
+                Some(index.checked_sub(1).unwrap_or(solid.colliders.len() - 2))
+            }
             _ => None,
         };
         let before = before.and_then(|it| direction(self.shape_now(solid.colliders[it] as usize)));
@@ -87,7 +89,8 @@ impl Scene {
             _ => Sides::Both,
         };
         let is_line = matches!(solid.state.outline, Outline::Line { .. } | Outline::Arc { .. });
-        let least = if is_line && solid.in_body { SKIN * self.size_of(own.solid as usize) } else { 0.0 };
+        let least =
+            if is_line && solid.in_body { SKIN * self.size_of(own.solid as usize) } else { 0.0 };
         Contour::new(shape, sides, before, (least - shape.depth()).max(0.0), INSET * size)
     }
 

@@ -61,10 +61,8 @@ impl Scene {
                 None => (frame.position, frame.wobble + self.solids[solid].thrust()),
             };
             let inertial = ((center - hub) * spin - 2.0 * velocity.perp()) * spin;
-            load = Load {
-                acceleration: shove - inertial.dot(normal),
-                jolt: self.jolt(solid, center),
-            };
+            load =
+                Load { acceleration: shove - inertial.dot(normal), jolt: self.jolt(solid, center) };
         }
         let curvature =
             collider.shape.curvature(&point.nearest).clamp(-10.0 / radius, 10.0 / radius);

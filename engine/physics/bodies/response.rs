@@ -134,6 +134,10 @@ impl Scene {
     pub fn response(&self, solid: usize, point: DVec2) -> Response {
         let Some(body) = self.solids[solid].yields_to else { return Response::default() };
         let body = body as usize;
-        Response { body: Some(body), mobility: self.mobility(body), arm: point - self.pivot(body).0 }
+        Response {
+            body: Some(body),
+            mobility: self.mobility(body),
+            arm: point - self.pivot(body).0,
+        }
     }
 }

@@ -186,7 +186,12 @@ impl Scene {
     pub fn retire_sleepers(&mut self) {
         for index in (0..self.solids.mobile().len()).rev() {
             let solid = self.solids.mobile()[index] as usize;
-            if self.solids.body_of(solid).and_then(|body| self.rigid(body)).is_some_and(|it| it.asleep) {
+            if self
+                .solids
+                .body_of(solid)
+                .and_then(|body| self.rigid(body))
+                .is_some_and(|it| it.asleep)
+            {
                 self.solids.set_dormant(solid, true);
             }
         }
@@ -250,8 +255,11 @@ impl Scene {
             let (part, own) = (&self.solids[solid], self.placement(solid));
             let outline = &part.state.outline;
             self.budget.charge(outline.complexity() * cost::TURN);
-            let to_body = |it: DVec2| if solid == body { it } else { frame.to_local(own.to_world(it)) };
-            if let (Freedom::Body(given), false) = (part.state.freedom, part.state.role == Role::Off) {
+            let to_body =
+                |it: DVec2| if solid == body { it } else { frame.to_local(own.to_world(it)) };
+            if let (Freedom::Body(given), false) =
+                (part.state.freedom, part.state.role == Role::Off)
+            {
                 let Mass { total, center, inertia } = Mass::of(outline, given.mass);
                 let (center, inertia) = (to_body(center), given.inertia.unwrap_or(inertia));
                 rigid.mass = rigid.mass.plus(Mass { total, center, inertia });
@@ -264,7 +272,8 @@ impl Scene {
             rigid.colliders.extend(part.colliders.iter().filter(blocks));
             rigid.joints.extend(self.joints.of(Host::Solid(solid)));
         }
-        let reaches = bounds.iter().map(|(center, reach)| center.distance(rigid.mass.center) + reach);
+        let reaches =
+            bounds.iter().map(|(center, reach)| center.distance(rigid.mass.center) + reach);
         rigid.reach = reaches.fold(0.0, f64::max);
         rigid.size = rigid.size.max(self.usual.radius).min(rigid.reach);
         rigid

@@ -352,7 +352,10 @@ impl Solids {
     pub fn validate(&self) {
         for (slot, solid) in self.solids.iter().enumerate() {
             let riders = solid.state.host.map(|host| self.riders(host));
-            let lists = [(solid.mobile && !solid.dormant).then_some(&*self.mobile), solid.is_car.then_some(&self.cars)];
+            let lists = [
+                (solid.mobile && !solid.dormant).then_some(&*self.mobile),
+                solid.is_car.then_some(&self.cars),
+            ];
             for (list, index) in lists.into_iter().chain([riders]).zip(solid.indices) {
                 assert!(list.is_none_or(|list| list[index as usize] as usize == slot));
             }
@@ -362,7 +365,10 @@ impl Solids {
         }
         let in_use = self.colliders.iter().filter(|it| it.purpose != Purpose::Unused).count();
         assert_eq!(in_use, self.solids.iter().map(|it| it.colliders.len()).sum::<usize>());
-        assert_eq!(self.mobile.len(), self.solids.iter().filter(|it| it.mobile && !it.dormant).count());
+        assert_eq!(
+            self.mobile.len(),
+            self.solids.iter().filter(|it| it.mobile && !it.dormant).count()
+        );
         assert_eq!(self.cars.len(), self.solids.iter().filter(|it| it.is_car).count());
     }
 }

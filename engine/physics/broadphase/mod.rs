@@ -41,6 +41,8 @@ pub(crate) struct Broadphase {
     links: Vec<Links>,
     surroundings: Vec<Surroundings>,
     marks: Vec<Marks>,
+    /// By collider, up to the last that is part of a body.
+    parts: Vec<parts::Neighbours>,
 
     /// The balls that may leave the board before their lists are next made.
     strays: Vec<u32>,

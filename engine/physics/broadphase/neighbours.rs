@@ -215,7 +215,7 @@ impl Broadphase {
     }
 
     #[inline]
-    fn note_new_links(&mut self, budget: &Budget, count: usize) {
+    pub(super) fn note_new_links(&mut self, budget: &Budget, count: usize) {
         self.links_made += count;
         if self.links_made > LINKS_BETWEEN_COUNTS {
             self.count_links(budget);
@@ -230,7 +230,7 @@ impl Broadphase {
         let count: usize = lists
             .map(|(balls, around)| balls.trim() + around.barriers.trim() + around.sensors.trim())
             .sum();
-        if count > MOST_LINKS.0 + MOST_LINKS.1 * self.links.len() {
+        if count + self.part_links() > MOST_LINKS.0 + MOST_LINKS.1 * self.links.len() {
             budget.give_up(Limit::Crowding);
         }
     }

@@ -15,16 +15,16 @@ use super::solver::BODY_PHASE;
 use crate::physics::bodies::{Mode, Scene};
 use crate::physics::budget::cost;
 use crate::physics::thresholds::{Level, Load, Scale};
-use crate::physics::{Host, STEP_LIMIT, TICKS_PER_SECOND};
+use crate::physics::{Host, STEP_LIMIT};
 
 /// The most radians in a step: of a joint's swing, of a spring's phase, and of a taut joint's shaking.
-const SWING: f64 = 0.6;
+const SWING: f64 = 1.0;
 const PHASE: f64 = 1.2;
 const SHAKE: f64 = 2.5;
 /// Loads call for at most so many times the steps, as those of a jam have no bound.
 const MOST_REFINING: u32 = 4;
-/// Ticks for which a level is kept after it was last needed. A swing then keeps one throughout.
-const LINGER: u64 = TICKS_PER_SECOND as u64;
+/// Ticks for which a level is kept after it was last needed, at the least.
+const LINGER: u64 = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct BodyNode {
@@ -65,7 +65,8 @@ pub(super) struct Assemblies {
     asleep: FxHashMap<Host, Assembly>,
     /// For each thing in one of those, the key that it is under.
     leaders: FxHashMap<Host, Host>,
-    pub buffers: (Vec<[u32; 2]>, Vec<u32>),
+    /// A buffer.
+    pub pairs: Vec<[u32; 2]>,
 }
 
 impl Assemblies {
@@ -162,7 +163,9 @@ impl Contacts {
     /// Returns whether the unit was in one that slept.
     pub(super) fn wake_assembly(&mut self, scene: &mut Scene, unit: Host) -> bool {
         let leader = self.assemblies.leaders.get(&unit);
-        let Some(assembly) = leader.and_then(|it| self.assemblies.asleep.remove(it)) else { return false };
+        let Some(assembly) = leader.and_then(|it| self.assemblies.asleep.remove(it)) else {
+            return false;
+        };
         scene.budget.charge((assembly.hosts.len() + assembly.manifolds.len()) * cost::TURN);
         for host in &assembly.hosts {
             self.assemblies.leaders.remove(host);
@@ -179,7 +182,10 @@ impl Contacts {
                 }
             }
         }
-        assembly.manifolds.into_iter().for_each(|(it, touching)| self.manifolds.restore(it, touching));
+        assembly
+            .manifolds
+            .into_iter()
+            .for_each(|(it, touching)| self.manifolds.restore(it, touching));
         true
     }
 
@@ -206,9 +212,12 @@ impl Contacts {
             }
             node.listed
         });
-        let most = Level::with_steps((MOST_REFINING * need.max(scene.clock.level()).steps()).min(STEP_LIMIT));
+        let most = Level::with_steps(
+            (MOST_REFINING * need.max(scene.clock.level()).steps()).min(STEP_LIMIT),
+        );
         need = need.max(Level::for_substep_rate(stiffness.sqrt() / BODY_PHASE).min(most));
-        need = need.max(Level::for_rate(std::mem::take(&mut self.solver.rigid.shaking), SHAKE).min(most));
+        need = need
+            .max(Level::for_rate(std::mem::take(&mut self.solver.rigid.shaking), SHAKE).min(most));
         for slot in scene.joints.slots().filter(|&slot| scene.is_stirred(slot)) {
             let spring = scene.joints.get(slot).and_then(|joint| joint.spring).unwrap_or(0.0);
             let swing = if scene.is_lock(slot) { 0.0 } else { scene.reading(slot).swing };
@@ -232,12 +241,15 @@ impl Contacts {
 
     /// Whether a ball's island can sleep only with an assembly.
     pub(super) fn is_coupled(&self, scene: &Scene, ball: usize) -> bool {
-        scene.is_linked(ball) || (scene.solids.has_bodies() && self.bodies_under(scene, ball).next().is_some())
+        scene.is_linked(ball)
+            || (scene.solids.has_bodies() && self.bodies_under(scene, ball).next().is_some())
     }
 
     fn bodies_under(&self, scene: &Scene, ball: usize) -> impl Iterator<Item = usize> {
-        let solids = self.store[ball].supports.iter().map(|it| scene.solids.owner(it.collider as usize));
-        let yielding = solids.filter_map(|solid| scene.solids[solid].yields_to).map(|it| it as usize);
+        let solids =
+            self.store[ball].supports.iter().map(|it| scene.solids.owner(it.collider as usize));
+        let yielding =
+            solids.filter_map(|solid| scene.solids[solid].yields_to).map(|it| it as usize);
         yielding.filter(|&body| scene.rigid(body).is_some())
     }
 
@@ -253,8 +265,12 @@ impl Contacts {
         }
         let Assemblies { nodes, .. } = &self.assemblies;
         found.retain(|_, hosts| {
-            let bodies = hosts.iter().filter_map(|it| if let Host::Solid(it) = *it { Some(it) } else { None });
-            let gains: Vec<(f64, [DVec3; 2])> = bodies.filter_map(|it| Some((scene.rigid(it)?.mass.total, nodes[it].rest.gains))).collect();
+            let bodies = hosts
+                .iter()
+                .filter_map(|it| if let Host::Solid(it) = *it { Some(it) } else { None });
+            let gains: Vec<(f64, [DVec3; 2])> = bodies
+                .filter_map(|it| Some((scene.rigid(it)?.mass.total, nodes[it].rest.gains)))
+                .collect();
             BodyRest::are_balanced(scene, &gains)
         });
         if found.is_empty() {
@@ -267,7 +283,8 @@ impl Contacts {
                     Host::Ball(ball) => {
                         self.fall_asleep(scene, ball);
                         // It may wake while the clock's steps are longer than they are now.
-                        self.store[ball].level = Level::for_load(scene.weight, scene.balls.radius(ball));
+                        self.store[ball].level =
+                            Level::for_load(scene.weight, scene.balls.radius(ball));
                     }
                     Host::Solid(body) => {
                         scene.solids.set_asleep(body, true, scene.now());
@@ -283,11 +300,14 @@ impl Contacts {
             let mut bodies = manifold.solids.into_iter().filter_map(|it| scene.solids.body_of(it));
             bodies.find_map(|body| leaders.get(&Host::Solid(body)))
         };
-        self.manifolds.extract(|it| leader(it).is_some(), |manifold, touching| {
-            if let Some(assembly) = leader(&manifold).and_then(|it| asleep.get_mut(it)) {
-                assembly.manifolds.push((manifold, touching));
-            }
-        });
+        self.manifolds.extract(
+            |it| leader(it).is_some(),
+            |manifold, touching| {
+                if let Some(assembly) = leader(&manifold).and_then(|it| asleep.get_mut(it)) {
+                    assembly.manifolds.push((manifold, touching));
+                }
+            },
+        );
     }
 
     fn find_assemblies(&mut self, scene: &Scene) -> Sets {
@@ -307,14 +327,19 @@ impl Contacts {
             sets.tie(scene, scene.joined(slot).unwrap_or_default(), is_running);
         }
         self.store.forget_floods();
-        for ball in self.levels().flat_map(|level| &self.stepped[level.index()]).map(|&it| it as usize) {
+        for ball in
+            self.levels().flat_map(|level| &self.stepped[level.index()]).map(|&it| it as usize)
+        {
             if scene.balls.mode(ball) != Mode::Stepped || !self.is_coupled(scene, ball) {
                 continue;
             }
             self.store.flood(&scene.budget, ball, &mut island);
             let busy = !island.is_empty() && !self.may_sleep(scene, &island);
-            island.iter().for_each(|&it| sets.join(Host::Ball(ball), Host::Ball(it as usize), busy));
-            self.bodies_under(scene, ball).for_each(|it| sets.join(Host::Ball(ball), Host::Solid(it), false));
+            island
+                .iter()
+                .for_each(|&it| sets.join(Host::Ball(ball), Host::Ball(it as usize), busy));
+            self.bodies_under(scene, ball)
+                .for_each(|it| sets.join(Host::Ball(ball), Host::Solid(it), false));
         }
         // What has only just been touched or joined, and is not yet in the solver, is not judged.
         for index in 0..sets.all.len() {

@@ -78,18 +78,29 @@ impl Manifolds {
     }
 
     /// The index of a pair's manifold, which is added if it is not there.
-    pub(super) fn ensure(&mut self, pair: &PartPair, step: u32) -> usize {
+    fn ensure(&mut self, pair: &PartPair) -> usize {
         let (colliders, solids) = (pair.colliders, pair.solids);
         // A collider's slot may have gone to another solid.
-        if let Some(&index) = self.indices.get(&colliders).filter(|&&it| self.all[it].solids != solids) {
+        if let Some(&index) =
+            self.indices.get(&colliders).filter(|&&it| self.all[it].solids != solids)
+        {
             self.part(index);
             self.all[index] = Manifold { colliders, solids, ..Manifold::default() };
         }
-        let index = *self.indices.entry(colliders).or_insert_with(|| {
+        *self.indices.entry(colliders).or_insert_with(|| {
             self.all.push(Manifold { colliders, solids, ..Manifold::default() });
             self.all.len() - 1
-        });
-        self.all[index].seen_in = step;
+        })
+    }
+
+    /// The same, with the points of earlier steps taken out.
+    pub(super) fn open(&mut self, pair: &PartPair, step: u32) -> usize {
+        let index = self.ensure(pair);
+        let manifold = &mut self.all[index];
+        if std::mem::replace(&mut manifold.seen_in, step) != step {
+            manifold.points.clear();
+            manifold.has_landed = false;
+        }
         index
     }
 
@@ -115,14 +126,18 @@ impl Manifolds {
     }
 
     /// Notes an impact between two colliders. Returns whether their solids were apart until now.
-    pub fn note_impact(&mut self, pair: &PartPair, step: u32, stays: bool) -> bool {
-        let index = self.ensure(pair, step);
+    pub fn note_impact(&mut self, pair: &PartPair, stays: bool) -> bool {
+        let index = self.ensure(pair);
         self.all[index].has_landed |= stays;
         self.touch(index)
     }
 
     /// Takes out each manifold that `wanted` picks, and hands it over with whether it was touching.
-    pub(super) fn extract(&mut self, wanted: impl Fn(&Manifold) -> bool, mut take: impl FnMut(Manifold, bool)) {
+    pub(super) fn extract(
+        &mut self,
+        wanted: impl Fn(&Manifold) -> bool,
+        mut take: impl FnMut(Manifold, bool),
+    ) {
         for index in (0..self.all.len()).rev() {
             if wanted(&self.all[index]) {
                 let touching = self.all[index].touching;

@@ -24,10 +24,10 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{Host, Impact};
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
 use super::thresholds::Level;
+use super::{Host, Impact};
 use assemblies::Assemblies;
 pub(crate) use manifolds::{Manifolds, Point, sorted};
 pub(crate) use narrow::AHEAD;
@@ -40,10 +40,21 @@ use store::Store;
 
 /// A slow touch that the solver found, to be reported as the step begins.
 pub(crate) enum NewTouch {
-    Balls { a: usize, b: usize, impact: Impact },
-    Solid { ball: usize, solid: usize, impact: Impact },
+    Balls {
+        a: usize,
+        b: usize,
+        impact: Impact,
+    },
+    Solid {
+        ball: usize,
+        solid: usize,
+        impact: Impact,
+    },
     /// The normal points at the first.
-    Parts { solids: [usize; 2], impact: Impact },
+    Parts {
+        solids: [usize; 2],
+        impact: Impact,
+    },
 }
 
 #[derive(Default)]
@@ -120,6 +131,11 @@ impl Contacts {
                 self.store.remove_contact(scene, edge.contact);
             }
         }
+    }
+
+    /// Whether a joint's stop bore a load at the end of its last step.
+    pub fn is_on_stop(&self, slot: usize) -> bool {
+        self.solver.rigid.is_on_stop(slot)
     }
 
     /// Has a joint's slot start with no forces.

@@ -239,8 +239,7 @@ impl<'a> Pairs<'a> {
             return exact;
         }
         // Deep in, each slack is a share of the way to the solid's middle, so they never add up to it.
-        let (way, speed) =
-            (point.nearest.distance + own.shape.depth(), pair.handover_speed());
+        let (way, speed) = (point.nearest.distance + own.shape.depth(), pair.handover_speed());
         let slack = if point.gap < -DEEP * radius {
             (0.01 * way).clamp(1e-7 * radius, OVERLAP * radius)
         } else {
@@ -260,8 +259,7 @@ impl<'a> Pairs<'a> {
     ) -> Touching {
         let radius = self.scene.balls.radius(a).min(self.scene.balls.radius(b));
         if self.balls_touch(a, b) {
-            let speed =
-                self.ball_pair(a, b, gap, normal, tallies).handover_speed();
+            let speed = self.ball_pair(a, b, gap, normal, tallies).handover_speed();
             Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
         } else if gap < -OVERLAP * radius {
             // An overlap with no touch before it came from placing, and is eased apart.

@@ -71,11 +71,12 @@ impl NarrowPhase<'_> {
     }
 
     fn pick_corners(&mut self, body: usize) {
-        let Some(size) = self.scene.rigid(body).map(|rigid| rigid.size) else { return };
+        if self.scene.rigid(body).is_none() {
+            return;
+        }
         self.contacts.solver.rigid.members.add(self.scene, Some(Host::Solid(body)));
-        let (mut pairs, mut near) = std::mem::take(&mut self.contacts.assemblies.buffers);
-        // The margin leaves room for a skin on each side.
-        self.broadphase.find_part_pairs(self.scene, body, (0.25 * size, false), (&mut pairs, &mut near));
+        let mut pairs = std::mem::take(&mut self.contacts.assemblies.pairs);
+        self.broadphase.find_part_pairs(self.scene, body, false, &mut pairs);
         if std::mem::take(&mut self.contacts.assemblies.nodes[body].placed) {
             self.find_tangles(body, &pairs);
         }
@@ -84,12 +85,13 @@ impl NarrowPhase<'_> {
         for &[own, other] in &pairs {
             // Of two bodies, the first to be taken has looked at their pairs.
             let other_body = self.scene.solids.body_of(self.scene.solids.owner(other as usize));
-            let is_done = other_body.is_some_and(|it| self.contacts.assemblies.nodes[it].seen_in == Some(step));
+            let is_done = other_body
+                .is_some_and(|it| self.contacts.assemblies.nodes[it].seen_in == Some(step));
             if !is_done && self.scene.budget.try_charge(cost::TURN) {
                 self.pick_pair(&self.scene.part_pair(own, other));
             }
         }
-        self.contacts.assemblies.buffers = (pairs, near);
+        self.contacts.assemblies.pairs = pairs;
     }
 
     fn pick_pair(&mut self, pair: &PartPair) {
@@ -97,11 +99,14 @@ impl NarrowPhase<'_> {
             return;
         }
         let known = self.contacts.manifolds.get(pair.colliders);
-        let (old, has_landed) = known.map(|it| (it.points.clone(), it.has_landed)).unwrap_or_default();
+        let (old, has_landed) =
+            known.map(|it| (it.points.clone(), it.has_landed)).unwrap_or_default();
         let mut manifold = None;
         for corner in pair.corners() {
             let last = old.iter().find(|point| point.corner == corner);
-            let Some(touch) = pair.touch(corner, PART_MARGIN * pair.size, Point::sunk(last)) else { continue };
+            let Some(touch) = pair.touch(corner, PART_MARGIN * pair.size, Point::sunk(last)) else {
+                continue;
+            };
             let index = *manifold.get_or_insert_with(|| self.open_manifold(pair));
             let approach = self.scene.closing_speed(pair.solids_from(corner), &touch);
             let is_held = has_landed || last.is_some_and(|point| point.loaded);
@@ -113,7 +118,12 @@ impl NarrowPhase<'_> {
                 || (is_held && approach * self.scene.clock.dt() < HELD_STRIDE * pair.size)
             {
                 let point = Point { corner, ..last.copied().unwrap_or_default() };
-                self.add_corner((index, point), pair, &touch, self.scene.part_material(pair.solids).1);
+                self.add_corner(
+                    (index, point),
+                    pair,
+                    &touch,
+                    self.scene.part_material(pair.solids).1,
+                );
             } else {
                 for body in pair.solids.into_iter().filter_map(|it| self.scene.solids.body_of(it)) {
                     self.contacts.assemblies.nodes[body].restless = true;
@@ -124,21 +134,20 @@ impl NarrowPhase<'_> {
 
     /// Starts a pair's manifold afresh for this step, and wakes a body that sleeps there.
     pub(super) fn open_manifold(&mut self, pair: &PartPair) -> usize {
-        for body in pair.solids.map(|solid| self.scene.solids.body_of(solid)).into_iter().flatten() {
+        for body in pair.solids.map(|solid| self.scene.solids.body_of(solid)).into_iter().flatten()
+        {
             self.contacts.rouse(self.scene, Host::Solid(body));
         }
-        let index = self.contacts.manifolds.ensure(pair, self.scene.clock.step());
-        let manifold = &mut self.contacts.manifolds.all[index];
-        manifold.points.clear();
-        manifold.has_landed = false;
-        index
+        self.contacts.manifolds.open(pair, self.scene.clock.step())
     }
 
     /// Whether one of a pair moves, and gives way to nothing.
     fn is_driven(&self, pair: &PartPair) -> bool {
         pair.solids.into_iter().any(|solid| {
             let own = &self.scene.solids[solid];
-            own.mobile && !own.in_body && !self.scene.tracked_placement(solid, self.scene.now()).is_still()
+            own.mobile
+                && !own.in_body
+                && !self.scene.tracked_placement(solid, self.scene.now()).is_still()
         })
     }
 
@@ -187,7 +196,10 @@ impl NarrowPhase<'_> {
             }
             if contacts.manifolds.touch(row.point.0) && !is_quiet {
                 let impact = Impact { point: row.place(), normal: row.direction(), speed: 0.0 };
-                contacts.touches.push_back(NewTouch::Parts { solids: [solids[side], solids[1 - side]], impact });
+                contacts.touches.push_back(NewTouch::Parts {
+                    solids: [solids[side], solids[1 - side]],
+                    impact,
+                });
             }
         }
         contacts.assemblies.awake.iter().for_each(|&body| nodes[body as usize].quiet = false);

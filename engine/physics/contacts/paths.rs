@@ -32,7 +32,8 @@ impl NarrowPhase<'_> {
         // Fixed solids come last, so that they have the last word in a pinch.
         rows.sort_by_key(|row| (store[row.ball].level, row.frame.is_none()));
         let mut rest = &mut rows[..];
-        let rigid = (!self.contacts.solver.rigid.is_empty()).then_some(self.contacts.assemblies.level);
+        let rigid =
+            (!self.contacts.solver.rigid.is_empty()).then_some(self.contacts.assemblies.level);
         let others = self.contacts.due_levels().filter(|&level| Some(level) != rigid);
         // No ball has a finer level than the bodies.
         for level in others.chain(rigid) {
@@ -61,7 +62,12 @@ impl NarrowPhase<'_> {
                 contacts.solver.rigid.find_nodes(|ball| contacts.store.node_id(ball));
             }
             let graph = contacts.store.graph_mut(level);
-            contacts.solver.solve(self.scene, (level, with_rigid), (graph, rows), &mut contacts.outcomes);
+            contacts.solver.solve(
+                self.scene,
+                (level, with_rigid),
+                (graph, rows),
+                &mut contacts.outcomes,
+            );
             self.take_outcomes();
             rows.iter().for_each(|row| self.take_row(row));
         }

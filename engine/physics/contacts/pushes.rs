@@ -82,7 +82,7 @@ impl Contacts {
         } else if push.jolt == 0.0 && is_steady(push.last, push.before[0]) {
             push.jolt = push.last.length();
             let velocity = scene.balls.path(ball).velocity - push.last;
-            
+
             // Between two pushes, gravity may have drawn it off what they press it to. It can take
             // some ticks to come back.
             let is_returning = node.landed_before == scene.clock.tick()

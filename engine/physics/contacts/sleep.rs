@@ -99,7 +99,8 @@ impl BodyRest {
     pub fn new(scene: &Scene, body: usize) -> Self {
         let ((position, angle), since) = (scene.solids[body].pose_at(scene.now()), scene.now());
         let lever = DVec2::ONE.extend(scene.rigid(body).map_or(0.0, |rigid| rigid.reach));
-        let (pose, twist) = (position.extend(angle.to_radians()) * lever, scene.pivot(body).1 * lever);
+        let (pose, twist) =
+            (position.extend(angle.to_radians()) * lever, scene.pivot(body).1 * lever);
         Self { pose, twist, since, gains: Default::default() }
     }
 
@@ -108,7 +109,7 @@ impl BodyRest {
         let Some(rigid) = scene.rigid(body) else { return false };
         let tolerance = leeway(rigid.size, scene.weight_of_body(body).length() / rigid.mass.total);
         let now = Self::new(scene, body);
-        let strays = now.pose.distance(self.pose).max(now.twist.length() * WINDOW) > tolerance;
+        let strays = now.pose.distance(self.pose).max(now.twist.length() * 2.0 * DOZE) > tolerance;
         let (gains, twist) = ([now.twist - self.twist, self.gains[0]], now.twist);
         *self = Self { gains, twist, ..if strays { now } else { *self } };
         scene.now() - self.since >= DOZE - 0.5 / TICKS_PER_SECOND
@@ -116,7 +117,9 @@ impl BodyRest {
 
     /// Whether no force persists on some bodies, given the mass and the gains of each.
     pub fn are_balanced(scene: &Scene, bodies: &[(f64, [DVec3; 2])]) -> bool {
-        let product = |a: usize, b: usize| bodies.iter().map(|(mass, it)| mass * it[a].dot(it[b])).sum::<f64>();
+        let product = |a: usize, b: usize| {
+            bodies.iter().map(|(mass, it)| mass * it[a].dot(it[b])).sum::<f64>()
+        };
         let (last, before) = (product(0, 0).sqrt(), product(1, 1).sqrt());
         let mass: f64 = bodies.iter().map(|(mass, _)| mass).sum();
         let persists = product(0, 1) > 0.8 * last * before && last > 0.8 * before;
@@ -140,7 +143,9 @@ impl Contacts {
             (mass, last, before) = (mass + own, last + own_last * own, before + own_before * own);
         }
         let weight = balls().map(|ball| scene.weight_on(ball)).fold(0.0, f64::max);
-        weight == 0.0 || !persists([last, before]) || last.length() <= BALANCED * weight * WINDOW * mass
+        weight == 0.0
+            || !persists([last, before])
+            || last.length() <= BALANCED * weight * WINDOW * mass
     }
 
     /// Whether nothing is about to move this one ball.
@@ -152,8 +157,7 @@ impl Contacts {
                 && scene.material(ball, solid).1 > 0.0;
             // A body is judged with the ball.
             let is_mover = scene.solids[solid].mobile && !scene.solids[solid].in_body;
-            (is_belt && support.touch.loaded)
-                || (is_mover && !scene.placement(solid).is_still())
+            (is_belt && support.touch.loaded) || (is_mover && !scene.placement(solid).is_still())
         });
         if is_driven {
             return false;

@@ -7,11 +7,11 @@ use super::narrow::{NarrowPhase, least_force};
 use super::pairs::HOP;
 use super::solver::Row;
 use super::store::{Support, Touch};
-use crate::physics::{Host, Impact, TICKS_PER_SECOND};
 use crate::physics::bodies::ContactPoint;
 use crate::physics::budget::cost;
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::{FLUSH, OVERLAP, PUSH_OUT, Pair};
+use crate::physics::{Host, Impact, TICKS_PER_SECOND};
 
 /// The overlap, in radii, at which a mover that presses a ball against another solid gives up.
 const PINCH: f64 = 0.4;
@@ -135,7 +135,8 @@ impl NarrowPhase<'_> {
     }
 
     fn add_row(&mut self, ball: usize, collider: usize, point: &ContactPoint, support: &Support) {
-        let (touch, yields_to) = (&support.touch, self.scene.solids[self.scene.solids.owner(collider)].yields_to);
+        let (touch, yields_to) =
+            (&support.touch, self.scene.solids[self.scene.solids.owner(collider)].yields_to);
         let member = yields_to.map_or(0, |body| {
             self.couple(ball);
             self.contacts.solver.rigid.members.add(self.scene, Some(Host::Solid(body as usize)))

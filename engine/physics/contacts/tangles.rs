@@ -24,7 +24,7 @@ struct Exit {
     colliders: [u32; 2],
     way: DVec2,
     depth: f64,
-    /// Where the push acts: at the middle of the smaller, so that it does not turn.
+    /// Where the push acts: at the middle of the smaller.
     center: DVec2,
 }
 
@@ -51,7 +51,9 @@ fn exit(scene: &Scene, pair: &PartPair, buried: Option<usize>) -> Option<Exit> {
     let wholes = [0, 1].map(|side| whole(scene, pair, side));
     // An edge can be left only on its outer side.
     let through = |side: usize| match pair.contours[side].sides {
-        Sides::Edge(out) => Some((out * [-1.0, 1.0][side], wholes[1 - side].depth_along(&pieces[side], out))),
+        Sides::Edge(out) => {
+            Some((out * [-1.0, 1.0][side], wholes[1 - side].depth_along(&pieces[side], out)))
+        }
         _ if buried.is_some() => None,
         _ => {
             let faces = pieces[side].points.windows(2).map(|it| (it[1] - it[0]).perp().normalize());
@@ -65,7 +67,12 @@ fn exit(scene: &Scene, pair: &PartPair, buried: Option<usize>) -> Option<Exit> {
     let middle = |it: &Convex| it.points.iter().sum::<DVec2>() / it.points.len().max(1) as f64;
     let width = |it: &Convex| it.depth_along(it, way.perp());
     let center = middle(&wholes[usize::from(width(&wholes[1]) < width(&wholes[0]))]);
-    (depth > 0.5 * INSET * pair.size).then_some(Exit { colliders: pair.colliders, way, depth, center })
+    (depth > 0.5 * INSET * pair.size).then_some(Exit {
+        colliders: pair.colliders,
+        way,
+        depth,
+        center,
+    })
 }
 
 /// A point that is surely within a collider's solid.
@@ -91,7 +98,8 @@ impl NarrowPhase<'_> {
     /// `pairs` are the colliders of a body with those near them.
     pub(super) fn find_tangles(&mut self, body: usize, pairs: &[[u32; 2]]) {
         let (scene, step) = (&*self.scene, self.scene.clock.step());
-        let crossed = scene.budget.metered(pairs, 4 * cost::TURN).map(|&[own, other]| (own, other, None));
+        let crossed =
+            scene.budget.metered(pairs, 4 * cost::TURN).map(|&[own, other]| (own, other, None));
         let mut shortest = BTreeMap::<[usize; 2], Exit>::new();
         for (own, other, polygon) in crossed.chain(self.find_burials(body)) {
             let pair = scene.part_pair(own, other);
@@ -121,8 +129,10 @@ impl NarrowPhase<'_> {
             let surface = Surface::Plane { normal: way, offset: way.dot(center) + depth };
             let touch = CornerTouch { center, radius: 0.0, surface, normal: way, gap: -depth };
             // No real corner has this index, so none takes over its force.
-            let point = Point { corner: CornerId { side: 0, index: usize::MAX }, ..Point::default() };
+            let point =
+                Point { corner: CornerId { side: 0, index: usize::MAX }, ..Point::default() };
             self.add_corner((manifold, point), &pair, &touch, 0.0);
+            self.contacts.solver.rigid.rows.last_mut().into_iter().for_each(|row| row.eases = true);
         }
     }
 
@@ -133,8 +143,12 @@ impl NarrowPhase<'_> {
         let Some(rigid) = scene.rigid(body) else { return burials };
         let mut try_burial = |collider: u32, polygon: usize| {
             let point = inner_point(&scene.contour(collider as usize, rigid.size), rigid.size);
-            let (solid, edges) = (scene.solids.owner(collider as usize), &scene.solids[polygon].colliders);
-            if solid != polygon && scene.encloses(polygon, point) && scene.parts_meet(solid, polygon) {
+            let (solid, edges) =
+                (scene.solids.owner(collider as usize), &scene.solids[polygon].colliders);
+            if solid != polygon
+                && scene.encloses(polygon, point)
+                && scene.parts_meet(solid, polygon)
+            {
                 let distance = |edge: &&u32| scene.probe(**edge as usize, point).distance;
                 let edges = scene.budget.metered(&edges[..edges.len() - 1], cost::SWEEP);
                 let nearest = edges.min_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -143,7 +157,8 @@ impl NarrowPhase<'_> {
         };
         let is_interior = |&it: &usize| scene.solids.collider(it).purpose == Purpose::Interior;
         for &own in scene.budget.metered(&rigid.colliders, cost::TURN) {
-            let (collider, bound) = (scene.solids.collider(own as usize), scene.shape_now(own as usize).bound());
+            let (collider, bound) =
+                (scene.solids.collider(own as usize), scene.shape_now(own as usize).bound());
             self.broadphase.find_regions(&scene.budget, bound.center, &mut near);
             for region in near.iter().map(|&it| it as usize).filter(is_interior) {
                 try_burial(own, scene.solids.owner(region));
@@ -154,7 +169,9 @@ impl NarrowPhase<'_> {
                 let bound = scene.shape_now(interior).bound();
                 self.broadphase.find_barriers(&scene.budget, &bound, &mut near, cost::SWEEP);
                 let unit = |&it: &u32| scene.unit(Host::Solid(scene.solids.owner(it as usize)));
-                near.iter().filter(|it| unit(it) != Some(Host::Solid(body))).for_each(|&it| try_burial(it, solid));
+                near.iter()
+                    .filter(|it| unit(it) != Some(Host::Solid(body)))
+                    .for_each(|&it| try_burial(it, solid));
             }
         }
         burials

@@ -7,17 +7,17 @@ use glam::DVec2;
 
 use super::Events;
 use super::impact::Hit;
+use crate::physics::Host;
 use crate::physics::bodies::{ContactPoint, PartPair};
 use crate::physics::budget::cost;
 use crate::physics::contacts::{Blow, NEGLIGIBLE, Point};
 use crate::physics::geometry::contour::CornerTouch;
 use crate::physics::thresholds::{INSET, OVERLAP};
-use crate::physics::Host;
 
 /// The most things whose contacts one blow gathers.
 const MOST_MEMBERS: usize = 64;
 /// A corner takes part within this gap, in insets. A sweep stops a sharp one that early.
-pub(super) const TOUCHING: f64 = 1.1;
+pub(super) const TOUCHING: f64 = 1.4;
 /// Hits in a step after which everything that touches takes part, so that a rattle ends.
 const RATTLE: u32 = 4;
 
@@ -61,7 +61,9 @@ impl Events<'_> {
         }
         let body = scene.solids[scene.solids.owner(collider)].yields_to.map(|it| it as usize);
         scene.is_linked(ball)
-            || body.is_some_and(|it| scene.rigid(it).is_some() || !scene.joints.of(Host::Solid(it)).is_empty())
+            || body.is_some_and(|it| {
+                scene.rigid(it).is_some() || !scene.joints.of(Host::Solid(it)).is_empty()
+            })
     }
 
     pub(super) fn begin_blow(&mut self) -> Gathering {
@@ -93,7 +95,9 @@ impl Events<'_> {
                 self.replan(ball);
                 self.replan_joints(Host::Ball(ball));
             }
-            Some(Host::Solid(solid)) if self.scene.solids[solid].yields_to == Some(solid as u32) => {
+            Some(Host::Solid(solid))
+                if self.scene.solids[solid].yields_to == Some(solid as u32) =>
+            {
                 self.redirect(solid);
             }
             _ => {}
@@ -107,34 +111,46 @@ impl Events<'_> {
         colliders.retain(|it| it[1] != collider && !self.predictor().pairs().touches(ball, it[1]));
         colliders.insert(0, [ball, collider]);
         let unit = |it: &[usize; 2]| self.scene.solids[self.scene.solids.owner(it[1])].yields_to;
-        let mut struck: Vec<_> = colliders.iter().filter_map(unit).map(|it| Some(Host::Solid(it as usize))).collect();
+        let mut struck: Vec<_> =
+            colliders.iter().filter_map(unit).map(|it| Some(Host::Solid(it as usize))).collect();
         struck.push(Some(Host::Ball(ball)));
         struck.iter().for_each(|&unit| self.interrupt_unit(unit));
-        let hits: Vec<Hit> = colliders.iter().filter_map(|it| self.decide_hit(ball, it[1], it[1] != collider)).collect();
+        let hits: Vec<Hit> = colliders
+            .iter()
+            .filter_map(|it| self.decide_hit(ball, it[1], it[1] != collider))
+            .collect();
         let Some(first) = hits.first() else {
             return struck.into_iter().for_each(|unit| self.replan_unit(unit));
         };
         let mut it = self.begin_blow();
-        (it.blow.against_motors, it.rattles) = (true, self.predictor().tally(ball).inelastic >= RATTLE);
+        (it.blow.against_motors, it.rattles) =
+            (true, self.predictor().tally(ball).inelastic >= RATTLE);
         for hit in &hits {
             it.hits.push((ball, hit.collider));
             self.add_support(&mut it, (ball, hit.collider), &hit.point, true);
         }
         let (speed, bounciness) = (first.point.approach(), first.rebound / first.point.approach());
-        let kick = if bounciness > 1.0 { first.rebound.min(self.scene.max_speed.max(speed)) } else { 0.0 };
+        let kick =
+            if bounciness > 1.0 { first.rebound.min(self.scene.max_speed.max(speed)) } else { 0.0 };
         self.solve_blow(&mut it, speed, (bounciness, kick));
         self.apply_blow(&it, speed, &mut struck);
         self.schedule.gathering = it;
         for hit in &hits {
             let solid = self.scene.solids.owner(hit.collider);
-            let event = self.conclude_hit(hit).and_then(|impact| self.report_hit(ball, solid, impact));
+            let event =
+                self.conclude_hit(hit).and_then(|impact| self.report_hit(ball, solid, impact));
             self.schedule.hold(event);
         }
         struck.into_iter().for_each(|unit| self.replan_unit(unit));
     }
 
     /// Applies the impulses of a collision between two balls, of which one or both are linked.
-    pub(super) fn collide_by_blow(&mut self, balls @ [a, _]: [usize; 2], normal: DVec2, [speed, rebound, friction]: [f64; 3]) {
+    pub(super) fn collide_by_blow(
+        &mut self,
+        balls @ [a, _]: [usize; 2],
+        normal: DVec2,
+        [speed, rebound, friction]: [f64; 3],
+    ) {
         let (mut it, units) = (self.begin_blow(), balls.map(|ball| Some(Host::Ball(ball))));
         let ends = units.map(|unit| it.blow.add_member(self.scene, unit));
         let point = self.scene.center(a) - normal * self.scene.balls.radius(a);
@@ -152,7 +168,12 @@ impl Events<'_> {
     }
 
     /// Solves a blow that has its struck contacts, which close at `speed`.
-    pub(super) fn solve_blow(&mut self, it: &mut Gathering, speed: f64, (restitution, kick): (f64, f64)) {
+    pub(super) fn solve_blow(
+        &mut self,
+        it: &mut Gathering,
+        speed: f64,
+        (restitution, kick): (f64, f64),
+    ) {
         // A joint's own two ends come first, after the ground.
         let struck = it.blow.members.all.len().min(3 + it.hits.len());
         (0..struck).for_each(|member| self.gather(it, member));
@@ -162,7 +183,10 @@ impl Events<'_> {
                 it.blow.solve(self.scene, negligible);
                 let before = count;
                 for member in 0..it.blow.members.all.len() {
-                    if count < MOST_MEMBERS && !it.is_gathered(member) && self.jolt_of(it, member) > 30.0 * negligible {
+                    if count < MOST_MEMBERS
+                        && !it.is_gathered(member)
+                        && self.jolt_of(it, member) > 30.0 * negligible
+                    {
                         self.gather(it, member);
                         count += 1;
                     }
@@ -181,7 +205,9 @@ impl Events<'_> {
     /// The most that a blow has changed the speed of any point of a member.
     fn jolt_of(&self, it: &Gathering, member: usize) -> f64 {
         let reach = match it.blow.members[member].host {
-            Some(Host::Solid(solid)) => self.scene.rigid(solid).map_or(self.scene.usual.radius, |it| it.reach),
+            Some(Host::Solid(solid)) => {
+                self.scene.rigid(solid).map_or(self.scene.usual.radius, |it| it.reach)
+            }
             Some(Host::Ball(ball)) => self.scene.balls.radius(ball),
             None => 0.0,
         };
@@ -194,11 +220,17 @@ impl Events<'_> {
         let first = struck.len();
         for (index, member) in it.blow.members.all.iter().enumerate() {
             let (change, jolt) = (it.blow.change(index), self.jolt_of(it, index));
-            let Some(unit) = member.host.filter(|_| jolt > 0.0 && jolt.is_finite()) else { continue };
+            let Some(unit) = member.host.filter(|_| jolt > 0.0 && jolt.is_finite()) else {
+                continue;
+            };
             let is_struck = struck[..first].contains(&member.host);
             self.contacts.rouse(self.scene, unit);
             match unit {
-                Host::Solid(body) if self.scene.rigid(body).is_some() && !is_struck && jolt < 10.0 * NEGLIGIBLE * speed => {
+                Host::Solid(body)
+                    if self.scene.rigid(body).is_some()
+                        && !is_struck
+                        && jolt < 10.0 * NEGLIGIBLE * speed =>
+                {
                     self.scene.solids.owe(body, change);
                     continue;
                 }
@@ -232,12 +264,17 @@ impl Events<'_> {
                 }
             }
             Host::Solid(body) if let Some(rigid) = scene.rigid(body) => {
-                self.broadphase.find_part_pairs(scene, body, (0.25 * rigid.size, false), (&mut pairs, &mut near));
+                self.broadphase.find_part_pairs(scene, body, false, &mut pairs);
                 for &[own, other] in scene.budget.metered(&pairs, cost::TURN) {
                     self.gather_pair(it, &scene.part_pair(own, other));
                 }
                 for collider in rigid.colliders.iter().map(|&it| it as usize) {
-                    self.broadphase.find_balls(&scene.budget, &scene.shape_now(collider).bound(), &mut near, cost::VISIT);
+                    self.broadphase.find_balls(
+                        &scene.budget,
+                        &scene.shape_now(collider).bound(),
+                        &mut near,
+                        cost::VISIT,
+                    );
                     for ball in near.iter().map(|&it| it as usize) {
                         self.gather_support(it, ball, collider);
                     }
@@ -251,13 +288,20 @@ impl Events<'_> {
     /// A thing that merely lies against another is left out, so that a blow passes along a row.
     fn gather_support(&self, it: &mut Gathering, ball: usize, collider: usize) {
         let (scene, pairs) = (&*self.scene, self.predictor().pairs());
-        if !pairs.touches(ball, collider) || pairs.passes(ball, collider) || it.hits.contains(&(ball, collider)) {
+        if !pairs.touches(ball, collider)
+            || pairs.passes(ball, collider)
+            || it.hits.contains(&(ball, collider))
+        {
             return;
         }
-        let body = scene.solids[scene.solids.owner(collider)].yields_to.map(|it| Host::Solid(it as usize));
+        let body =
+            scene.solids[scene.solids.owner(collider)].yields_to.map(|it| Host::Solid(it as usize));
         let point = scene.contact_point(ball, collider);
         let holds = body.is_none() || it.rattles || pairs.bears(ball, collider);
-        if holds && point.gap < OVERLAP * scene.balls.radius(ball) && !pairs.slips_by(ball, collider, &point) {
+        if holds
+            && point.gap < OVERLAP * scene.balls.radius(ball)
+            && !pairs.slips_by(ball, collider, &point)
+        {
             let ends = [Some(Host::Ball(ball)), body].map(|unit| it.blow.add_member(scene, unit));
             if !ends.into_iter().any(|end| it.is_gathered(end)) {
                 self.add_support(it, (ball, collider), &point, false);
@@ -265,18 +309,32 @@ impl Events<'_> {
         }
     }
 
-    fn add_support(&self, it: &mut Gathering, (ball, collider): (usize, usize), point: &ContactPoint, struck: bool) {
+    fn add_support(
+        &self,
+        it: &mut Gathering,
+        (ball, collider): (usize, usize),
+        point: &ContactPoint,
+        struck: bool,
+    ) {
         let (scene, solid) = (&*self.scene, self.scene.solids.owner(collider));
         let body = scene.solids[solid].yields_to.map(|it| it as usize);
-        let ends = [Some(Host::Ball(ball)), body.map(Host::Solid)].map(|it_| it.blow.add_member(scene, it_));
+        let ends = [Some(Host::Ball(ball)), body.map(Host::Solid)]
+            .map(|it_| it.blow.add_member(scene, it_));
         let carried = |body| scene.tracked_placement(body, scene.now()).velocity_at(point.point);
-        let drift = if scene.solids[solid].welded { DVec2::ZERO } else { point.surface - body.map_or(DVec2::ZERO, carried) };
-        let surface = (scene.material(ball, solid).1, scene.solids[solid].state.surface_speed, drift);
+        let drift = if scene.solids[solid].welded {
+            DVec2::ZERO
+        } else {
+            point.surface - body.map_or(DVec2::ZERO, carried)
+        };
+        let surface =
+            (scene.material(ball, solid).1, scene.solids[solid].state.surface_speed, drift);
         it.blow.add_contact(ends, (point.point, point.nearest.normal), surface, struck);
     }
 
     fn gather_pair(&self, it: &mut Gathering, pair: &PartPair) {
-        if it.struck_pair != Some(pair.colliders) && !self.contacts.manifolds.are_tangled(pair.solids) {
+        if it.struck_pair != Some(pair.colliders)
+            && !self.contacts.manifolds.are_tangled(pair.solids)
+        {
             self.add_corners(it, pair, false);
         }
     }
@@ -287,18 +345,29 @@ impl Events<'_> {
         let (slow, mut fastest) = (self.contacts.handover_speed(scene, pair), 0.0f64);
         for corner in pair.corners() {
             let last = manifold.and_then(|it| it.point(corner));
-            let Some(touch) = pair.touch(corner, TOUCHING * INSET * pair.size, Point::sunk(last)) else { continue };
+            let Some(touch) = pair.touch(corner, TOUCHING * INSET * pair.size, Point::sunk(last))
+            else {
+                continue;
+            };
             let solids = pair.solids_from(corner);
-            let ends = solids.map(|solid| it.blow.add_member(scene, scene.unit(Host::Solid(solid))));
+            let ends =
+                solids.map(|solid| it.blow.add_member(scene, scene.unit(Host::Solid(solid))));
             let speed = scene.closing_speed(solids, &touch);
             let holds = it.rattles
                 || last.is_some_and(|point| point.loaded)
                 || ends.iter().any(|&end| !it.blow.members[end].yields());
-            if !struck && (ends.into_iter().any(|end| it.is_gathered(end)) || !(holds || speed > slow)) {
+            if !struck
+                && (ends.into_iter().any(|end| it.is_gathered(end)) || !(holds || speed > slow))
+            {
                 continue;
             }
             let surface = (scene.part_material(solids).1, scene.belt_speed(solids), DVec2::ZERO);
-            let contact = it.blow.add_contact(ends, (touch.point(), touch.normal), surface, struck && speed > 0.0);
+            let contact = it.blow.add_contact(
+                ends,
+                (touch.point(), touch.normal),
+                surface,
+                struck && speed > 0.0,
+            );
             if speed > slow || (struck && speed > 0.0) {
                 it.meetings.push(Meeting { colliders: pair.colliders, solids, touch, contact });
             }

@@ -389,7 +389,8 @@ impl Events<'_> {
             2.0 * self.scene.clock.scale().dt * (self.scene.solids[car].thrust() + other.thrust());
         let fast = speed > slow.max(0.001 * size * self.scene.clock.scale().rate);
         let mut tally = self.car_tally(car);
-        let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0) || restitution > 1.0;
+        let driven = theirs.body.is_none() && (velocity != hull.velocity || other.state.kick > 0.0)
+            || restitution > 1.0;
         tally.driven += u32::from(driven);
         let worn = !tally.stays_elastic()
             || tally.inelastic >= PUMPED
@@ -400,8 +401,9 @@ impl Events<'_> {
         let push = (speed + rebound) / (own.mobility.inverse_mass() + theirs.along(normal));
         let slip =
             normal.perp_dot(velocity + theirs.of_point(normal * push)) + other.state.surface_speed;
-        let friction_impulse = (-slip / (own.mobility.inverse_mass() + theirs.along(normal.perp())))
-            .clamp(-friction * push, friction * push);
+        let friction_impulse = (-slip
+            / (own.mobility.inverse_mass() + theirs.along(normal.perp())))
+        .clamp(-friction * push, friction * push);
         let impulse = normal.rotate(DVec2::new(push, friction_impulse));
         let is_news = self.note_crash(car, solid, !bounces) & self.note_crash(solid, car, !bounces)
             || rebound > 0.0;

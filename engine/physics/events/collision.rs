@@ -57,8 +57,7 @@ impl Events<'_> {
         let (normal, gap) = balls.between(a, b, first.position - second.position);
         let speed = -(first.velocity - second.velocity).dot(normal);
         let pair = pairs.ball_pair(a, b, gap, normal, [predictor.tally(a), predictor.tally(b)]);
-        let (handover, was_touching) =
-            (pair.handover_speed(), pairs.balls_touch(a, b));
+        let (handover, was_touching) = (pair.handover_speed(), pairs.balls_touch(a, b));
         let restitution = balls[a].restitution.min(balls[b].restitution);
         let rebound = speed * bounciness(restitution, &pair, speed > handover, was_touching);
         let (friction, stays) = (balls[a].friction.min(balls[b].friction), rebound <= handover);

@@ -40,7 +40,11 @@ impl Events<'_> {
             self.contacts.enlist(self.scene, ball);
         }
         if self.scene.balls.status(ball).guided {
-            self.scene.balls.interrupt(ball, self.scene.now(), self.contacts.pull(self.scene, ball));
+            self.scene.balls.interrupt(
+                ball,
+                self.scene.now(),
+                self.contacts.pull(self.scene, ball),
+            );
         } else {
             self.scene.balls.catch_up_fully(ball, self.scene.now());
         }
@@ -95,8 +99,7 @@ impl Events<'_> {
         let (load, was_touching) =
             (scene.load(ball, collider, &point), pairs.touches(ball, collider));
         let pair = pairs.collider_pair(ball, collider, &point, load, tally);
-        let (handover, hop) =
-            (pair.handover_speed(), pairs.hop_speed(ball, &pair, load));
+        let (handover, hop) = (pair.handover_speed(), pairs.hop_speed(ball, &pair, load));
         if was_touching && speed <= handover && hop.is_none() && point.gap >= -DEEP * pair.radius {
             return None;
         }
@@ -166,12 +169,19 @@ impl Events<'_> {
     }
 
     /// Keeps a mover from pumping a ball past `max_speed`, unless either was that fast already.
-    fn restrain(&mut self, &Hit { ball, point: ref before, response, rebound, .. }: &Hit, solid: usize) {
+    fn restrain(
+        &mut self,
+        &Hit { ball, point: ref before, response, rebound, .. }: &Hit,
+        solid: usize,
+    ) {
         let (speed, most) = ((before.velocity + before.surface).length(), self.scene.max_speed);
         // What rides on a ball or car is not driven by the level, and two such could pump each other.
         let is_carried = self.scene.solids[solid].carrier.is_some();
         let is_lively = rebound > before.approach();
-        if is_carried || is_lively || speed.max(2.0 * self.scene.drive(&response, before).length()) <= most {
+        if is_carried
+            || is_lively
+            || speed.max(2.0 * self.scene.drive(&response, before).length()) <= most
+        {
             let (velocity, fastest) =
                 (self.scene.balls.path(ball).velocity, speed.max(most * (1.0 - 1e-12)));
             self.scene.balls.set_velocity(ball, velocity.clamp_length_max(fastest));

@@ -43,16 +43,24 @@ impl Events<'_> {
         let is_jammed = self.progress(slot).tally.inelastic >= JAMMED;
         let (scene, mut plan) = (&*self.scene, Plan::default());
         let is_guided = |unit: Host| match unit {
-            Host::Ball(ball) => scene.balls.status(ball).guided || scene.balls.mode(ball) == Mode::Asleep,
+            Host::Ball(ball) => {
+                scene.balls.status(ball).guided || scene.balls.mode(ball) == Mode::Asleep
+            }
             Host::Solid(solid) => scene.rigid(solid).is_none_or(|it| it.guided || it.asleep),
         };
-        if let Some((joint, units)) = scene.joints.get(slot).zip(scene.joined(slot)).filter(|_| !is_jammed) {
+        if let Some((joint, units)) =
+            scene.joints.get(slot).zip(scene.joined(slot)).filter(|_| !is_jammed)
+        {
             let is_rigid = !matches!(joint.kind, JointKind::Link { rope, .. } if rope || joint.spring.is_some());
-            let strays = is_rigid && !scene.is_lock(slot) && !units.into_iter().flatten().all(is_guided);
-            let has_stops = joint.bounds().iter().any(|stop| stop.is_finite());
+            let are_guided = units.into_iter().flatten().all(is_guided);
+            let strays = is_rigid && !scene.is_lock(slot) && !are_guided;
+            // The solver's path keeps a taut rope so.
+            let is_taut = are_guided && !is_rigid && self.contacts.is_on_stop(slot);
+            let has_stops = !is_taut && joint.bounds().iter().any(|stop| stop.is_finite());
             if (strays || has_stops) && scene.budget.try_charge(cost::SWEEP) {
                 let reading = scene.reading(slot);
-                let to_stop = self.time_to_stop(joint, &reading, joint.slop(scene.joint_size(units).0));
+                let to_stop =
+                    self.time_to_stop(joint, &reading, joint.slop(scene.joint_size(units).0));
                 let to_stray = if strays { STRAY / reading.swing } else { f64::INFINITY };
                 let target = if to_stop <= to_stray { Target::Stop } else { Target::Look };
                 plan = Plan::at(scene.now() + to_stop.min(to_stray), target);
@@ -68,10 +76,16 @@ impl Events<'_> {
         let [low, high] = joint.bounds();
         if let (JointKind::Link { length, .. }, true) = (joint.kind, high.is_finite()) {
             let [a, b] = joint.anchors.map(|it| self.scene.anchor_frame(it));
-            let path = |it: Placement| Relative::parabola(it.position, it.velocity, it.acceleration);
+            let path =
+                |it: Placement| Relative::parabola(it.position, it.velocity, it.acceleration);
             let is_taut = reading.value > -2.0 * slop;
             let reach = length + if is_taut { reading.value.max(0.0) + slop } else { 0.0 };
-            let time = path(a).minus(&path(b)).time_to_leave(Default::default(), reach, 2.0 * left, 1e-3 * slop);
+            let time = path(a).minus(&path(b)).time_to_leave(
+                Default::default(),
+                reach,
+                2.0 * left,
+                1e-3 * slop,
+            );
             return if is_taut && reading.rate * left > 4.0 * slop { 0.0 } else { time };
         }
         let room = if reading.rate > 0.0 { high - reading.value } else { reading.value - low };
@@ -86,7 +100,10 @@ impl Events<'_> {
         let (is_stop, reading) = (plan.target == Target::Stop, self.scene.reading(slot));
         self.progress(slot).plan = Plan::default();
         self.outdate(slot);
-        if self.scene.is_lock(slot) && self.scene.solids[slot].mobile && self.scene.solids[slot].yields_to != Some(slot as u32) {
+        if self.scene.is_lock(slot)
+            && self.scene.solids[slot].mobile
+            && self.scene.solids[slot].yields_to != Some(slot as u32)
+        {
             // A spinner with a motor gives way to nothing but its own stop.
             self.scene.solids.stop_turning(slot, self.scene.now());
             self.redirect(slot);
@@ -98,7 +115,9 @@ impl Events<'_> {
         let is_jammed = tally.inelastic >= JAMMED;
         for unit in units.into_iter().flatten().filter(|_| is_stop) {
             match unit {
-                Host::Solid(body) if is_jammed && self.scene.rigid(body).is_some() => self.halt(body),
+                Host::Solid(body) if is_jammed && self.scene.rigid(body).is_some() => {
+                    self.halt(body)
+                }
                 Host::Solid(body) if self.scene.is_lock(slot) => self.scene.solids.hold(body),
                 _ => {}
             }
@@ -111,7 +130,8 @@ impl Events<'_> {
         units.into_iter().for_each(|unit| self.interrupt_unit(unit));
         let (mut it, reading) = (self.begin_blow(), self.scene.reading(slot));
         let reach = self.scene.joint_size(units).1;
-        let is_hinge = self.scene.joints.get(slot).is_some_and(|joint| joint.kind == JointKind::Hinge);
+        let is_hinge =
+            self.scene.joints.get(slot).is_some_and(|joint| joint.kind == JointKind::Hinge);
         let speed = if is_hinge { reading.rate.to_radians() * reach } else { reading.rate };
         let speed = speed.abs().max(STRAY * reading.swing * reach);
         it.blow.add_joint(self.scene, slot, true);

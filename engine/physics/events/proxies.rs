@@ -56,7 +56,9 @@ impl Events<'_> {
         for anchor in self.scene.joints.get(slot).map(|it| it.anchors).into_iter().flatten() {
             match anchor.host {
                 Some(Host::Solid(solid)) => self.unsettle(solid),
-                Some(Host::Ball(ball)) if self.scene.balls.is_live(ball) => self.contacts.wake(self.scene, ball),
+                Some(Host::Ball(ball)) if self.scene.balls.is_live(ball) => {
+                    self.contacts.wake(self.scene, ball)
+                }
                 _ => {}
             }
         }
@@ -145,8 +147,15 @@ impl Events<'_> {
                     Bound { center: placement.to_world(bound.center), reach: bound.reach + travel };
             }
             let is_foreign = placed || !self.scene.solids[solid].in_body;
-            let stirs = is_foreign && self.scene.solids.has_bodies() && collider.purpose != Purpose::Sensor;
-            self.broadphase.set_proxy(slot, collider.purpose, bound);
+            let stirs =
+                is_foreign && self.scene.solids.has_bodies() && collider.purpose != Purpose::Sensor;
+            // Until it is settled, a body has no size and no list.
+            let body = self.scene.solids.body_of(solid).and_then(|body| self.scene.rigid(body));
+            if collider.purpose.blocks() && body.is_some_and(|body| body.is_settled()) {
+                self.broadphase.set_part_proxy(self.scene, slot, bound, travel);
+            } else {
+                self.broadphase.set_proxy(slot, collider.purpose, bound);
+            }
             if stirs {
                 self.stir_bodies(slot, &bound, placed, travel);
             }

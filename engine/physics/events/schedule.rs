@@ -117,7 +117,7 @@ pub(crate) struct Schedule {
     pub(super) outdated: Vec<u32>,
     pub(super) jolted: Vec<u32>,
     pub(super) gathering: Gathering,
-    pub(super) part_pairs: (Vec<[u32; 2]>, Vec<u32>),
+    pub(super) part_pairs: Vec<[u32; 2]>,
     /// By ball.
     agendas: Vec<Agenda>,
     /// By ball. Crossings are planned apart from impacts, so that sensors cannot alter the run.

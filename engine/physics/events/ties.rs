@@ -176,11 +176,7 @@ impl Events<'_> {
                 }
                 let pair =
                     pairs.ball_pair(a, b, gap, normal, [predictor.tally(a), predictor.tally(b)]);
-                let slow = if pairs.balls_touch(a, b) {
-                    pair.handover_speed()
-                } else {
-                    noise
-                };
+                let slow = if pairs.balls_touch(a, b) { pair.handover_speed() } else { noise };
                 if -relative.velocity.dot(normal) > slow {
                     closing.collisions.push([a, b]);
                 }
@@ -258,7 +254,9 @@ impl Events<'_> {
         let even = 2.0 * dot(&pushes, rows.iter().map(|row| row.speed))
             / dot(&pushes, effects(&rows, &pushes));
         let is_lively = strikes.iter().any(|it| bounciness(it) > 1.0);
-        if (even < 1.0 && !is_lively) || (even < 2.0 && strikes.iter().all(|it| bounciness(it) == 1.0)) {
+        if (even < 1.0 && !is_lively)
+            || (even < 2.0 && strikes.iter().all(|it| bounciness(it) == 1.0))
+        {
             pushes.iter_mut().for_each(|push| *push *= even);
         }
         strikes.iter().zip(&pushes).for_each(|(strike, &push)| self.apply(strike, (push, 0.0)));
@@ -305,7 +303,8 @@ impl Events<'_> {
                 }
                 Strike::Hit(Hit { ball, collider, ref point, response, friction, .. }) => {
                     let Response { body, mobility, arm } = response;
-                    let (inverse_mass, inverse_inertia) = (mobility.inverse_mass(), mobility.angular);
+                    let (inverse_mass, inverse_inertia) =
+                        (mobility.inverse_mass(), mobility.angular);
                     let place =
                         yielding.iter().position(|&it| it == body).unwrap_or(yielding.len());
                     yielding.push(body);

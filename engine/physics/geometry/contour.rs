@@ -102,6 +102,11 @@ impl Contour {
         &self.corners[..self.count]
     }
 
+    /// Whether a corner is the disc that stands for an arc's outside, and so may hold other things.
+    pub fn is_hub(&self, corner: usize) -> bool {
+        matches!(self.shape, Shape::Arc(_)) && corner == 0
+    }
+
     /// The disc that stands for a corner in a sweep towards `other`. It holds a sharp one.
     pub fn probe(&self, corner: usize, other: &Self) -> (DVec2, f64) {
         let Corner { center, radius, inward } = self.corners[corner];

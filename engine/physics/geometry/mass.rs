@@ -102,7 +102,9 @@ fn caps(shape: &Shape) -> Option<[Mass; 2]> {
     let radius = shape.depth();
     let offset = 4.0 * radius / (3.0 * PI);
     let gyration = radius * radius / 2.0 - offset * offset;
-    Some(ends.map(|(end, outwards)| Mass::new(PI * radius / 4.0, end + outwards * offset, gyration)))
+    Some(
+        ends.map(|(end, outwards)| Mass::new(PI * radius / 4.0, end + outwards * offset, gyration)),
+    )
 }
 
 #[cfg(test)]

@@ -94,6 +94,16 @@ pub(crate) fn contains(points: &[DVec2], point: DVec2) -> bool {
     edges(points, true).filter(crosses).count() % 2 == 1
 }
 
+/// Whether two edges of a polygon cross. It looks at every pair.
+pub(crate) fn crosses_itself(points: &[DVec2]) -> bool {
+    let straddles = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+    };
+    edges(points, true).enumerate().any(|(index, first)| {
+        edges(points, true).take(index).any(|it| straddles(first, it) && straddles(it, first))
+    })
+}
+
 /// Each pair of points in turn, and the last with the first if `closed`.
 pub(crate) fn edges(points: &[DVec2], closed: bool) -> impl Iterator<Item = (DVec2, DVec2)> {
     let count =

@@ -21,7 +21,8 @@ pub(super) fn frozen(physics: &Physics, takes: impl Fn(usize) -> bool) -> Physic
             let groups = scene.groups(Host::Solid(solid)).cloned().map(Into::into);
             let (position, angle, outline) =
                 (placement.position, placement.angle, body.state.outline.clone());
-            let frozen = SolidState { position, angle, outline, role, groups, ..SolidState::default() };
+            let frozen =
+                SolidState { position, angle, outline, role, groups, ..SolidState::default() };
             copy.add_solid(SolidState { restitution, friction, kick, surface_speed, ..frozen });
         }
     }

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
-use super::{BallState, BallTraits, Groups, Host, JointReading, Limit, Physics, Placement, SolidState};
+use super::{
+    BallState, BallTraits, Groups, Host, JointReading, Limit, Physics, Placement, SolidState,
+};
 pub(crate) use wedges::Wedge;
 
 /// Searches of the scene as it stands.

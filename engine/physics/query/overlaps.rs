@@ -42,7 +42,9 @@ impl Query<'_> {
     /// The balls whose centres are inside a sensor, in no order.
     pub fn balls_inside(self, sensor: usize) -> Vec<u32> {
         let (scene, mut found) = (self.scene, Vec::new());
-        let Some(collider) = scene.solids[sensor].colliders.first().map(|&it| it as usize) else { return found };
+        let Some(collider) = scene.solids[sensor].colliders.first().map(|&it| it as usize) else {
+            return found;
+        };
         self.broadphase.query_balls(&scene.budget, &scene.shape_now(collider).bound(), &mut found);
         scene.budget.add_effort(found.len());
         found.retain(|&ball| {
@@ -50,7 +52,11 @@ impl Query<'_> {
             let depth = -scene.probe(collider, scene.center(ball)).distance;
             // One that is crossing just now counts by the way that it went.
             let is_crossing = depth.abs() <= 4.0 * TOLERANCE * scene.balls.radius(ball);
-            let is_inside = if is_crossing { self.broadphase.is_inside(ball, collider) == Some(true) } else { depth > 0.0 };
+            let is_inside = if is_crossing {
+                self.broadphase.is_inside(ball, collider) == Some(true)
+            } else {
+                depth > 0.0
+            };
             is_inside && scene.meets(ball, sensor)
         });
         found
@@ -123,8 +129,12 @@ impl Query<'_> {
         let (scene, mut group, mut next, mut tethered) = (self.scene, vec![unit], 0, false);
         known.insert(unit, false);
         while let Some(&member) = group.get(next) {
-            for end in scene.joints_on(member).iter().filter_map(|&it| scene.joined(it as usize)).flatten() {
-                match end.filter(|&it| !matches!(it, Host::Solid(solid) if scene.rigid(solid).is_none())) {
+            for end in
+                scene.joints_on(member).iter().filter_map(|&it| scene.joined(it as usize)).flatten()
+            {
+                match end
+                    .filter(|&it| !matches!(it, Host::Solid(solid) if scene.rigid(solid).is_none()))
+                {
                     Some(free) => group.extend(known.insert(free, false).is_none().then_some(free)),
                     None => tethered = true,
                 }

@@ -168,12 +168,15 @@ impl World {
             let part = self.part(slot)?;
             // A hinge that is given no place follows its body.
             let is_placed = part.native == Native::Hinge && part.joint()?.point != [None; 2];
-            (is_placed || self.physics.body_of(slot) == Some(slot)).then_some((slot, part.home.0 + shift))
+            (is_placed || self.physics.body_of(slot) == Some(slot))
+                .then_some((slot, part.home.0 + shift))
         });
         let moves: Vec<_> = moves.collect();
         // Sums of decimals are rounded, so that they read well in the source and an undo finds its way back.
         let scale = libm::pow(10.0, 9.0 - libm::log10(self.board.ball_radius).round());
-        moves.into_iter().for_each(|(slot, to)| self.drag_part(slot, None, (to * scale).round() / scale));
+        moves
+            .into_iter()
+            .for_each(|(slot, to)| self.drag_part(slot, None, (to * scale).round() / scale));
     }
 
     fn drag_part(&mut self, slot: usize, point: Option<u32>, to: DVec2) {

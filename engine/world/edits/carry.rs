@@ -191,8 +191,16 @@ impl World {
         let Declared { id, position, motion, .. } = *declared;
         let removed = declared.gone == Some(Gone::WhileRunning);
         let state = (position, DVec2::new(motion[0], motion[1]), motion[3], motion[2]);
-        let mut old =
-            Predecessor { id, position, motion, removed, hits: 0, emitter_wait: 0.0, parked: false, state };
+        let mut old = Predecessor {
+            id,
+            position,
+            motion,
+            removed,
+            hits: 0,
+            emitter_wait: 0.0,
+            parked: false,
+            state,
+        };
         match declared.thing {
             _ if !declared.is_live() => {}
             Thing::Ball(slot) => {
@@ -232,10 +240,13 @@ impl World {
         let mut new_balls = 0;
         // A mechanism starts again as a whole, or its joints would be pulled apart.
         let is_changed = |it: &&Declared| {
-            it.predecessor.as_ref().is_none_or(|old| (old.position, old.motion) != (it.position, it.motion))
+            it.predecessor
+                .as_ref()
+                .is_none_or(|old| (old.position, old.motion) != (it.position, it.motion))
         };
         let is_tied = |&thing: &Thing| {
-            self.native(thing).is_some_and(Native::is_joint) || thing.host().is_some_and(|it| !self.physics.joints_of(it).is_empty())
+            self.native(thing).is_some_and(Native::is_joint)
+                || thing.host().is_some_and(|it| !self.physics.joints_of(it).is_empty())
         };
         let changed = self.declared.list.iter().filter(|it| it.is_live()).filter(is_changed);
         let restarted = self.mechanism_of(changed.map(|it| it.thing).filter(is_tied).collect());
@@ -293,7 +304,8 @@ impl World {
                 let now = self.physics.solid(slot);
                 match self.native(thing) {
                     _ if keeps_motion && self.physics.body_of(slot) == Some(slot) => {
-                        self.physics.set_solid(slot, SolidState { position, velocity, angle, spin, ..now });
+                        self.physics
+                            .set_solid(slot, SolidState { position, velocity, angle, spin, ..now });
                         self.physics.assume_part_touches(slot);
                     }
                     Some(Native::Car) if keeps_motion => self

@@ -131,7 +131,8 @@ impl World {
                 self.physics.pull_body(slot, towards(point), point);
             }
             Some(Thing::Part(slot)) if self.physics.body_of(slot) == Some(slot) => {
-                let still = SolidState { velocity: DVec2::ZERO, spin: 0.0, ..self.physics.solid(slot) };
+                let still =
+                    SolidState { velocity: DVec2::ZERO, spin: 0.0, ..self.physics.solid(slot) };
                 self.physics.set_solid(slot, SolidState { position, ..still });
             }
             _ => {}

@@ -342,7 +342,16 @@ impl Native {
     pub fn fields(self) -> impl Iterator<Item = &'static Field> {
         let own = self.own_fields();
         let shared = HANDLE_FIELDS.iter().chain(if self.is_part() { PART_FIELDS } else { &[] });
-        let last = if self.can_be_body() { BODY_FIELDS } else if self.is_joint() { JOINT_FIELDS } else { &[] };
-        shared.filter(move |field| own.iter().all(|other| other.name != field.name)).chain(own).chain(last)
+        let last = if self.can_be_body() {
+            BODY_FIELDS
+        } else if self.is_joint() {
+            JOINT_FIELDS
+        } else {
+            &[]
+        };
+        shared
+            .filter(move |field| own.iter().all(|other| other.name != field.name))
+            .chain(own)
+            .chain(last)
     }
 }

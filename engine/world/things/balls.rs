@@ -104,7 +104,16 @@ fn state_field(state: &mut BallState, key: Key) -> Option<&mut f64> {
 }
 
 fn is_trait(key: Key) -> bool {
-    matches!(key, Key::GravityScale | Key::Ax | Key::Ay | Key::Rolling | Key::Group | Key::Ignores | Key::Enabled)
+    matches!(
+        key,
+        Key::GravityScale
+            | Key::Ax
+            | Key::Ay
+            | Key::Rolling
+            | Key::Group
+            | Key::Ignores
+            | Key::Enabled
+    )
 }
 
 fn trait_field(traits: &mut BallTraits, key: Key) -> Option<&mut f64> {
@@ -161,7 +170,11 @@ impl World {
         Ok(slot)
     }
 
-    pub(in crate::world) fn admit_ball(&mut self, state: &BallState, traits: BallTraits) -> Result<usize, String> {
+    pub(in crate::world) fn admit_ball(
+        &mut self,
+        state: &BallState,
+        traits: BallTraits,
+    ) -> Result<usize, String> {
         if self.counts.live >= BALL_LIMIT {
             return Err("ball limit: a board may hold at most 2,000,000 balls".into());
         }
@@ -276,7 +289,8 @@ impl World {
 
     /// The balls that are now inside a sensor or pocket, by rising id.
     pub fn balls_inside(&self, sensor: usize) -> Vec<usize> {
-        let mut inside: Vec<_> = self.physics.balls_inside(sensor).into_iter().map(|it| it as usize).collect();
+        let mut inside: Vec<_> =
+            self.physics.balls_inside(sensor).into_iter().map(|it| it as usize).collect();
         inside.sort_by_key(|&slot| self.ball(slot).map(|ball| ball.identity.id));
         inside
     }
@@ -312,7 +326,9 @@ impl World {
         let gravity = self.board.gravity_on(&ball.traits);
         let is_pocket = |solid| self.part(solid).is_some_and(|part| part.native == Native::Pocket);
         let (points, work) = (self.physics)
-            .forecast((&ball.state, ball.traits), (ticks, bounces), is_pocket, |it| self.board.loses_under(it, gravity))
+            .forecast((&ball.state, ball.traits), (ticks, bounces), is_pocket, |it| {
+                self.board.loses_under(it, gravity)
+            })
             .map_err(|limit| limit.to_string())?;
         self.physics.add_effort(4 * work);
         Ok(points)

@@ -220,7 +220,9 @@ impl World {
                 self.physics.set_extent(self.board.size);
                 self.build_edges();
             }
-            Key::Restitution | Key::Friction => self.physics.set_usual_material(self.board.restitution, self.board.friction),
+            Key::Restitution | Key::Friction => {
+                self.physics.set_usual_material(self.board.restitution, self.board.friction)
+            }
             Key::MaxSpeed => self.physics.set_max_speed(self.board.max_speed),
             _ => {}
         }
@@ -229,7 +231,8 @@ impl World {
 
     pub fn is_off_board(&self, ball: usize) -> bool {
         let traits = self.physics.ball_traits(ball);
-        !traits.parked && self.board.loses_under(&self.physics.ball(ball), self.board.gravity_on(&traits))
+        !traits.parked
+            && self.board.loses_under(&self.physics.ball(ball), self.board.gravity_on(&traits))
     }
 
     /// The slots of the balls that are lost, by rising id.

@@ -71,7 +71,9 @@ impl World {
 
     /// Whether no emitter is running, and nothing moves that could set off a callback.
     pub fn is_idle(&self) -> bool {
-        !self.is_emitting() && self.physics.awake_bodies().is_empty() && self.parts().all(|(_, part)| !matches!(part.form, Form::Car { .. }))
+        !self.is_emitting()
+            && self.physics.awake_bodies().is_empty()
+            && self.parts().all(|(_, part)| !matches!(part.form, Form::Car { .. }))
     }
 
     #[inline]
@@ -108,7 +110,11 @@ impl World {
         let (middle, across) = (draft.state.position, self.physics.placement(slot).rotation.perp());
         for _ in 0..if spread > 0.0 { TRIES } else { 1 } {
             draft.state.position = middle + across * (spread * self.random.scatter());
-            if self.physics.has_room(draft.state.position, draft.state.radius, draft.traits.groups.as_deref()) {
+            if self.physics.has_room(
+                draft.state.position,
+                draft.state.radius,
+                draft.traits.groups.as_deref(),
+            ) {
                 let ball = self.add_ball(draft)?;
                 self.physics.set_hits(slot, self.physics.hits(slot) + 1);
                 return Ok(Some(ball));

@@ -6,7 +6,9 @@ use glam::DVec2;
 
 use super::form::Form;
 use super::parts::{Part, Pose, check_turning};
-use crate::physics::{Anchor, Host, JointKind, JointState, Mass, Placement, SolidState, rotation, unrotate};
+use crate::physics::{
+    Anchor, Host, JointKind, JointState, Mass, Placement, SolidState, rotation, unrotate,
+};
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
@@ -44,7 +46,11 @@ pub(crate) struct Joint {
 /// Refuses stops that leave no room.
 pub(super) fn check_stops(stops: [Option<f64>; 2]) -> Result<[f64; 2], String> {
     let [min, max] = [stops[0].unwrap_or(f64::NEG_INFINITY), stops[1].unwrap_or(f64::INFINITY)];
-    if min > max { Err(format!("'min' must not be above 'max', but {min} is above {max}")) } else { Ok([min, max]) }
+    if min > max {
+        Err(format!("'min' must not be above 'max', but {min} is above {max}"))
+    } else {
+        Ok([min, max])
+    }
 }
 
 impl Joint {
@@ -53,7 +59,8 @@ impl Joint {
     }
 
     pub(super) fn set(&mut self, key: Key, value: &Value) {
-        let (number, point) = (value.number(), if let Value::Vector(it) = *value { Some(it) } else { None });
+        let (number, point) =
+            (value.number(), if let Value::Vector(it) = *value { Some(it) } else { None });
         match key {
             Key::Part | Key::From | Key::To => {
                 let anchor = &mut self.anchors[usize::from(key == Key::To)];
@@ -61,7 +68,9 @@ impl Joint {
                 let kept = if anchor.host.is_some() { anchor.offset } else { DVec2::ZERO };
                 *anchor = Anchor { host, offset: point.unwrap_or(kept) };
             }
-            Key::FromAt | Key::ToAt => self.anchors[usize::from(key == Key::ToAt)].offset = point.unwrap_or_default(),
+            Key::FromAt | Key::ToAt => {
+                self.anchors[usize::from(key == Key::ToAt)].offset = point.unwrap_or_default()
+            }
             Key::X | Key::Y => self.point[usize::from(key == Key::Y)] = number,
             Key::Min | Key::Max => self.stops[usize::from(key == Key::Max)] = number,
             Key::Angle => self.angle = value.to_f64(),
@@ -85,14 +94,17 @@ impl Joint {
     fn home(&self, native: Native) -> DVec2 {
         match (native, self.anchors[1].host) {
             (Native::Hinge, Some(Host::Ball(_))) => self.poses[1].0,
-            (Native::Hinge, _) => DVec2::from([0, 1].map(|it| self.point[it].unwrap_or(self.poses[0].0[it]))),
+            (Native::Hinge, _) => {
+                DVec2::from([0, 1].map(|it| self.point[it].unwrap_or(self.poses[0].0[it])))
+            }
             (Native::Slider, _) => self.place(0, self.middle),
             _ => self.place(0, self.anchors[0].offset),
         }
     }
 
     fn measure_span(&mut self) {
-        self.span = self.place(0, self.anchors[0].offset).distance(self.place(1, self.anchors[1].offset));
+        self.span =
+            self.place(0, self.anchors[0].offset).distance(self.place(1, self.anchors[1].offset));
     }
 
     /// What tells it from another that was declared at the same place.
@@ -103,7 +115,10 @@ impl Joint {
 
     fn state(&self, native: Native, enabled: bool) -> Result<JointState, String> {
         let local = |end: usize, way: DVec2| unrotate(rotation(self.poses[end].1), way);
-        let pinned = [0, 1].map(|end| Anchor { offset: local(end, self.home(native) - self.poses[end].0), ..self.anchors[end] });
+        let pinned = [0, 1].map(|end| Anchor {
+            offset: local(end, self.home(native) - self.poses[end].0),
+            ..self.anchors[end]
+        });
         let (kind, anchors) = match native {
             Native::Hinge => (JointKind::Hinge, pinned),
             Native::Slider => (JointKind::Slider { axis: local(1, rotation(self.angle)) }, pinned),
@@ -117,7 +132,17 @@ impl Joint {
             return Err("a link's ends are at one place; give it a 'length', or use a hinge".into());
         }
         let Self { zero: angle, motor, strength, spring, damping, .. } = *self;
-        Ok(JointState { kind, anchors, angle, stops: check_stops(self.stops)?, motor, strength, spring, damping, enabled })
+        Ok(JointState {
+            kind,
+            anchors,
+            angle,
+            stops: check_stops(self.stops)?,
+            motor,
+            strength,
+            spring,
+            damping,
+            enabled,
+        })
     }
 }
 
@@ -127,13 +152,22 @@ impl Part {
     }
 
     /// What the physics is to have in its slot: a joint, or a spinner's stops.
-    pub(super) fn joint_state(&self, slot: usize, parent: Option<Host>) -> Result<Option<JointState>, String> {
+    pub(super) fn joint_state(
+        &self,
+        slot: usize,
+        parent: Option<Host>,
+    ) -> Result<Option<JointState>, String> {
         match self.form {
             Form::Joint(ref joint) => joint.state(self.native, self.enabled).map(Some),
             Form::Spinner { stops, .. } if stops != [None; 2] => {
-                let hosts = [Some(Host::Solid(slot)), parent.filter(|it| matches!(it, Host::Solid(_)))];
+                let hosts =
+                    [Some(Host::Solid(slot)), parent.filter(|it| matches!(it, Host::Solid(_)))];
                 let anchors = hosts.map(|host| Anchor { host, offset: DVec2::ZERO });
-                Ok(Some(JointState { anchors, stops: check_stops(stops)?, ..JointState::default() }))
+                Ok(Some(JointState {
+                    anchors,
+                    stops: check_stops(stops)?,
+                    ..JointState::default()
+                }))
             }
             _ => Ok(None),
         }
@@ -142,9 +176,19 @@ impl Part {
 
 impl World {
     /// Fits a joint to its ends as they stand, after `key` has been written or with `None` when it is new.
-    pub(super) fn fit_joint(&self, part: &mut Part, state: &mut SolidState, key: Option<Key>) -> Result<(), String> {
+    pub(super) fn fit_joint(
+        &self,
+        part: &mut Part,
+        state: &mut SolidState,
+        key: Option<Key>,
+    ) -> Result<(), String> {
         let (native, Form::Joint(joint)) = (part.native, &mut part.form) else { return Ok(()) };
         let has_new_ends = matches!(key, None | Some(Key::Part | Key::From | Key::To));
+        if key.is_none() && joint.damping > 0.0 && joint.spring.is_none() {
+            return Err(
+                "'damping' needs a 'spring'; to slow a plain joint, give its body a 'drag'".into(),
+            );
+        }
         if has_new_ends {
             self.check_ends(native, joint)?;
         }
@@ -164,11 +208,16 @@ impl World {
         if key.is_none() || (key == Some(Key::Length) && joint.length.is_none()) {
             joint.measure_span();
         }
-        if let (Some(Host::Solid(solid)), true) = (joint.anchors[0].host, has_new_ends && native != Native::Link) {
-            let (outline, unit) = (&self.physics.solid_traits(solid).outline, self.board.ball_radius);
+        if let (Some(Host::Solid(solid)), true) =
+            (joint.anchors[0].host, has_new_ends && native != Native::Link)
+        {
+            let (outline, unit) =
+                (&self.physics.solid_traits(solid).outline, self.board.ball_radius);
             let depth = outline.shapes().first().map_or(0.0, |shape| shape.depth());
-            joint.thickness = if depth > 0.0 { (1.5 * depth).clamp(0.4 * unit, 1.2 * unit) } else { unit };
-            joint.middle = Some(Mass::of(outline, 1.0).center).filter(|it| it.is_finite()).unwrap_or_default();
+            joint.thickness =
+                if depth > 0.0 { (1.5 * depth).clamp(0.4 * unit, 1.2 * unit) } else { unit };
+            joint.middle =
+                Some(Mass::of(outline, 1.0).center).filter(|it| it.is_finite()).unwrap_or_default();
         }
         (state.position, part.home.0) = (joint.home(native), joint.home(native));
         Ok(())
@@ -176,15 +225,23 @@ impl World {
 
     fn check_ends(&self, native: Native, joint: &Joint) -> Result<(), String> {
         let (name, hosts) = (native.name(), joint.anchors.map(|anchor| anchor.host));
-        let body = |host| if let Some(Host::Solid(solid)) = host { self.physics.body_of(solid) } else { None };
+        let body = |host| {
+            if let Some(Host::Solid(solid)) = host { self.physics.body_of(solid) } else { None }
+        };
         let native_of = |host: Option<Host>| self.native(host?.into());
         // One that is not enabled is no body for now.
         let has_mass = |host| matches!(host, Some(Host::Solid(it)) if self.part(it).is_some_and(Part::has_mass));
         Err(if hosts.into_iter().any(|host| native_of(host).is_some_and(Native::is_joint)) {
             format!("a {name} joins parts and balls, not other joints")
         } else if native != Native::Link && body(hosts[0]).is_none() && !has_mass(hosts[0]) {
-            let hint = if native_of(hosts[0]) == Some(Native::Ball) { "; for a ball, use a link" } else { "" };
-            format!("a {name}'s 'part' must be a peg, wall, polygon, box or arc with a 'mass'{hint}")
+            let hint = if native_of(hosts[0]) == Some(Native::Ball) {
+                "; for a ball, use a link"
+            } else {
+                ""
+            };
+            format!(
+                "a {name}'s 'part' must be a peg, wall, polygon, box or arc with a 'mass'{hint}"
+            )
         } else if hosts[0].is_some() && hosts[0] == hosts[1] {
             format!("a {name} cannot join a thing to itself")
         } else if body(hosts[0]).is_some() && body(hosts[0]) == body(hosts[1]) {
@@ -203,7 +260,13 @@ impl World {
         }
     }
 
-    pub(super) fn get_of_joint(&self, slot: usize, native: Native, joint: &Joint, key: Key) -> Value {
+    pub(super) fn get_of_joint(
+        &self,
+        slot: usize,
+        native: Native,
+        joint: &Joint,
+        key: Key,
+    ) -> Value {
         let reading = || self.physics.joint(slot);
         match key {
             Key::Part | Key::From | Key::To => match joint.anchors[usize::from(key == Key::To)] {
@@ -237,7 +300,11 @@ impl World {
         match self.part(slot).map(|part| part.native) {
             Some(native) if native.is_joint() => {
                 let reading = self.physics.joint(slot);
-                let (angle, spin) = if native == Native::Hinge { (reading.value, reading.rate) } else { (0.0, 0.0) };
+                let (angle, spin) = if native == Native::Hinge {
+                    (reading.value, reading.rate)
+                } else {
+                    (0.0, 0.0)
+                };
                 Placement { position: reading.anchors[1], angle, spin, ..placement }
             }
             _ if self.physics.body_of(slot) == Some(slot) => {
@@ -278,10 +345,12 @@ impl World {
     pub(in crate::world) fn mechanism_of(&self, mut seeds: Vec<Thing>) -> BTreeSet<Thing> {
         let mut found: BTreeSet<_> = seeds.iter().copied().collect();
         while let Some(host) = seeds.pop().and_then(Thing::host) {
-            let mut next: Vec<_> = self.physics.joints_of(host).iter().map(|&it| Host::Solid(it as usize)).collect();
+            let mut next: Vec<_> =
+                self.physics.joints_of(host).iter().map(|&it| Host::Solid(it as usize)).collect();
             if let Host::Solid(slot) = host {
                 let is_free = |it: &Host| !matches!(*it, Host::Solid(it) if self.physics.body_of(it).is_none());
-                let ends = self.part(slot).and_then(Part::joint).into_iter().flat_map(|it| it.anchors);
+                let ends =
+                    self.part(slot).and_then(Part::joint).into_iter().flat_map(|it| it.anchors);
                 let riders = self.physics.riders(host).iter().map(|&it| Host::Solid(it as usize));
                 next.extend(ends.filter_map(|it| it.host).chain(riders).filter(is_free));
                 next.extend(self.physics.body_of(slot).map(Host::Solid));

@@ -18,7 +18,8 @@ const PART_LIMIT: usize = 1_000_000;
 const COMPLEXITY_LIMIT: usize = 4_000_000;
 const LETTERING_LIMIT: usize = 64 << 20;
 const NESTING_LIMIT: usize = 64;
-pub(crate) const MASS_AND_PATH: &str = "a part with a 'mass' moves freely, so it cannot have a 'path'";
+pub(crate) const MASS_AND_PATH: &str =
+    "a part with a 'mass' moves freely, so it cannot have a 'path'";
 
 /// A position and an angle.
 pub(super) type Pose = (DVec2, f64);
@@ -100,11 +101,16 @@ impl Part {
             _ if let Form::Joint(joint) = &mut self.form => {
                 let end = joint.anchors[usize::from(key == Key::ToAt)].host;
                 if matches!(key, Key::FromAt | Key::ToAt) && !matches!(end, Some(Host::Solid(_))) {
-                    return Err("'from_at' and 'to_at' are offsets on a part, and this end is not one".into());
+                    return Err(
+                        "'from_at' and 'to_at' are offsets on a part, and this end is not one"
+                            .into(),
+                    );
                 }
                 joint.set(key, &value);
             }
-            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale if can_be_body => self.set_weight(key, &value),
+            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale if can_be_body => {
+                self.set_weight(key, &value)
+            }
             Key::Group | Key::Ignores => set_groups(&mut state.groups, key, value),
             Key::X | Key::Y | Key::Angle if self.native == Native::Shield => {}
             Key::X => (state.position.x, self.home.0.x) = (number, number - shift.x),
@@ -202,6 +208,7 @@ impl World {
             }
         }
         self.complete(&mut part, &mut state, None)?;
+        self.bill_crossings(&part);
         self.check_host(None, state.host)?;
         self.check_pocket_names(native)?;
         let lettering = self.lettering_with(0, part.form.lettering())?;
@@ -231,7 +238,12 @@ impl World {
 
     /// Works out and checks all that follows from a part's fields, after `key` has been written or
     /// with `None` when it is new.
-    fn complete(&self, part: &mut Part, state: &mut SolidState, key: Option<Key>) -> Result<(), String> {
+    fn complete(
+        &self,
+        part: &mut Part,
+        state: &mut SolidState,
+        key: Option<Key>,
+    ) -> Result<(), String> {
         part.shape(state);
         if part.native.can_be_body() {
             self.check_body(part, state, key)?;
@@ -269,11 +281,22 @@ impl World {
             Key::Color => Value::Paint(part.paint.clone()),
             Key::Visible => Value::Bool(part.visible),
             Key::Enabled => Value::Bool(part.enabled),
-            _ if let Form::Joint(joint) = &part.form => self.get_of_joint(slot, part.native, joint, key),
-            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale if part.native.can_be_body() => part.get_weight(key),
+            _ if let Form::Joint(joint) = &part.form => {
+                self.get_of_joint(slot, part.native, joint, key)
+            }
+            Key::Mass | Key::Inertia | Key::Drag | Key::GravityScale
+                if part.native.can_be_body() =>
+            {
+                part.get_weight(key)
+            }
             Key::Vx | Key::Vy | Key::Spin if part.native.can_be_body() => {
-                let SolidState { velocity, spin, .. } = self.physics.solid(self.physics.body_of(slot).unwrap_or(slot));
-                Value::Number(if key == Key::Spin { spin } else { velocity[usize::from(key == Key::Vy)] })
+                let SolidState { velocity, spin, .. } =
+                    self.physics.solid(self.physics.body_of(slot).unwrap_or(slot));
+                Value::Number(if key == Key::Spin {
+                    spin
+                } else {
+                    velocity[usize::from(key == Key::Vy)]
+                })
             }
             Key::Group | Key::Ignores => get_groups(state.groups.as_deref(), key),
             Key::X => Value::Number(pose().0.x),
@@ -339,6 +362,9 @@ impl World {
             self.prepare_joint(slot, joint, key);
         }
         part.set_physical(&mut state, key, value)?;
+        if matches!(key, Key::Mass | Key::Points) {
+            self.bill_crossings(&part);
+        }
         self.complete(&mut part, &mut state, Some(key))?;
         if key == Key::Parent {
             self.physics.add_effort(self.family_size(slot) as u64);

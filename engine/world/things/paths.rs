@@ -59,7 +59,8 @@ impl World {
         let mut state = SolidState { position, ..self.physics.solid(slot) };
         if has_mass {
             (state.velocity, state.spin) = (DVec2::ZERO, 0.0);
-            state.angle = if self.physics.is_jointed(Host::Solid(slot)) { angle } else { state.angle };
+            state.angle =
+                if self.physics.is_jointed(Host::Solid(slot)) { angle } else { state.angle };
         }
         self.physics.set_solid(slot, state);
         self.shift_joints(slot, self.rotation_of_home(slot).rotate(shift));

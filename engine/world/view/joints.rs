@@ -24,7 +24,10 @@ impl World {
         match (part.native, part.joint()) {
             (Native::Slider, Some(joint)) => {
                 let [min, max] = joint.stops;
-                [min.unwrap_or((reading.value - open / 4.0).min(-open)), max.unwrap_or((reading.value + open / 4.0).max(open))]
+                [
+                    min.unwrap_or((reading.value - open / 4.0).min(-open)),
+                    max.unwrap_or((reading.value + open / 4.0).max(open)),
+                ]
             }
             (Native::Link, _) => [0.0, reading.anchors[0].distance(reading.anchors[1])],
             _ => [0.0; 2],
@@ -32,19 +35,33 @@ impl World {
     }
 
     pub(super) fn joint_shape(&self, slot: usize, part: &Part) -> Option<Shape> {
-        let (joint, reading, [from, to]) = (part.joint()?, self.physics.joint(slot), self.joint_extent(slot, part));
+        let (joint, reading, [from, to]) =
+            (part.joint()?, self.physics.joint(slot), self.joint_extent(slot, part));
         let (thickness, sprung) = (joint.thickness as f32, joint.spring.is_some());
         Some(match part.native {
             Native::Hinge => Shape::Pin { radius: thickness / 2.0, sprung },
-            Native::Slider => Shape::Rail { from: from as f32, to: to as f32, at: reading.value as f32, thickness, sprung },
+            Native::Slider => Shape::Rail {
+                from: from as f32,
+                to: to as f32,
+                at: reading.value as f32,
+                thickness,
+                sprung,
+            },
             _ => {
                 let unit = self.board.ball_radius.max(2.0 * joint.thickness);
-                let coils = if sprung && !joint.rope { (joint.length() / unit).clamp(5.0, 24.0) as u32 } else { 0 };
+                let coils = if sprung && !joint.rope {
+                    (joint.length() / unit).clamp(5.0, 24.0) as u32
+                } else {
+                    0
+                };
                 // About the depth of a parabola that has the rope's length.
                 let slack = if joint.rope { (joint.length() - to).max(0.0) } else { 0.0 };
                 let depth = (0.375 * to * slack + 0.25 * slack * slack).sqrt();
                 let down = unrotate(reading.axis, self.board.gravity().normalize_or(DVec2::NEG_Y));
-                let bow = DVec2::new(0.5 * down.x * slack / joint.length(), down.y.signum() * down.y.abs().max(0.5));
+                let bow = DVec2::new(
+                    0.5 * down.x * slack / joint.length(),
+                    down.y.signum() * down.y.abs().max(0.5),
+                );
                 let sag = if slack > 0.0 { (bow * depth).as_vec2() } else { Default::default() };
                 Shape::Link { length: to as f32, thickness, coils, sag }
             }

@@ -52,7 +52,14 @@ impl World {
         let balls = near.filter_map(|slot| {
             let ball = self.ball(slot).filter(|ball| ball.visible)?;
             let (id, start) = (ball.identity.id, self.position(Thing::Ball(slot)));
-            let grab = Grab { id, native: Native::Ball, drag: Drag::Hold, point: None, start, rotation: DVec2::X };
+            let grab = Grab {
+                id,
+                native: Native::Ball,
+                drag: Drag::Hold,
+                point: None,
+                start,
+                rotation: DVec2::X,
+            };
             Some((if gap(slot) <= 0.0 { 0 } else { 2 }, gap(slot).max(0.0), grab))
         });
         let parts =
@@ -87,7 +94,8 @@ impl World {
         if native.is_joint() {
             let (distance, is_mount) = (self.joint_distance(slot, part, at), self.is_mount(part));
             let drag = if is_mount { Drag::Move } else { Drag::Nothing };
-            let grab = Grab { id, native, drag, point: None, start: part.home.0, rotation: DVec2::X };
+            let grab =
+                Grab { id, native, drag, point: None, start: part.home.0, rotation: DVec2::X };
             let rank = if is_mount && native == Native::Hinge { 0 } else { 4 };
             return (distance <= reach).then_some((rank, distance.max(0.0), grab));
         }
@@ -96,8 +104,17 @@ impl World {
         let behind = if state.role == Role::Ghost && native != Native::Emitter { 4 } else { 0 };
         let points = part.form.points().into_iter().flat_map(|points| points.iter().zip(1..));
         let nearest = points.min_by(|a, b| a.0.distance(local).total_cmp(&b.0.distance(local)));
-        if let Some((&start, point)) = nearest.filter(|(point, _)| point.distance(local) <= reach && !is_pulled) {
-            let grab = Grab { id, native, drag: Drag::Move, point: Some(point), start, rotation: placement.rotation };
+        if let Some((&start, point)) =
+            nearest.filter(|(point, _)| point.distance(local) <= reach && !is_pulled)
+        {
+            let grab = Grab {
+                id,
+                native,
+                drag: Drag::Move,
+                point: Some(point),
+                start,
+                rotation: placement.rotation,
+            };
             return Some((1 + behind, start.distance(local), grab));
         }
         let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
@@ -121,7 +138,12 @@ impl World {
         let (id, drag, start, rotation) = match body {
             _ if is_pulled => (id, Drag::Hold, at, DVec2::X),
             // A body is taken as a whole.
-            Some(body) => (self.part(body)?.identity.id, Drag::Carry, self.position(Thing::Part(body)), DVec2::X),
+            Some(body) => (
+                self.part(body)?.identity.id,
+                Drag::Carry,
+                self.position(Thing::Part(body)),
+                DVec2::X,
+            ),
             None if native == Native::Car => (id, Drag::Move, placement.position, DVec2::X),
             None => (id, Drag::Move, part.home.0, self.rotation_of_home(slot)),
         };

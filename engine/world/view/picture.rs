@@ -67,8 +67,10 @@ impl World {
         let lively = || self.lively.iter().filter_map(|id| self.parts_by_id.get(id).copied());
         let trails = effects.trails.iter().filter(|(_, trail)| trail.points.len() > 1).filter_map(
             |(&slot, trail)| {
-                let (color, radius) =
-                    (self.ball(slot).filter(|it| it.visible && !it.parked)?.paint.color, self.physics.ball_pose(slot).2 as f32);
+                let (color, radius) = (
+                    self.ball(slot).filter(|it| it.visible && !it.parked)?.paint.color,
+                    self.physics.ball_pose(slot).2 as f32,
+                );
                 Some(frame::Trail { points: trail.points.iter().copied().collect(), radius, color })
             },
         );

@@ -87,13 +87,16 @@ impl Blow {
         (friction, belt_speed, drift): (f64, f64, DVec2),
         is_struck: bool,
     ) -> usize {
-        let rows = [normal, normal.perp()].map(|it| Constraint::along(&self.members, ends, point, it));
+        let rows =
+            [normal, normal.perp()].map(|it| Constraint::along(&self.members, ends, point, it));
         let biases = DVec2::new(-normal.dot(drift), belt_speed - normal.perp_dot(drift));
         self.add_touch(Touch { rows, biases, friction, is_struck, ..Touch::default() })
     }
 
     fn add_touch(&mut self, mut touch: Touch) -> usize {
-        let speed = |it: Constraint| (0..2).map(|end| it.jacobians[end].dot(self.before[it.ends[end]])).sum();
+        let speed = |it: Constraint| {
+            (0..2).map(|end| it.jacobians[end].dot(self.before[it.ends[end]])).sum()
+        };
         touch.before = DVec2::from(touch.rows.map(speed)) + touch.biases;
         self.touches.push(touch);
         self.is_factored &= !touch.is_struck;
@@ -114,13 +117,18 @@ impl Blow {
         for index in first..self.joints.all.len() {
             self.is_factored = false;
             let joint = &self.joints.all[index];
-            let (row, slop, is_struck) = (joint.free.row, joint.slop(), struck && joint.slot == slot);
+            let (row, slop, is_struck) =
+                (joint.free.row, joint.slop(), struck && joint.slot == slot);
             if self.against_motors && joint.is_unyielding() {
-                let speed: f64 = (0..2).map(|it| row.jacobians[it].dot(self.before[row.ends[it]])).sum();
+                let speed: f64 =
+                    (0..2).map(|it| row.jacobians[it].dot(self.before[row.ends[it]])).sum();
                 self.linkage.equations.push(Equation { row, bias: -speed, ..Equation::default() });
             }
-            for (_, sign) in [joint.room(0), joint.room(1)].into_iter().filter(|it| it.0 < 2.0 * slop) {
-                let [jacobians, responses] = [row.jacobians, row.responses].map(|it| it.map(|it| it * sign));
+            for (_, sign) in
+                [joint.room(0), joint.room(1)].into_iter().filter(|it| it.0 < 2.0 * slop)
+            {
+                let [jacobians, responses] =
+                    [row.jacobians, row.responses].map(|it| it.map(|it| it * sign));
                 let rows = [Constraint { jacobians, responses, ..row }, Constraint::default()];
                 self.add_touch(Touch { rows, is_struck, ..Touch::default() });
             }
@@ -163,7 +171,8 @@ impl Blow {
                     for axis in 0..if struck && !*has_bounced { 1 } else { 2 } {
                         let (row, grip) = (&touch.rows[axis], touch.friction * touch.impulse.x);
                         let (least, most) = [(touch.least, f64::INFINITY), (-grip, grip)][axis];
-                        let (old, speed) = (touch.impulse[axis], row.speed(members) + touch.biases[axis]);
+                        let (old, speed) =
+                            (touch.impulse[axis], row.speed(members) + touch.biases[axis]);
                         let new = (old - row.mass * speed).max(least).min(most);
                         if new != old {
                             worst = worst.max((new - old).abs() * row.ease);

@@ -1,5 +1,5 @@
-//! A joint in the solver: equations for what it forbids, and a row along its one freedom for its
-//! spring, motor and stops.
+//! A joint in the solver: equations for what it forbids and for its stops, and a row along its one
+//! freedom for its spring and motor.
 
 use std::f64::consts::TAU;
 
@@ -13,17 +13,17 @@ use crate::physics::bodies::Scene;
 use crate::physics::budget::cost;
 use crate::physics::{Host, JointKind, JointState};
 
-/// How much a joint gives, against how easily its ends move. Without any, a taut chain would have
-/// no bound on its tension.
-const GIVE: f64 = 1e-4;
-/// The most of a joint's error that is mended in a substep, as a share of its size.
-const MENDING: f64 = 0.1;
+/// How much a joint gives in the longest substep, against how easily its ends move. Without any, a
+/// taut chain would have no bound on its tension.
+const GIVE: f64 = 1e-3;
+/// The most of a joint's error that is mended in such a substep, as a share of its size.
+const MENDING: f64 = 0.025;
 /// A motor with no limit of its own stalls under a force that would move it so many sizes in a
 /// substep. A greater one would push through walls.
 const STALL: f64 = 0.5;
 
-/// The forces of a joint's two equations, its motor and its two stops.
-pub(crate) type JointForces = [f64; 5];
+/// The forces of a joint's two equations, its stop and its motor.
+pub(crate) type JointForces = [f64; 4];
 
 /// An equation's row, its error, and what its bend depends on.
 #[derive(Clone, Copy, Default)]
@@ -51,9 +51,10 @@ pub(super) struct JointRows {
     arms: [DVec2; 2],
     axis: DVec2,
     turn: f64,
-    /// Its first equation in the linkage, and how many it has.
-    pub first: usize,
-    pub count: usize,
+    /// Its first equation in the linkage, and how many it has. If it has stops, one more follows.
+    first: usize,
+    count: usize,
+    has_stops: bool,
     pub gauges: [Gauge; 2],
     pub free: Gauge,
     pub stops: [f64; 2],
@@ -63,9 +64,15 @@ pub(super) struct JointRows {
     lever: f64,
     /// The most joints on either end.
     degree: f64,
-    /// The impulses of a substep: of the motor, and of each stop that is in use.
+    /// The force times a substep squared, past which its tension would shake its ends apart.
+    capacity: f64,
+    /// [`GIVE`] and [`MENDING`] for the substeps of this step.
+    give: f64,
+    mending: f64,
+    /// The motor's impulse in a substep.
     drive: f64,
-    holds: [Option<f64>; 2],
+    /// The value of the stop that it rests on in this step.
+    held_at: Option<f64>,
 }
 
 /// Joints in the order of a flood, which keeps the band of their matrix narrow.
@@ -92,7 +99,9 @@ impl JointSet {
         self.add(scene, slot, members, equations);
         while let Some(ends) = self.all.get(next).map(|joint| joint.ends) {
             for end in ends {
-                let Some(unit) = members[end].host.filter(|_| members[end].yields()) else { continue };
+                let Some(unit) = members[end].host.filter(|_| members[end].yields()) else {
+                    continue;
+                };
                 if self.reached.insert(end) {
                     for &slot in scene.budget.metered(scene.joints_on(unit), cost::TURN) {
                         self.add(scene, slot as usize, members, equations);
@@ -109,6 +118,11 @@ impl JointSet {
         {
             let gauges = joint.gauges[..joint.count].iter();
             to.extend(gauges.map(|gauge| Equation { row: gauge.row, ..Equation::default() }));
+            to.extend(joint.has_stops.then(|| Equation {
+                row: joint.free.row,
+                idle: true,
+                ..Equation::default()
+            }));
             self.seen.insert(slot);
             self.all.push(joint);
         }
@@ -137,6 +151,10 @@ impl JointRows {
             turn: reading.turn.to_radians(),
             first,
             count,
+            has_stops: state.bounds().iter().any(|stop| stop.is_finite()),
+            capacity: 0.0,
+            give: 0.0,
+            mending: 0.0,
             gauges: Default::default(),
             free: Gauge::default(),
             stops: state.bounds().map(|stop| stop * unit),
@@ -145,15 +163,21 @@ impl JointRows {
             lever: if is_hinge { reach } else { 1.0 },
             degree: degrees.fold(1, usize::max) as f64,
             drive: 0.0,
-            holds: [None; 2],
+            held_at: None,
         };
         this.measure(members);
+        this.capacity = this.find_capacity(members);
         Some(this)
     }
 
     /// Whether it drives at its rate, whatever a ball does.
     pub fn is_unyielding(&self) -> bool {
         self.motor.is_some() && self.state.strength.is_none()
+    }
+
+    /// Whether it has a spring or a motor.
+    pub fn is_driven(&self) -> bool {
+        self.motor.is_some() || self.state.spring.is_some()
     }
 
     /// Takes its rows and errors from where its members are now.
@@ -173,7 +197,9 @@ impl JointRows {
         };
         match self.state.kind {
             JointKind::Hinge => {
-                self.free = turning();
+                if self.has_stops || self.is_driven() {
+                    self.free = turning();
+                }
                 if self.count > 0 {
                     self.gauges = [along(DVec2::X, offset.x, 0.0), along(DVec2::Y, offset.y, 0.0)];
                 }
@@ -206,55 +232,118 @@ impl JointRows {
     }
 
     /// Takes up the forces of the last step, and the stops that it rests on. Others are left to events.
-    pub fn begin(&mut self, members: &Members, forces: JointForces, all: &mut [Equation], h: f64) {
+    pub fn begin(
+        &mut self,
+        members: &Members,
+        forces: JointForces,
+        all: &mut [Equation],
+        [h, longest]: [f64; 2],
+    ) {
+        // It is alike at every level, or a change of level would feed it energy.
+        (self.give, self.mending) = (GIVE * (longest / h).powi(2), MENDING * h / longest);
         for (equation, force) in all[self.first..][..self.count].iter_mut().zip(forces) {
             equation.impulse = force * h;
         }
-        self.drive = if self.motor.is_some() { forces[2] * h } else { 0.0 };
-        self.holds = [0, 1].map(|stop| {
+        self.drive = if self.motor.is_some() { forces[3] * h } else { 0.0 };
+        if !self.has_stops {
+            return;
+        }
+        let holds = [0, 1].map(|stop| {
             let (room, sign) = self.room(stop);
-            let stride = -sign * self.free.row.speed(members) * h;
-            (room < 2.0 * self.slop() && stride < self.slop()).then_some(forces[3 + stop] * h)
+            let reach = if sign * forces[2] > 0.0 { 8.0 } else { 2.0 } * self.slop();
+            room < reach && -sign * self.free.row.speed(members) * h < reach
         });
+        let (held_at, side) = match holds {
+            [true, true] => (self.stops[0].midpoint(self.stops[1]), 0.0),
+            [true, false] => (self.stops[0], 1.0),
+            [false, true] => (self.stops[1], -1.0),
+            [false, false] => return,
+        };
+        let (stop, impulse) = (&mut all[self.first + self.count], forces[2] * h);
+        (stop.side, stop.idle, self.held_at) =
+            (side, side != 0.0 && side * impulse <= 0.0, Some(held_at));
+        stop.impulse = if stop.idle { 0.0 } else { impulse };
     }
 
     pub fn forces(&self, all: &[Equation], rate: f64) -> JointForces {
-        let of = |index: usize| if index < self.count { all[self.first + index].impulse } else { 0.0 };
-        let [low, high] = self.holds.map(|hold| hold.unwrap_or(0.0));
-        [of(0), of(1), self.drive, low, high].map(|impulse| impulse * rate)
+        let of = |index: usize, is_there: bool| {
+            if is_there { all[self.first + index].impulse } else { 0.0 }
+        };
+        [of(0, self.count > 0), of(1, self.count > 1), of(self.count, self.has_stops), self.drive]
+            .map(|it| it * rate)
     }
 
-    /// The force times a substep squared, past which its tension would shake its ends apart.
-    ///
+    /// The rate, in radians a second, at which these forces would shake its ends.
+    pub fn shaking(&self, [first, second, stop, _]: JointForces) -> f64 {
+        let tension =
+            first.abs().max(second.abs()).max(if self.is_link() { stop.abs() } else { 0.0 });
+        (tension / self.capacity).sqrt()
+    }
+
+    fn is_link(&self) -> bool {
+        matches!(self.state.kind, JointKind::Link { .. })
+    }
+
     /// A force F at an arm r turns a body back with the stiffness F·r, which a substep must resolve.
-    pub fn capacity(&self, members: &Members) -> f64 {
-        let turning = |end: usize| members[self.ends[end]].mobility.angular * self.arms[end].length();
+    fn find_capacity(&self, members: &Members) -> f64 {
+        let turning =
+            |end: usize| members[self.ends[end]].mobility.angular * self.arms[end].length();
         let mut ease = 2.0 * turning(0).max(turning(1));
-        if let (JointKind::Link { .. }, Some((_, curvature))) = (self.state.kind, self.free.point) {
+        if let Some((_, curvature)) = self.free.point {
             ease = ease.max(4.0 * curvature * self.free.row.ease);
         }
         2.0 / (ease * self.degree.max(2.0))
     }
 
     /// Brings its equations up to date. One that cannot be met softens, and so stays within capacity.
-    pub fn state_equations(&self, members: &Members, all: &mut [Equation]) {
-        let Some(gauges) = self.gauges.get(..self.count).filter(|it| !it.is_empty()) else { return };
-        let error: f64 = gauges.iter().filter(|it| it.point.is_some()).map(|it| it.error.abs()).sum();
-        let strain = error.min(MENDING * self.size) / self.capacity(members);
+    pub fn state_equations(&self, all: &mut [Equation], substep_rate: f64) {
+        let (gauges, capacity) = (&self.gauges[..self.count], self.capacity * substep_rate);
+        let strain = |error: f64| error.min(self.mending * self.size) / self.capacity;
+        let error = gauges
+            .iter()
+            .filter(|it| it.point.is_some())
+            .fold(0.0, |most, it| it.error.abs().max(most));
         for (equation, Gauge { row, point, .. }) in all[self.first..].iter_mut().zip(gauges) {
-            equation.row = *row;
-            equation.softness = (GIVE * row.ease).max(point.map_or(0.0, |_| strain));
+            (equation.row, equation.softness) = (*row, self.give * row.ease);
+            if point.is_some() {
+                (equation.softness, equation.capacity) =
+                    (equation.softness.max(strain(error)), capacity);
+            }
+        }
+        if let Some(held_at) = self.held_at {
+            let (stop, error) = (&mut all[self.first + self.count], self.free.error - held_at);
+            let (room, is_loaded) = (stop.side * error, !stop.idle);
+            let is_open = room > if is_loaded { self.slop() } else { 0.0 };
+            (stop.row, stop.leeway) =
+                (self.free.row, if is_open { error * substep_rate } else { 0.0 });
+            // A lock is alone in its row, and so needs no give.
+            stop.softness =
+                if self.count == 0 && !self.is_link() { 1e-8 } else { self.give } * stop.row.ease;
+            if self.is_link() {
+                (stop.softness, stop.capacity) = (stop.softness.max(strain(error)), capacity);
+            }
         }
     }
 
     /// Has its equations aim at no error after the coming move.
     pub fn aim(&self, members: &Members, all: &mut [Equation], timing: &Timing) {
         let gauges = &self.gauges[..self.count];
-        let share = |it: &Gauge| it.error.abs() / (MENDING * it.point.map_or(1.0, |_| self.size));
+        let share =
+            |it: &Gauge| it.error.abs() / (self.mending * it.point.map_or(1.0, |_| self.size));
         let rate = timing.substep_rate / gauges.iter().map(share).fold(1.0, f64::max);
         let most = self.size * timing.substep_rate;
         for (equation, gauge) in all[self.first..].iter_mut().zip(gauges) {
             equation.bias = gauge.error * rate + gauge.opening(members, timing, most);
+        }
+        if let Some(held_at) = self.held_at {
+            let (stop, error) = (&mut all[self.first + self.count], self.free.error - held_at);
+            let mending = if stop.side * error > 0.0 {
+                f64::INFINITY
+            } else {
+                self.mending * self.size / self.lever
+            };
+            stop.bias = error.clamp(-mending, mending) * timing.substep_rate
+                + self.free.opening(members, timing, most);
         }
     }
 
@@ -277,15 +366,14 @@ impl JointRows {
         let stable = timing.substep_rate / (self.degree * mass * row.ease).max(1.0).sqrt();
         let rate = (TAU * hertz).min(stable);
         let damper = 2.0 * self.state.damping * rate * mass * h;
-        let impulse = -(mass * rate * rate * h * error + damper * row.speed(members))
-            / (1.0 + damper * row.ease);
+        let damper = damper / (1.0 + damper * row.ease);
+        let impulse = -(mass * rate * rate * h * error + damper * row.speed(members));
         let is_rope = matches!(self.state.kind, JointKind::Link { rope: true, .. });
         if is_rope { impulse.min(0.0) } else { impulse }
     }
 
     pub fn warm_start(&self, members: &mut Members) {
-        let [low, high] = self.holds.map(|hold| hold.unwrap_or(0.0));
-        self.free.row.apply(members, self.drive + low - high);
+        self.free.row.apply(members, self.drive);
     }
 
     pub fn solve_motor(&mut self, members: &mut Members, timing: &Timing) {
@@ -299,24 +387,5 @@ impl JointRows {
         let most = self.state.strength.map_or(stall, |force| force * timing.substep);
         let new = (self.drive + row.mass * (rate - row.speed(members))).max(-most).min(most);
         row.set(members, &mut self.drive, new);
-    }
-
-    pub fn solve_stops(&mut self, members: &mut Members, timing: &Timing, biased: bool) {
-        for stop in 0..2 {
-            let Some(old) = self.holds[stop] else { continue };
-            let ((room, sign), row) = (self.room(stop), &self.free.row);
-            let bias = if biased {
-                let most = self.size / self.lever * timing.substep_rate;
-                (room * timing.substep_rate).max(-MENDING * most)
-                    + sign * self.free.opening(members, timing, most)
-            } else if old > 0.0 && room < self.slop() {
-                0.0
-            } else {
-                room.max(0.0) * timing.substep_rate
-            };
-            let new = (old - row.mass * (sign * row.speed(members) + bias)).max(0.0);
-            row.apply(members, sign * (new - old));
-            self.holds[stop] = Some(new);
-        }
     }
 }

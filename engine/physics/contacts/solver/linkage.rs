@@ -10,15 +10,33 @@ const BAND: usize = 24;
 /// A row only repeats earlier ones if its pivot is under this share of its diagonal.
 const REDUNDANT: f64 = 1e-9;
 
+/// The most times to solve in one pass, as stops take hold and let go.
+const ROUNDS: usize = 4;
+
 /// A speed that is to be 0.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Equation {
     pub row: Constraint,
-    /// Added to its speed.
+    /// Added to its speed, in the pass before the move and in the one after.
     pub bias: f64,
+    pub leeway: f64,
     /// The speed that it gives way by, for each unit of impulse.
     pub softness: f64,
     pub impulse: f64,
+    /// For a stop, the sign that its impulse must have. It is 0 otherwise.
+    pub side: f64,
+    /// It is a stop that does not hold, and so is left out.
+    pub idle: bool,
+    /// An impulse past which it must soften, or 0 for none.
+    pub capacity: f64,
+}
+
+impl Equation {
+    #[inline(always)]
+    fn error(&self, members: &Members, biased: bool) -> f64 {
+        self.row.speed(members)
+            + if biased { self.bias + self.softness * self.impulse } else { self.leeway }
+    }
 }
 
 #[derive(Default)]
@@ -69,7 +87,7 @@ impl Linkage {
     pub fn factor(&mut self) {
         let Self { equations, spans, lower, inverse_pivots, work, .. } = self;
         for (index, &(first, start)) in spans.iter().enumerate() {
-            let Equation { ref row, softness, .. } = equations[index];
+            let Equation { ref row, softness, idle, .. } = equations[index];
             let mut pivot = row.ease + softness;
             for column in first..index {
                 let (other, (their_first, their_start)) = (&equations[column].row, spans[column]);
@@ -86,8 +104,32 @@ impl Linkage {
                 (work[column], lower[start + column - first]) = (entry, factor);
                 pivot -= entry * factor;
             }
-            let counts = row.ease > 0.0 && pivot > REDUNDANT * row.ease;
+            let counts = !idle && row.ease > 0.0 && pivot > REDUNDANT * row.ease;
             inverse_pivots[index] = if counts { pivot.recip() } else { 0.0 };
+        }
+    }
+
+    /// Solves by the active set method: again, for as long as a stop pulls or is passed, or a joint is
+    /// over its capacity.
+    pub fn solve_within_bounds(&mut self, members: &mut Members, biased: bool) {
+        for round in 1..=ROUNDS {
+            self.solve(members, biased);
+            let mut has_changed = false;
+            for it in &mut self.equations {
+                if it.side * it.impulse < 0.0 {
+                    it.row.set(members, &mut it.impulse, 0.0);
+                    (it.idle, has_changed) = (true, true);
+                } else if it.idle && it.side != 0.0 && it.side * it.error(members, biased) < 0.0 {
+                    (it.idle, has_changed) = (false, true);
+                } else if biased && it.capacity > 0.0 && it.impulse.abs() > 1.5 * it.capacity {
+                    (it.softness, has_changed) =
+                        (it.softness * it.impulse.abs() / it.capacity, true);
+                }
+            }
+            if !has_changed || round == ROUNDS {
+                return;
+            }
+            self.factor();
         }
     }
 
@@ -97,9 +139,8 @@ impl Linkage {
         let mut block = 0;
         for &end in blocks.iter() {
             for index in block..end {
-                let (Equation { row, bias, softness, impulse }, (first, start)) =
-                    (&equations[index], spans[index]);
-                let error = row.speed(members) + if biased { bias + softness * impulse } else { 0.0 };
+                let (error, (first, start)) =
+                    (equations[index].error(members, biased), spans[index]);
                 let terms = lower[start..].iter().zip(&work[first..index]);
                 work[index] = terms.fold(-error, |sum, (factor, earlier)| sum - factor * earlier);
             }

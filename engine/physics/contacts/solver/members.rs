@@ -127,8 +127,10 @@ pub(crate) struct Constraint {
 impl Constraint {
     #[inline(always)]
     fn new(members: &Members, ends: [usize; 2], jacobians: [DVec3; 2]) -> Self {
-        let responses =
-            [members[ends[0]].mobility.to(jacobians[0]), members[ends[1]].mobility.to(jacobians[1])];
+        let responses = [
+            members[ends[0]].mobility.to(jacobians[0]),
+            members[ends[1]].mobility.to(jacobians[1]),
+        ];
         let ease = jacobians[0].dot(responses[0]) + jacobians[1].dot(responses[1]);
         Self { ends, jacobians, responses, ease, mass: if ease > 0.0 { ease.recip() } else { 0.0 } }
     }
@@ -138,6 +140,15 @@ impl Constraint {
     pub fn along(members: &Members, ends: [usize; 2], point: DVec2, way: DVec2) -> Self {
         let (a, b) = (point - members[ends[0]].position(), point - members[ends[1]].position());
         Self::new(members, ends, [wrench(a, way), -wrench(b, way)])
+    }
+
+    /// The same, but through the pivot of each end that can move along.
+    pub fn central(self, members: &Members) -> Self {
+        let is_free = |end: usize| members[self.ends[end]].mobility.inverse_mass() > 0.0;
+        let jacobian = |end: usize| {
+            if is_free(end) { self.jacobians[end].with_z(0.0) } else { self.jacobians[end] }
+        };
+        Self::new(members, self.ends, [jacobian(0), jacobian(1)])
     }
 
     /// The spin of the first end against the second.

@@ -216,7 +216,14 @@ impl Kernel for Solve<'_> {
     /// Solids come last in each pass, and so have the last word.
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { solver: Solver { bodies, moving, solids, rigid }, level, graph, rows, outcomes, members } = self;
+        let Self {
+            solver: Solver { bodies, moving, solids, rigid },
+            level,
+            graph,
+            rows,
+            outcomes,
+            members,
+        } = self;
         let timing = Timing::new(level);
         graph.for_batches(
             #[inline(always)]
@@ -253,7 +260,7 @@ impl Kernel for Solve<'_> {
                 |batch| batch.relax::<L>(bodies, &timing),
             );
             if let Some(first) = members {
-                rigid.advance(bodies, substep + 1, timing.substep);
+                rigid.advance(bodies, substep + 1, timing.substep, timing.substep_rate);
                 rigid.solve_contacts(&timing, false);
                 rigid.lend(bodies, (first, time + timing.substep), |bodies, members| {
                     solids.relax(rows, (bodies, members), substep + 1, &timing);

@@ -20,6 +20,8 @@ pub(crate) struct PartRow {
     friction: f64,
     belt_speed: f64,
     size: f64,
+    /// It eases a tangle, and so turns nothing that it can shift instead.
+    pub eases: bool,
     pub(super) normal: Constraint,
     tangent: Constraint,
     center: DVec2,
@@ -37,9 +39,24 @@ impl PartRow {
         impulse: DVec2,
     ) -> Self {
         let &CornerTouch { center, radius, surface, gap, .. } = touch;
-        let (arm, normal) = (center - members[ends[0]].start, Constraint { ends, ..Default::default() });
+        let (arm, normal) =
+            (center - members[ends[0]].start, Constraint { ends, ..Default::default() });
         let tangent = normal;
-        Self { point, arm, radius, surface, friction, belt_speed, size, normal, tangent, center, gap, impulse }
+        Self {
+            point,
+            arm,
+            radius,
+            surface,
+            friction,
+            belt_speed,
+            size,
+            eases: false,
+            normal,
+            tangent,
+            center,
+            gap,
+            impulse,
+        }
     }
 
     pub fn direction(&self) -> DVec2 {
@@ -70,6 +87,9 @@ impl PartRow {
         let point = self.center - normal * self.radius;
         self.gap = distance - self.radius;
         self.normal = Constraint::along(members, ends, point, normal);
+        if self.eases {
+            self.normal = self.normal.central(members);
+        }
         self.tangent = Constraint::along(members, ends, point, normal.perp());
     }
 
@@ -90,7 +110,11 @@ impl PartRow {
         };
         let curvature = self.surface.curvature(self.gap + self.radius);
         let bend = self.normal.bend(members, self.center, curvature);
-        self.solve_normal(members, bias + (0.5 * timing.substep * bend).max(-most).min(most), scale);
+        self.solve_normal(
+            members,
+            bias + (0.5 * timing.substep * bend).max(-most).min(most),
+            scale,
+        );
         self.solve_friction(members);
     }
 
@@ -99,8 +123,8 @@ impl PartRow {
     pub(super) fn relax(&mut self, members: &mut Members, timing: &Timing) {
         let closed = if self.impulse.x > 0.0 { 0.1 * CLOSED * self.size } else { 0.0 };
         let bias = if self.gap > closed { self.gap * timing.substep_rate } else { 0.0 };
-        self.solve_friction(members);
         self.solve_normal(members, bias, 1.0);
+        self.solve_friction(members);
     }
 
     #[inline(always)]
@@ -112,7 +136,8 @@ impl PartRow {
 
     #[inline(always)]
     fn solve_friction(&mut self, members: &mut Members) {
-        let (slip, grip) = (self.tangent.speed(members) + self.belt_speed, self.friction * self.impulse.x);
+        let (slip, grip) =
+            (self.tangent.speed(members) + self.belt_speed, self.friction * self.impulse.x);
         let friction = (self.impulse.y - self.tangent.mass * slip).max(-grip).min(grip);
         self.tangent.set(members, &mut self.impulse.y, friction);
     }

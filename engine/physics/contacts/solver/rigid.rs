@@ -76,21 +76,29 @@ impl RigidSolver {
         self.joints.flood(scene, slot, (&mut self.members, &mut self.linkage.equations));
     }
 
+    /// Whether a joint's stop bore a load at the end of its last step.
+    pub fn is_on_stop(&self, slot: usize) -> bool {
+        self.forces.get(slot).is_some_and(|forces| forces[2] != 0.0)
+    }
+
     pub fn forget_joint(&mut self, slot: usize) {
         self.forces.get_mut(slot).map(std::mem::take);
     }
 
     /// Tells it the node of each ball that is a member.
     pub fn find_nodes(&mut self, node_of: impl Fn(usize) -> usize) {
-        let node = |host| if let Some(Host::Ball(ball)) = host { Some(node_of(ball)) } else { None };
+        let node =
+            |host| if let Some(Host::Ball(ball)) = host { Some(node_of(ball)) } else { None };
         self.drives.clear();
-        self.drives
-            .extend(self.members.all.iter().map(|it| Drive { node: node(it.host), ..Drive::default() }));
+        self.drives.extend(
+            self.members.all.iter().map(|it| Drive { node: node(it.host), ..Drive::default() }),
+        );
     }
 
     /// Puts the members half a substep ahead, as the balls are, and readies the rows.
     pub(super) fn prepare(&mut self, scene: &Scene, level: Level, bodies: &Bodies) {
         let (h, substeps) = (level.substep(), level.substeps());
+
         self.poses.clear();
         self.balls.clear();
         self.pressed.clear();
@@ -98,14 +106,22 @@ impl RigidSolver {
             if self.forces.len() <= joint.slot {
                 self.forces.resize(joint.slot + 1, JointForces::default());
             }
-            joint.begin(&self.members, self.forces[joint.slot], &mut self.linkage.equations, h);
+            joint.begin(
+                &self.members,
+                self.forces[joint.slot],
+                &mut self.linkage.equations,
+                [h, scene.clock.level().substep()],
+            );
         }
-        for (index, (member, drive)) in self.members.all.iter_mut().zip(&mut self.drives).enumerate() {
+        for (index, (member, drive)) in
+            self.members.all.iter_mut().zip(&mut self.drives).enumerate()
+        {
             drive.scheduled = member.twist;
             match (member.host, drive.node) {
                 (_, Some(node)) => {
                     // Its spin is the balls' solver's affair, and no joint has a hold on it.
-                    member.mobility = Mobility::free(bodies.velocities[node].0[3].recip(), f64::INFINITY);
+                    member.mobility =
+                        Mobility::free(bodies.velocities[node].0[3].recip(), f64::INFINITY);
                     member.twist = bodies.velocities[node].linear().extend(0.0);
                     self.balls.push(index);
                 }
@@ -127,16 +143,14 @@ impl RigidSolver {
                 _ => {}
             }
         }
-        // Fixed solids come last, so that they have the last word in a pinch.
-        self.rows.sort_by_key(|row| row.normal.ends.iter().any(|&it| self.members[it].host.is_none()));
         let entries = self.linkage.arrange(&self.members);
         let things = self.members.all.len() + self.rows.len() + self.joints.all.len();
         scene.budget.charge(substeps * (things * cost::TURN + entries * cost::PROBE));
-        self.advance(bodies, 0, 0.5 * h);
+        self.advance(bodies, 0, 0.5 * h, h.recip());
     }
 
     /// Moves the members for `time`, to where they are as a substep begins, and measures the rows there.
-    pub(super) fn advance(&mut self, bodies: &Bodies, substep: usize, time: f64) {
+    pub(super) fn advance(&mut self, bodies: &Bodies, substep: usize, time: f64, rate: f64) {
         for (member, drive) in self.members.all.iter_mut().zip(&self.drives).skip(1) {
             let mut shift = member.shift + member.twist * time;
             if let Some(pose) = drive.poses.map(|first| &self.poses[first + substep]) {
@@ -150,7 +164,7 @@ impl RigidSolver {
         self.rows.iter_mut().for_each(|row| row.measure(&self.members));
         for joint in &mut self.joints.all {
             joint.measure(&self.members);
-            joint.state_equations(&self.members, &mut self.linkage.equations);
+            joint.state_equations(&mut self.linkage.equations, rate);
         }
         self.linkage.factor();
     }
@@ -161,7 +175,8 @@ impl RigidSolver {
     fn with_balls(&mut self, bodies: &mut Bodies, work: impl FnOnce(&mut Self)) {
         let node = |drives: &[Drive], member: usize| drives[member].node.unwrap_or_default();
         for &ball in &self.balls {
-            self.members[ball].twist = bodies.velocities[node(&self.drives, ball)].linear().extend(0.0);
+            self.members[ball].twist =
+                bodies.velocities[node(&self.drives, ball)].linear().extend(0.0);
         }
         work(self);
         for &ball in &self.balls {
@@ -179,7 +194,8 @@ impl RigidSolver {
         self.with_balls(bodies, |this| {
             let Self { members, drives, poses, joints, springs, .. } = this;
             for (member, drive) in members.all.iter_mut().zip(drives.iter_mut()) {
-                let impulse = wrench(member.rotation.rotate(drive.arm), drive.force * timing.substep);
+                let impulse =
+                    wrench(member.rotation.rotate(drive.arm), drive.force * timing.substep);
                 member.push(impulse);
                 drive.applied += impulse;
                 if let Some([now, next, ..]) = drive.poses.map(|first| &poses[first + substep..]) {
@@ -187,7 +203,9 @@ impl RigidSolver {
                     member.twist = chord.extend(member.twist.z);
                 }
             }
-            for (joint, &spring) in joints.all.iter().zip(springs.iter()) {
+            for (joint, &spring) in
+                joints.all.iter().zip(springs.iter()).filter(|it| it.0.is_driven())
+            {
                 let row = &joint.free.row;
                 row.apply(members, spring);
                 for (end, jacobian) in row.ends.into_iter().zip(row.jacobians) {
@@ -211,7 +229,7 @@ impl RigidSolver {
         }
     }
 
-    /// The same for joints. Stops have the last word.
+    /// The same for joints.
     pub(super) fn solve_joints(&mut self, bodies: &mut Bodies, timing: &Timing, biased: bool) {
         if self.joints.all.is_empty() {
             return;
@@ -223,8 +241,7 @@ impl RigidSolver {
                     joint.aim(members, &mut linkage.equations, timing);
                 }
             }
-            linkage.solve(members, biased);
-            joints.all.iter_mut().for_each(|joint| joint.solve_stops(members, timing, biased));
+            linkage.solve_within_bounds(members, biased);
         });
     }
 
@@ -268,18 +285,22 @@ impl RigidSolver {
         for joint in &self.joints.all {
             let forces = joint.forces(&self.linkage.equations, h.recip());
             self.forces[joint.slot] = forces;
-            if joint.count > 0 {
-                let tension = forces[0].abs() + forces[1].abs();
-                self.shaking = self.shaking.max((tension / joint.capacity(&self.members)).sqrt());
-            }
+            self.shaking = self.shaking.max(joint.shaking(forces));
         }
         for (member, drive) in self.members.all.iter().zip(&self.drives) {
-            let Some(Host::Solid(solid)) = member.host.filter(|_| member.yields()) else { continue };
+            let Some(Host::Solid(solid)) = member.host.filter(|_| member.yields()) else {
+                continue;
+            };
             let shift = member.shift - member.twist * (0.5 * h);
             if scene.rigid(solid).is_some() {
                 let motion = [shift / dt, member.twist, member.mobility.to(drive.applied) / dt];
                 let is_sound = motion.iter().all(|it| it.is_finite());
-                scene.solids.guide(solid, if is_sound { motion } else { Default::default() }, dt, now);
+                scene.solids.guide(
+                    solid,
+                    if is_sound { motion } else { Default::default() },
+                    dt,
+                    now,
+                );
                 continue;
             }
             // A car or hinge has its last velocity for the whole step, so it is set back to end where it should.
@@ -291,7 +312,11 @@ impl RigidSolver {
                 // It goes only back along that way. Pushing it out of an overlap could put it in a wall.
                 let (way, most) = (-change).normalize_and_length();
                 scene.accelerate(solid, (change, 0.0));
-                scene.solids.displace(solid, (way * shift.dot(way).clamp(0.0, most * dt), 0.0), now);
+                scene.solids.displace(
+                    solid,
+                    (way * shift.dot(way).clamp(0.0, most * dt), 0.0),
+                    now,
+                );
             } else {
                 scene.accelerate(solid, (DVec2::ZERO, change.z));
                 scene.solids.displace(solid, (DVec2::ZERO, shift.z - change.z * dt), now);

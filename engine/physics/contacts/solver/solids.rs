@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::members::Members;
 use super::rigid::RigidSolver;
 use super::{Bodies, CLOSED, Motion, Timing};
+use crate::physics::Placement;
 use crate::physics::bodies::{Response, Scene, wrench};
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::{FLUSH, Level, OPPOSITE};
-use crate::physics::Placement;
 
 /// The sides of a wedge are parallel, and so hold nothing up, if the square of the sine is below this.
 const PARALLEL: f64 = 1e-7;
@@ -253,7 +253,8 @@ impl Solids {
     /// Applies the impulses of the last substep to what gives way. The balls have had theirs.
     pub fn warm_start(&self, rows: &[Row], members: &mut Members) {
         for row in rows.iter().filter(|row| row.response.body.is_some()) {
-            members[row.member].push(-wrench(row.response.arm, row.normal().rotate(row.state.impulse)));
+            members[row.member]
+                .push(-wrench(row.response.arm, row.normal().rotate(row.state.impulse)));
         }
     }
 
@@ -298,7 +299,13 @@ impl Solids {
 
     /// The pass after the move, with new normals and no spring.
     #[inline(always)]
-    pub fn relax(&self, rows: &mut [Row], (bodies, members): (&mut Bodies, &Members), substep: usize, timing: &Timing) {
+    pub fn relax(
+        &self,
+        rows: &mut [Row],
+        (bodies, members): (&mut Bodies, &Members),
+        substep: usize,
+        timing: &Timing,
+    ) {
         for row in rows.iter_mut() {
             let (pose, old_normal) = (self.pose(row, substep), row.state.normal);
             row.measure(bodies, pose);
@@ -332,7 +339,8 @@ impl Solids {
     pub fn finish(&mut self, level: Level, rows: &mut [Row]) {
         let substep_rate = level.substep().recip();
         for row in rows {
-            (row.force, row.torque) = (row.state.impulse * substep_rate, row.state.roll * substep_rate);
+            (row.force, row.torque) =
+                (row.state.impulse * substep_rate, row.state.roll * substep_rate);
         }
         self.wedges.clear();
         self.poses.clear();
