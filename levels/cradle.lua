@@ -10,12 +10,11 @@ local ROUNDS = {
   { caption = "Two against one", -1, -1, 0, 0, 1 },
 }
 
--- The engine has no strings, so the script swings the balls. The impacts are the engine's.
 kugi.board {
   title = "Newton's cradle",
   width = 24,
   height = 16,
-  gravity = 0,
+  gravity = GRAVITY,
   edges = "none",
   restitution = 1,
   friction = 0,
@@ -38,35 +37,20 @@ end
 for index = 1, 5 do
   local hook = 12 + (index - 3) * 2.001 * RADIUS
   local ball = kugi.ball { name = "ball " .. index, x = hook, y = TOP - LENGTH, radius = RADIUS }
-  local angle = 0
+  kugi.link { from = { hook, TOP }, to = ball, thickness = 0.06, color = "#e9dcc3" }
 
-  -- Sets the velocity that takes the ball to where a pendulum would be one tick from now.
-  local function swing(_, dt)
+  -- A hand bears the ball's weight and eases it along its arc, until it is time to let go.
+  local function lift()
     local round, elapsed = this_round()
-    angle = math.atan(ball.x - hook, TOP - ball.y)
-    local turning = (ball.vx * math.cos(angle) + ball.vy * math.sin(angle)) / LENGTH
-    if elapsed < LIFT then
-      turning = (round[index] * SWING - angle) * 4 * elapsed
-    else
-      turning = turning - GRAVITY / LENGTH * math.sin(angle) * dt
+    local is_held = elapsed < LIFT
+    ball.gravity_scale = is_held and 0 or 1
+    if is_held then
+      local angle = math.atan(ball.x - hook, TOP - ball.y)
+      local speed = (round[index] * SWING - angle) * 4 * elapsed * LENGTH
+      ball.vx, ball.vy = speed * math.cos(angle), speed * math.sin(angle)
     end
-    angle = angle + turning * dt
-    ball.vx = (hook + LENGTH * math.sin(angle) - ball.x) / dt
-    ball.vy = (TOP - LENGTH * math.cos(angle) - ball.y) / dt
   end
-
-  kugi.wall {
-    x = hook,
-    y = TOP,
-    points = { { 0, 0 }, { 0, -LENGTH } },
-    color = "#e9dcc3",
-    solid = false,
-    on_tick = swing,
-    path = function()
-      return 0, 0, math.deg(angle)
-    end,
-  }
-  kugi.peg { x = hook, y = TOP, radius = 0.24 }
+  kugi.peg { x = hook, y = TOP, radius = 0.24, solid = false, on_tick = lift }
 end
 
 kugi.on("tick", function()
