@@ -86,7 +86,7 @@ for _ = 1, 60 do
 end
 
 local function rail(points)
-  kugi.wall { points = points, thickness = 0.14, color = CHROME }
+  return kugi.wall { points = points, thickness = 0.14, color = CHROME }
 end
 kugi.arc { x = 6.45, y = 17, radius = 5.95, to = 180, thickness = 0.14, color = CHROME }
 paint(
@@ -97,9 +97,8 @@ for _, x in ipairs { 0.2, 12.7 } do
   paint(kugi.wall, { points = { { x, 17 }, { x, 0 } }, thickness = 0.1, color = CYAN, glow = true })
 end
 rail { { 0.5, 17 }, { 0.5, 0 } }
-rail { { 11.5, 17 }, { 11.5, 0 } }
+local divider = rail { { 11.5, 17 }, { 11.5, 0 } }
 rail { { 12.4, 17 }, { 12.4, 0 } }
-kugi.wall { points = { { 11.5, 17 }, { 12.34, 17.8 } }, one_way = true, color = YELLOW }
 kugi.pocket { name = "drain", x = MIDDLE, y = 0.35, width = 10.8, height = 0.7, color = PURPLE }
 
 for _, place in ipairs { { 4.4, 16.9, CYAN }, { 7.6, 16.9, CYAN }, { 6, 14.6, MAGENTA } } do
@@ -226,28 +225,44 @@ end)
 
 -- The plunger: the further it is pulled, the faster it springs back -------------------------------
 
-local pull, spring_speed, own_pull = 0, 0, nil
+local PULL, PULL_SPEED = 1.2, 2.4 -- how far and how fast the slider's motor draws it back
+
 local plunger =
-  kugi.box { x = LANE, y = 2.2, width = 0.74, height = 0.4, restitution = 0, color = ORANGE }
-paint(kugi.box, { parent = plunger, y = -0.6, width = 0.18, height = 0.8, color = CHROME })
-plunger.path = function()
-  return 0, -pull
-end
-plunger.on_tick = function(_, dt)
-  if kugi.key_down("down") or own_pull and pull < own_pull then
-    pull = math.min(pull + dt, 1)
-    spring_speed = 18 + 3.8 * pull
-  else
-    pull, own_pull = math.max(pull - spring_speed * dt, 0), nil
+  kugi.box { name = "plunger", x = LANE, y = 2.2, width = 0.7, height = 0.4, mass = 4 }
+plunger.restitution, plunger.color = 0, ORANGE
+local spring = kugi.slider { name = "spring", part = plunger, angle = 90, min = -PULL, max = 0 }
+spring.spring, spring.force, spring.color = 3.7, 4000, CHROME
+
+local own_pull -- how far the machine means to pull it, while it does
+plunger.on_tick = function()
+  if own_pull and -spring.offset >= own_pull then
+    own_pull = nil
   end
+  spring.motor = (own_pull or kugi.key_down("down")) and -PULL_SPEED or nil
 end
+
+-- A ball from the lane knocks the gate open. One from the field only presses it shut.
+local flap = { { 0, 0 }, { 0.7, 0.72 } }
+local gate = kugi.wall { name = "gate", x = 11.5, y = 17, points = flap, mass = 0.03 }
+gate.thickness, gate.color, gate.glow = 0.1, YELLOW, true
+kugi.hinge { part = gate, to = divider, min = 0, max = 70, spring = 1.5, damping = 0.3 }
 
 -- The game ----------------------------------------------------------------------------------------
 
 local trough = kugi.emitter { x = LANE, y = 2.9, angle = 90, rate = 0, visible = false }
 trough.ball = { trail = 0.15 }
 
+local function is_lane_empty()
+  for _, ball in ipairs(kugi.balls()) do
+    if ball.x > gate.x and ball.y < gate.y then
+      return false
+    end
+  end
+  return true
+end
+
 local function serve()
+  local is_extra = false
   if #kugi.balls() == 0 and state.extra_balls == 0 then
     if state.ball < BALLS then
       state.ball, state.over_at = state.ball + 1, nil
@@ -257,11 +272,13 @@ local function serve()
     elseif kugi.time() > state.over_at + 3 then
       new_game()
     end
-  elseif state.extra_balls > 0 and trough:emit { vy = 20 + 2 * math.random(), color = YELLOW } then
-    state.extra_balls = state.extra_balls - 1
+  elseif state.extra_balls > 0 and is_lane_empty() and trough:emit { color = YELLOW } then
+    state.extra_balls, is_extra = state.extra_balls - 1, true
   end
-  if plays_itself() and pull == 0 and #kugi.balls_near(LANE, 2.7, 0.3) > 0 then
-    own_pull = 0.6 + 0.4 * math.random()
+  -- The machine shoots the extra balls of a multiball, as the player's hands are full.
+  local is_loaded = #kugi.balls_near(LANE, 2.7, 0.3) > 0
+  if is_loaded and not spring.motor and (plays_itself() or is_extra) then
+    own_pull = PULL * (0.84 + 0.14 * math.random())
   end
 end
 
