@@ -5,7 +5,7 @@ use std::path::Path;
 
 use kugi::{Machine, Report};
 
-use crate::support::{Folder, advance, assert_near, options};
+use crate::support::{Folder, advance, assert_near, ball, options, part};
 
 /// A bundled machine, with `tests/watch.lua` and then `probe` appended to its source.
 fn machine(name: &str, seed: u64, params: &[(&str, f64)], probe: &str) -> Machine {
@@ -157,6 +157,73 @@ fn pinball_plays_whole_games_by_itself() {
     let report = advance(&mut machine("pinball", 1, &[("balls", 1.0)], count_saves), 900.0);
     assert!(state(&report, "games") >= 3 && state(&report, "saves") >= 10, "{}", report.state);
     assert!(state(&report, "best") > 1000, "{}", report.state);
+}
+
+#[test]
+fn a_pinball_leaves_the_lane_only_after_a_long_pull() {
+    for (pull, leaves) in [(0.4, false), (0.95, true)] {
+        let probe = format!(
+            r#"
+            state.last_key, state.top, state.opened = 1000, 0, 0
+            kugi.after(1.5, function() own_pull = {pull} * PULL end)
+            kugi.on("tick", function()
+              state.opened = math.max(state.opened, gate.angle)
+              for _, ball in ipairs(kugi.balls()) do state.top = math.max(state.top, ball.y) end
+            end)"#
+        );
+        let report = advance(&mut machine("pinball", 1, &[], &probe), 7.0);
+        let [top, opened] = ["top", "opened"].map(|key| report.state[key].as_f64().unwrap());
+        assert!(top > 4.0, "{}", report.state);
+        assert_eq!((top > 19.0, opened > 20.0), (leaves, leaves), "{}", report.state);
+        assert_near(part(&report, "gate").angle, 0.0, 1.0);
+    }
+}
+
+#[test]
+fn the_cradle_swings_out_as_many_balls_as_swung_in() {
+    // The side that each ball is on, half a swing after the hand lets go in each round.
+    let rounds = [[0, 0, 0, 0, 1], [0, 0, 0, 1, 1], [0, 0, 1, 1, 1], [-1, 0, 0, 1, 1]];
+    let mut machine = machine("cradle", 1, &[], "");
+    for sides in rounds {
+        let report = advance(&mut machine, 3.68);
+        for (index, side) in (1..).zip(sides) {
+            let ball = ball(&report, &format!("ball {index}"));
+            let (across, down) = (ball.x - 12.0 - f64::from(index - 3) * 2.001, 13.4 - ball.y);
+            assert_near(across.hypot(down), 8.0, 0.01);
+            assert_near(across.atan2(down).to_degrees(), 42.0 * f64::from(side), 1.0);
+        }
+        advance(&mut machine, 12.0 - 3.68);
+    }
+}
+
+const STAGES: [&str; 12] = [
+    "ramp", "dominoes", "pendulum", "cart", "spring", "seesaw", "chain", "marbles", "wheel",
+    "crank", "bridge", "balloons",
+];
+
+#[test]
+fn goldberg_goes_through_its_stages_in_order_on_twenty_seeds() {
+    let mut hashes = BTreeSet::new();
+    for seed in 1..=20 {
+        let report = advance(&mut machine("goldberg", seed, &[], ""), 32.0);
+        let began = STAGES.map(|stage| report.state["began"][stage].as_f64());
+        let is_in_order = began[0].is_some() && began.is_sorted();
+        assert!(is_in_order && report.state["ended"].is_number(), "seed {seed}: {}", report.state);
+        hashes.insert(report.hash);
+    }
+    assert_eq!(hashes.len(), 20);
+}
+
+#[test]
+fn goldberg_goes_no_further_than_a_missing_piece() {
+    for (piece, stages) in [("marble", 0), ("pendulum", 2), ("shot", 5), ("roller", 10)] {
+        let probe = format!("kugi.find('{piece}'):remove()");
+        let report = advance(&mut machine("goldberg", 1, &[], &probe), 40.0);
+        let began: Vec<_> =
+            STAGES.into_iter().filter(|stage| report.state["began"][stage].is_number()).collect();
+        assert_eq!(began, STAGES[..stages], "with no {piece}");
+        assert!(report.state["ended"].is_null(), "with no {piece}");
+    }
 }
 
 #[test]
