@@ -229,7 +229,8 @@ impl Physics {
         let keeps_shape = self.scene.rigid(solid).is_some()
             && state == SolidState { velocity: state.velocity, spin: state.spin, ..old };
         if keeps_shape {
-            return self.scene.solids.write(solid, state, self.scene.now());
+            self.scene.solids.write(solid, state, self.scene.now());
+            return self.scene.track_riders(solid);
         }
         self.events().note_write(solid);
         self.scene.solids.write(solid, state, self.scene.now());

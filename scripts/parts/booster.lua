@@ -10,6 +10,22 @@ local function outwards(vx, vy, hit)
   return vx - inwards * hit.nx, vy - inwards * hit.ny
 end
 
+--- The ball, car or body that has hit it. A booster that is a body also meets what cannot move.
+---@param other any
+---@return any
+local function free_thing(other)
+  if other.kind == "ball" or other.kind == "board" then
+    return other.kind == "ball" and other
+  end
+  while other.parent and other.parent.kind ~= "ball" do
+    other = other.parent
+  end
+  local has_field, mass = pcall(function()
+    return other.mass
+  end)
+  return has_field and mass and other
+end
+
 return kugi.define {
   kind = "booster",
   base = "peg",
@@ -23,9 +39,13 @@ return kugi.define {
   end,
 
   ---@param self kugi.Booster
-  ---@param ball kugi.Ball
+  ---@param other kugi.Ball|kugi.Part|kugi.Board
   ---@param hit kugi.Hit
-  on_hit = function(self, ball, hit)
+  on_hit = function(self, other, hit)
+    local ball = free_thing(other)
+    if not ball then
+      return
+    end
     local vx, vy = self.vx, self.vy
     if self.add then
       vx, vy = vx + ball.vx, vy + ball.vy

@@ -18,15 +18,15 @@ local function pick(list)
 end
 
 local KINDS = words [[ball ball ball ball peg wall polygon box arc bumper booster spinner shield car
-  flipper sensor pocket emitter label]]
+  flipper sensor pocket emitter label hinge hinge slider link link chain]]
 local NUMBERS =
   words [[x y x y x y vx vy angle spin radius mass drag friction kick surface_speed score
   width height length thickness from to inertia damping motor distance speed phase thrust rolling skid
-  rate spread size swing max_speed]]
+  rate spread size swing max_speed min max torque force spring gravity_scale ax ay rotation]]
 local OTHERS =
   words [[name tag data parent around color visible solid enabled restitution sound path
   behaviours on_hit on_tick on_enter on_leave on_emit points closed one_way arms heading count ball
-  text trail edges gravity id alive hits remove]]
+  text trail edges gravity id alive hits remove part group ignores rope from_at]]
 local EXTREMES = { 0, 1e-15, 1e-7, 1e-3, 1e3, 1e7, 1e15, -1e15 }
 
 local things, allowance = { kugi.board { width = 8, height = 8, edges = "box" } }, 0
@@ -77,8 +77,10 @@ local function field()
   local name = pick(random() < 0.5 and NUMBERS or OTHERS)
   if random() < 0.1 then
     return name, anything()
-  elseif name == "parent" or name == "around" then
+  elseif name == "parent" or name == "around" or name == "part" then
     return name, thing()
+  elseif name == "ignores" then
+    return name, { pick { "red", "north" } }
   elseif name == "points" then
     return name, { point(), point(), point(), point() }
   elseif name == "behaviours" then
@@ -94,8 +96,24 @@ local function field()
   return name, anything()
 end
 
+local function joint(kind)
+  local function place()
+    return random() < 0.7 and thing() or { number(), number() }
+  end
+  if kind == "link" or kind == "chain" then
+    return { from = place(), to = place(), links = kind == "chain" and random(4) or nil }
+  end
+  local body = random() < 0.5 and thing() or kugi.box { x = number(), y = number(), mass = 1 }
+  return { part = body, to = random() < 0.5 and thing() or nil }
+end
+
 local function fields(kind)
   local given = { x = number(), y = number() }
+  if kind and ("hinge slider link chain"):find(kind, 1, true) then
+    return joint(kind)
+  elseif kind and ("peg wall polygon box arc"):find(kind, 1, true) and random() < 0.5 then
+    given.mass = number()
+  end
   if kind == "wall" or kind == "polygon" then
     given.points = { point(), point(), point() }
   elseif kind == "ball" or kind == "car" then
@@ -124,7 +142,7 @@ end
 
 local function call()
   local it = thing()
-  local method = pick { "remove", "remove", "remove", "clone", "emit", "push" }
+  local method = pick { "remove", "remove", "remove", "clone", "emit", "push", "balls" }
   it[method](it, method == "push" and number() or fields "ball", number())
 end
 

@@ -218,7 +218,7 @@ passes("wrong fields are named, and change nothing", function()
     ["'x' must be a finite number, not NaN"] = { "x", 0 / 0 },
     ["'y' must be a finite number"] = { "y", math.huge },
     ["'y' must be a number, not \"1\""] = { "y", "1" },
-    ["'restitution' must be from 0 to 1"] = { "restitution", 1.5 },
+    ["'restitution' must be 0 or more"] = { "restitution", -0.5 },
     ["'solid' must be true or false"] = { "solid", 0 },
     ["'hits' is read-only"] = { "hits", 0 },
     ["'on_hit' must be a function"] = { "on_hit", {} },

@@ -112,6 +112,13 @@ impl Scene {
         }
     }
 
+    /// Whether a motor with no limit drives a body.
+    pub fn is_motored(&self, body: usize) -> bool {
+        let joints = self.rigid(body).into_iter().flat_map(|rigid| &rigid.joints);
+        let mut joints = joints.filter_map(|&slot| self.joints.get(slot as usize));
+        joints.any(|it| it.enabled && it.strength.is_none() && it.motor.is_some_and(|it| it != 0.0))
+    }
+
     /// Whether a joint has an end that moves.
     pub fn is_stirred(&self, slot: usize) -> bool {
         self.joined(slot)

@@ -194,7 +194,10 @@ impl Contacts {
     #[inline]
     pub fn choose_level(&mut self, scene: &Scene, finest: Level) -> Level {
         let mut level = finest.max(scene.clock.level());
-        if !scene.solids.has_yielding() && scene.joints.is_empty() {
+        if !scene.solids.has_yielding()
+            && scene.joints.is_empty()
+            && self.assemblies.awake.is_empty()
+        {
             return level;
         }
         let Assemblies { nodes, awake, needs, spell, .. } = &mut self.assemblies;

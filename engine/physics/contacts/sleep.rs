@@ -109,7 +109,8 @@ impl BodyRest {
         let Some(rigid) = scene.rigid(body) else { return false };
         let tolerance = leeway(rigid.size, scene.weight_of_body(body).length() / rigid.mass.total);
         let now = Self::new(scene, body);
-        let strays = now.pose.distance(self.pose).max(now.twist.length() * 2.0 * DOZE) > tolerance;
+        let strays =
+            now.pose.distance(self.pose).max(now.twist.length() * 2.0 * WINDOW) > tolerance;
         let (gains, twist) = ([now.twist - self.twist, self.gains[0]], now.twist);
         *self = Self { gains, twist, ..if strays { now } else { *self } };
         scene.now() - self.since >= DOZE - 0.5 / TICKS_PER_SECOND

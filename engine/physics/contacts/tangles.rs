@@ -1,7 +1,7 @@
 //! Eases apart parts that were placed overlapping.
 //!
 //! Corners tell nothing there, so each such pair of solids gets one frictionless contact along the
-//! shortest way out. The solver's spring opens it slowly, and leaves no speed behind.
+//! shortest way out. The solver opens it slowly, by position alone, so nothing gains speed.
 
 use std::collections::BTreeMap;
 

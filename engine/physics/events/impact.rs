@@ -107,6 +107,7 @@ impl Events<'_> {
         let (restitution, friction) = scene.material(ball, solid);
         let driven = scene.solids[solid].state.kick > 0.0
             || restitution > 1.0
+            || response.body.is_some_and(|body| scene.is_motored(body))
             || scene.drive(&response, &point) != DVec2::ZERO;
         let is_pumped = driven && tally.driven >= PUMPED;
         let bounciness = if is_pumped {

@@ -100,8 +100,11 @@ impl World {
         Ok(())
     }
 
-    /// Bills the search for edges that cross.
-    pub(super) fn bill_crossings(&mut self, part: &Part) {
+    /// Bills the search for edges that cross, and the measuring of the part that a joint holds.
+    pub(super) fn bill_checks(&mut self, part: &Part) {
+        if let Some(Host::Solid(held)) = part.joint().and_then(|joint| joint.anchors[0].host) {
+            self.physics.add_effort(self.physics.solid_traits(held).outline.complexity() as u64);
+        }
         if let (Form::Polygon { points }, true) = (&part.form, part.has_mass()) {
             self.physics.add_effort(points.len().min(MOST_CORNERS).pow(2) as u64 / 8);
         }

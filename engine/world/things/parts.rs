@@ -208,7 +208,7 @@ impl World {
             }
         }
         self.complete(&mut part, &mut state, None)?;
-        self.bill_crossings(&part);
+        self.bill_checks(&part);
         self.check_host(None, state.host)?;
         self.check_pocket_names(native)?;
         let lettering = self.lettering_with(0, part.form.lettering())?;
@@ -362,8 +362,8 @@ impl World {
             self.prepare_joint(slot, joint, key);
         }
         part.set_physical(&mut state, key, value)?;
-        if matches!(key, Key::Mass | Key::Points) {
-            self.bill_crossings(&part);
+        if matches!(key, Key::Mass | Key::Points | Key::Part | Key::To) {
+            self.bill_checks(&part);
         }
         self.complete(&mut part, &mut state, Some(key))?;
         if key == Key::Parent {

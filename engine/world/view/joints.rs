@@ -37,6 +37,10 @@ impl World {
     pub(super) fn joint_shape(&self, slot: usize, part: &Part) -> Option<Shape> {
         let (joint, reading, [from, to]) =
             (part.joint()?, self.physics.joint(slot), self.joint_extent(slot, part));
+        let is_parked = |host| matches!(host, Some(Host::Ball(it)) if self.ball(it).is_some_and(|it| it.parked));
+        if joint.anchors.iter().any(|anchor| is_parked(anchor.host)) {
+            return None;
+        }
         let (thickness, sprung) = (joint.thickness as f32, joint.spring.is_some());
         Some(match part.native {
             Native::Hinge => Shape::Pin { radius: thickness / 2.0, sprung },

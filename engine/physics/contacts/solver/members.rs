@@ -168,6 +168,13 @@ impl Constraint {
         members[self.ends[1]].twist += self.responses[1] * impulse;
     }
 
+    /// Moves the ends as an impulse would in a unit of time, and leaves their speed alone.
+    pub fn displace(&self, members: &mut Members, impulse: f64) {
+        for (end, response) in self.ends.into_iter().zip(self.responses) {
+            members[end].shift += response * impulse;
+        }
+    }
+
     /// Changes the `total` impulse so far to `new`.
     #[inline(always)]
     pub fn set(&self, members: &mut Members, total: &mut f64, new: f64) {

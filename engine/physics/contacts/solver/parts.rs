@@ -22,6 +22,8 @@ pub(crate) struct PartRow {
     size: f64,
     /// It eases a tangle, and so turns nothing that it can shift instead.
     pub eases: bool,
+    /// Its overlap is pushed out by position, as the many rows of a tangle would leave speed behind.
+    pub(super) projects: bool,
     pub(super) normal: Constraint,
     tangent: Constraint,
     center: DVec2,
@@ -51,6 +53,7 @@ impl PartRow {
             belt_speed,
             size,
             eases: false,
+            projects: false,
             normal,
             tangent,
             center,
@@ -105,6 +108,11 @@ impl PartRow {
         let (spring, most) = (timing.with_bodies, timing.push_speed * self.size);
         let (bias, scale) = if self.gap > FLUSH * self.size {
             (self.gap * timing.substep_rate, 1.0)
+        } else if self.projects {
+            // A wall must win against a tangle.
+            let reach = most * timing.substep * if self.eases { 0.5 } else { 2.0 };
+            self.normal.displace(members, self.normal.mass * (-0.5 * self.gap).min(reach));
+            (0.0, 1.0)
         } else {
             ((self.gap * spring.bias_rate).max(-most), spring.mass_scale)
         };

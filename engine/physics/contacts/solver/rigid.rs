@@ -143,10 +143,28 @@ impl RigidSolver {
                 _ => {}
             }
         }
+        if self.rows.iter().any(|row| row.eases) {
+            self.spread_easing();
+        }
         let entries = self.linkage.arrange(&self.members);
         let things = self.members.all.len() + self.rows.len() + self.joints.all.len();
         scene.budget.charge(substeps * (things * cost::TURN + entries * cost::PROBE));
         self.advance(bodies, 0, 0.5 * h, h.recip());
+    }
+
+    /// Has the contacts round each tangle push by position too.
+    #[cold]
+    fn spread_easing(&mut self) {
+        const REACH: usize = 8;
+        let mut is_eased = vec![false; self.members.all.len()];
+        for _ in 0..REACH {
+            for row in &mut self.rows {
+                row.projects = row.eases || row.normal.ends.iter().any(|&end| is_eased[end]);
+                for end in row.normal.ends {
+                    is_eased[end] |= row.projects && self.members[end].yields();
+                }
+            }
+        }
     }
 
     /// Moves the members for `time`, to where they are as a substep begins, and measures the rows there.
