@@ -115,9 +115,15 @@ impl Sheet<'_> {
             signs.map(|sign| place(sign * (size / 2.0 + gap))).to_vec()
         };
         match part.shape {
-            Shape::Disc { radius } | Shape::Pin { radius, .. } => self.ring(pose.position, radius + gap, color),
-            Shape::Rail { from, to, .. } => self.line([from, to].map(|x| place(Vec2::X * x)).into(), false, 2.5, color),
-            Shape::Link { length, .. } => self.line(vec![pose.position, place(Vec2::X * length)], false, 2.5, color),
+            Shape::Disc { radius } | Shape::Pin { radius, .. } => {
+                self.ring(pose.position, radius + gap, color)
+            }
+            Shape::Rail { from, to, .. } => {
+                self.line([from, to].map(|x| place(Vec2::X * x)).into(), false, 2.5, color)
+            }
+            Shape::Link { length, .. } => {
+                self.line(vec![pose.position, place(Vec2::X * length)], false, 2.5, color)
+            }
             Shape::Spinner { length, thickness, .. } => {
                 self.ring(pose.position, length + thickness / 2.0 + gap, color);
             }

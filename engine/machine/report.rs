@@ -103,8 +103,7 @@ impl Machine {
             }
         });
         let parts = world.parts().filter_map(|(slot, part)| {
-            let (name, placement) =
-                (part.identity.name.as_deref()?.into(), world.motion_of(slot));
+            let (name, placement) = (part.identity.name.as_deref()?.into(), world.motion_of(slot));
             let ([x, y], [vx, vy]) = (placement.position.into(), placement.velocity.into());
             let (kind, hits) = (part.kind.to_string(), world.physics.hits(slot));
             Some(PartReport {

@@ -22,9 +22,14 @@ fn coil(pen: &mut Pen, [from, to]: [f32; 2], coils: u32, [height, width]: [f32; 
     let lead = height.min((to - from) / 6.0);
     let pitch = (to - from - 2.0 * lead) / (2 * coils) as f32;
     let side = |index: u32| if index.is_multiple_of(2) { height } else { -height };
-    let zigzag = (0..2 * coils).map(|it| Vec2::new(from + lead + pitch * (it as f32 + 0.5), side(it)));
+    let zigzag =
+        (0..2 * coils).map(|it| Vec2::new(from + lead + pitch * (it as f32 + 0.5), side(it)));
     let leads = |xs: [f32; 2]| xs.map(|x| Vec2::new(x, 0.0));
-    let points: Vec<_> = leads([from, from + lead]).into_iter().chain(zigzag).chain(leads([to - lead, to])).collect();
+    let points: Vec<_> = leads([from, from + lead])
+        .into_iter()
+        .chain(zigzag)
+        .chain(leads([to - lead, to]))
+        .collect();
     pen.line(Form::Stroke, &points, false, width);
 }
 
@@ -34,17 +39,30 @@ pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32) {
         Shape::Pin { radius, sprung } => {
             in_shadow(pen, |pen| pen.disc(Vec2::ZERO, 1.25 * radius));
             if sprung {
-                let turn = |it: u32| Vec2::from_angle(it as f32 * TAU / 16.0) * radius * (1.0 + it as f32 / 20.0);
-                pen.line(Form::Stroke, &(0..=36).map(turn).collect::<Vec<_>>(), false, 0.16 * radius);
+                let turn = |it: u32| {
+                    Vec2::from_angle(it as f32 * TAU / 16.0) * radius * (1.0 + it as f32 / 20.0)
+                };
+                pen.line(
+                    Form::Stroke,
+                    &(0..=36).map(turn).collect::<Vec<_>>(),
+                    false,
+                    0.16 * radius,
+                );
             }
             pen.disc(Vec2::ZERO, radius);
-            in_shadow(pen, |pen| pen.stroke(Vec2::X * -0.6 * radius, Vec2::X * 0.6 * radius, 0.14 * radius));
+            in_shadow(pen, |pen| {
+                pen.stroke(Vec2::X * -0.6 * radius, Vec2::X * 0.6 * radius, 0.14 * radius)
+            });
         }
         Shape::Rail { from, to, at, thickness, sprung } => {
             let [start, end] = [from, to].map(|x| Vec2::X * x);
             in_shadow(pen, |pen| pen.stroke(start, end, 0.3 * thickness));
             for point in [start, end] {
-                pen.stroke(point - Vec2::Y * 0.5 * thickness, point + Vec2::Y * 0.5 * thickness, 0.15 * thickness);
+                pen.stroke(
+                    point - Vec2::Y * 0.5 * thickness,
+                    point + Vec2::Y * 0.5 * thickness,
+                    0.15 * thickness,
+                );
             }
             if sprung {
                 // On the side that has more room.
@@ -60,7 +78,8 @@ pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32) {
             } else {
                 let steps = if sag == Vec2::ZERO { 1 } else { 16 };
                 let shares = (0..=steps).map(|step| step as f32 / steps as f32);
-                let points: Vec<_> = shares.map(|it| end * it + sag * (4.0 * it * (1.0 - it))).collect();
+                let points: Vec<_> =
+                    shares.map(|it| end * it + sag * (4.0 * it * (1.0 - it))).collect();
                 pen.line(Form::Stroke, &points, false, width);
             }
             for point in [Vec2::ZERO, end] {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::{Gpu, joints};
 use super::fill_budget::FillBudget;
 use super::piece::{Form, Look, Pen, Piece};
 use super::pipelines::Pipelines;
 use super::polygon::Cutter;
 use super::variants::{Runs, Variants};
+use super::{Gpu, joints};
 use crate::frame::{Board, Color, Edges, Frame, Part, Shape};
 
 /// Half the thickness of the thinnest rail, in ball radii.
@@ -170,7 +170,9 @@ pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, cutter: &mut Cutter
         Shape::Car { length, width } => {
             pen.block(Form::Car, Vec2::ZERO, Vec2::new(length, width), bevel)
         }
-        Shape::Pin { .. } | Shape::Rail { .. } | Shape::Link { .. } => joints::trace(pen, shape, unit),
+        Shape::Pin { .. } | Shape::Rail { .. } | Shape::Link { .. } => {
+            joints::trace(pen, shape, unit)
+        }
         Shape::Emitter { width } => {
             let size = Vec2::new(2.6 * unit, width.max(2.0 * unit) + unit);
             pen.block(Form::Nozzle, Vec2::new(-size.x / 2.0, 0.0), size, bevel);

@@ -261,8 +261,7 @@ impl Bindings {
             ));
         }
         let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
-        let points =
-            self.change(lua, |world| world.forecast(ball, ticks, bounces as u64))?;
+        let points = self.change(lua, |world| world.forecast(ball, ticks, bounces as u64))?;
         self.to_lua(lua, &Value::Points(points.into())).and_then(|points| lua.unpack(points))
     }
 

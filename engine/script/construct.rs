@@ -113,10 +113,9 @@ impl Bindings {
             ));
         }
         // Those that can run Lua go first, so that a handle is still live when it is used.
-        let (handles, others): (Vec<_>, Vec<_>) =
-            given.into_iter().partition(|(index, value)| {
-                matches!(kind.fields[*index].ty, Type::Handle | Type::End) && !value.is_table()
-            });
+        let (handles, others): (Vec<_>, Vec<_>) = given.into_iter().partition(|(index, value)| {
+            matches!(kind.fields[*index].ty, Type::Handle | Type::End) && !value.is_table()
+        });
         let (mut values, mut own) = (Vec::new(), Vec::new());
         for (index, value) in others.into_iter().chain(handles) {
             let field = &kind.fields[index];

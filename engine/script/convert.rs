@@ -148,7 +148,8 @@ impl Bindings {
             (Type::Names, LuaValue::Table(list)) => {
                 sandbox::charge_traversal(lua, list)?;
                 sandbox::charge(lua, 100 * list.raw_len().min(MOST_NAMES) as u64)?;
-                names(list).ok_or("a list of up to 32 short names, as in { \"red\", \"blue\" }".into())
+                names(list)
+                    .ok_or("a list of up to 32 short names, as in { \"red\", \"blue\" }".into())
             }
             (Type::Text, LuaValue::String(text)) => {
                 let bytes = text.as_bytes();
@@ -187,7 +188,9 @@ impl Bindings {
                 lua.create_table_from([("x", point.x), ("y", point.y)])?.into_lua(lua)
             }
             Value::Place(point) => point_to_lua(lua, *point)?.into_lua(lua),
-            Value::Names(names) => lua.create_sequence_from(names.iter().map(|it| &**it))?.into_lua(lua),
+            Value::Names(names) => {
+                lua.create_sequence_from(names.iter().map(|it| &**it))?.into_lua(lua)
+            }
             Value::Points(points) => {
                 sandbox::charge(lua, 40 * points.len() as u64)?;
                 let list = lua.create_table_with_capacity(points.len(), 0)?;
@@ -209,17 +212,22 @@ impl Bindings {
 fn check_text(key: Key, bytes: &[u8]) -> Result<Value, Mismatch> {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TEXT)]);
     match key {
-        Key::Name | Key::Tag | Key::Group if text.len() > LONGEST_NAME => Err("at most 200 bytes long".into()),
+        Key::Name | Key::Tag | Key::Group if text.len() > LONGEST_NAME => {
+            Err("at most 200 bytes long".into())
+        }
         _ if bytes.len() > LONGEST_TEXT => Err("at most 10,000 bytes long".into()),
         _ => Ok(Value::text(&text)),
     }
 }
 
 fn names(list: &Table) -> Option<Value> {
-    let count = Some(list.raw_len()).filter(|&it| it <= MOST_NAMES && sandbox::has_entries(list, it))?;
+    let count =
+        Some(list.raw_len()).filter(|&it| it <= MOST_NAMES && sandbox::has_entries(list, it))?;
     let name = |index: usize| {
         let name: LuaValue = list.raw_get(index).ok()?;
-        let Value::Text(name) = check_text(Key::Group, &name.as_string()?.as_bytes()).ok()? else { return None };
+        let Value::Text(name) = check_text(Key::Group, &name.as_string()?.as_bytes()).ok()? else {
+            return None;
+        };
         Some(name)
     };
     (1..=count).map(name).collect::<Option<_>>().map(Value::Names)
@@ -264,7 +272,9 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
         }
         (Type::Names, _) => Err("a list of names, as in { \"red\" }".into()),
         (Type::End, LuaValue::UserData(_)) => check_simple(Type::Handle, value),
-        (Type::End, _) => point_of(value, None).map(Value::Vector).ok_or("a ball, a part or a point, as in { 4, 1 }".into()),
+        (Type::End, _) => point_of(value, None)
+            .map(Value::Vector)
+            .ok_or("a ball, a part or a point, as in { 4, 1 }".into()),
         (Type::Handle, _) => {
             match value.as_userdata().and_then(|data| data.borrow::<Handle>().ok()) {
                 Some(handle) if handle.remains.is_some() => {

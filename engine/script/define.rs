@@ -109,8 +109,10 @@ pub(super) struct Kind {
 impl Kind {
     fn native(native: Native, rules: Rules) -> Self {
         let exists = |name: &str| !rules.is_legacy() || released::is_member(native, name);
-        let mut fields: Vec<_> = native.fields().filter(|field| exists(&field.name)).cloned().collect();
-        for field in fields.iter_mut().filter(|it| rules.is_legacy() && it.key == Key::Restitution) {
+        let mut fields: Vec<_> =
+            native.fields().filter(|field| exists(&field.name)).cloned().collect();
+        for field in fields.iter_mut().filter(|it| rules.is_legacy() && it.key == Key::Restitution)
+        {
             field.ty = Type::Number(Range::Share);
         }
         let named =

@@ -43,7 +43,9 @@ impl Bindings {
                 (_, Value::Text(text)) => text.to_string(),
                 (_, Value::Paint(paint)) => paint.to_hex(),
                 (_, Value::Names(names)) => names.join(", "),
-                (_, Value::Vector(vector) | Value::Place(vector)) => format!("{}, {}", brief(vector.x), brief(vector.y)),
+                (_, Value::Vector(vector) | Value::Place(vector)) => {
+                    format!("{}, {}", brief(vector.x), brief(vector.y))
+                }
                 (_, Value::Points(points)) => format!("{} points", points.len()),
                 (_, Value::Note(_)) => "a note".into(),
                 (_, Value::Thing(host)) => {

@@ -217,7 +217,9 @@ impl Bindings {
     fn see_off(&self, lua: &Lua, Departed { thing, values }: Departed) -> mlua::Result<()> {
         let Some(handle) = self.handles.existing(thing) else { return Ok(()) };
         self.handles.live.borrow_mut().remove(&handle.to_pointer());
-        let thing_of = |(key, value): &(Key, Value)| if let Value::Thing(it) = value { Some((*key, *it)) } else { None };
+        let thing_of = |(key, value): &(Key, Value)| {
+            if let Value::Thing(it) = value { Some((*key, *it)) } else { None }
+        };
         let hosts: Vec<_> = values.iter().filter_map(thing_of).collect();
         let bytes: usize = values.iter().map(|(_, value)| value.bytes()).sum();
         handle.borrow_mut::<Handle>()?.remains = Some(values.into());
@@ -234,7 +236,9 @@ impl Bindings {
         // them, so that the limit and the collector's pace take them into account.
         let values = own_values(lua, &handle)?;
         values.raw_set(BALLAST, lua.create_table_with_capacity(bytes / 16, 0)?)?;
-        hosts.into_iter().try_for_each(|(key, it)| values.raw_set(kept_as(key), self.handles.existing(it)))
+        hosts
+            .into_iter()
+            .try_for_each(|(key, it)| values.raw_set(kept_as(key), self.handles.existing(it)))
     }
 
     pub(super) fn own_value(&self, thing: Thing, name: &str) -> Option<LuaValue> {
@@ -270,7 +274,9 @@ impl Bindings {
         };
         sandbox::charge(lua, 8)?;
         match field.key {
-            key if handle.remains.is_some() && matches!(self.native_value(&handle, key), Value::Thing(_)) => {
+            key if handle.remains.is_some()
+                && matches!(self.native_value(&handle, key), Value::Thing(_)) =>
+            {
                 own_values(lua, userdata)?.raw_get(kept_as(key))
             }
             Key::Script => {

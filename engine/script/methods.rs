@@ -21,7 +21,8 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 5] = [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls];
+    pub(super) const ALL: [Self; 5] =
+        [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls];
 
     pub fn name(self) -> &'static str {
         ["remove", "push", "clone", "emit", "balls"][self as usize]
@@ -74,8 +75,12 @@ impl Bindings {
                 return self.add_ball(lua, twin)?.into_lua(lua);
             }
             (Method::Balls, Thing::Part(slot), _) => {
-                let inside = self.change(lua, |world| Ok(if live { world.balls_inside(slot) } else { Vec::new() }))?;
-                return self.list(lua, inside.into_iter().map(Thing::Ball).collect())?.into_lua(lua);
+                let inside = self.change(lua, |world| {
+                    Ok(if live { world.balls_inside(slot) } else { Vec::new() })
+                })?;
+                return self
+                    .list(lua, inside.into_iter().map(Thing::Ball).collect())?
+                    .into_lua(lua);
             }
             _ if !live => {}
             (Method::Push, Thing::Ball(slot) | Thing::Part(slot), _) => {
@@ -88,7 +93,10 @@ impl Bindings {
                 let along = |name: &str, value| number(lua, name, value, Range::Any);
                 let point = match (&third, &fourth) {
                     (LuaValue::Nil, LuaValue::Nil) => None,
-                    (x, y) => Some(DVec2::new(along("push: the point's x", x)?, along("push: the point's y", y)?)),
+                    (x, y) => Some(DVec2::new(
+                        along("push: the point's x", x)?,
+                        along("push: the point's y", y)?,
+                    )),
                 };
                 self.change(lua, |world| world.push_part(slot, DVec2::new(x, y), point))?;
             }

@@ -33,6 +33,13 @@ impl Mobility {
         if self.xy == 0.0 { self.xx.max(self.yy) } else { self.xx + self.yy }
     }
 
+    /// The kinetic energy of a twist, in the freedoms that it has.
+    pub fn energy(&self, twist: DVec3) -> f64 {
+        let share = |square: f64, ease: f64| if ease > 0.0 { 0.5 * square / ease } else { 0.0 };
+        share(twist.truncate().length_squared(), self.inverse_mass())
+            + share(twist.z * twist.z, self.angular)
+    }
+
     /// The change of twist that an impulse and its moment make.
     #[inline(always)]
     pub fn to(&self, DVec3 { x, y, z }: DVec3) -> DVec3 {

@@ -162,7 +162,9 @@ impl NarrowPhase<'_> {
         let solids = pair.solids_from(point.corner);
         let ends = solids.map(|solid| rigid.members.add(scene, scene.unit(Host::Solid(solid))));
         let points = &mut self.contacts.manifolds.all[manifold].points;
-        let material = [friction, scene.belt_speed(solids), pair.size];
+        let bodies = solids.into_iter().filter_map(|it| scene.rigid(scene.solids.body_of(it)?));
+        let mass = bodies.map(|it| it.mass.total).fold(0.0, f64::max);
+        let material = [friction, scene.belt_speed(solids), pair.size, mass];
         let impulse = point.force * self.contacts.assemblies.level.substep();
         let place = (manifold, points.len());
         rigid.rows.push(PartRow::new(place, (&rigid.members, ends), touch, material, impulse));

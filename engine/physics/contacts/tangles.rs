@@ -24,7 +24,7 @@ struct Exit {
     colliders: [u32; 2],
     way: DVec2,
     depth: f64,
-    /// Where the push acts: at the middle of the smaller.
+    /// Where the push acts: at the deepest point of the narrower.
     center: DVec2,
 }
 
@@ -64,9 +64,10 @@ fn exit(scene: &Scene, pair: &PartPair, buried: Option<usize>) -> Option<Exit> {
     };
     let exits = (0..2).filter(|&side| buried.is_none_or(|it| it == side)).filter_map(through);
     let (way, depth) = exits.min_by(|a, b| a.1.total_cmp(&b.1))?;
-    let middle = |it: &Convex| it.points.iter().sum::<DVec2>() / it.points.len().max(1) as f64;
     let width = |it: &Convex| it.depth_along(it, way.perp());
-    let center = middle(&wholes[usize::from(width(&wholes[1]) < width(&wholes[0]))]);
+    let is_second = width(&wholes[1]) < width(&wholes[0]);
+    let center =
+        wholes[usize::from(is_second)].tip(if is_second { way } else { -way }, INSET * pair.size);
     (depth > 0.5 * INSET * pair.size).then_some(Exit {
         colliders: pair.colliders,
         way,

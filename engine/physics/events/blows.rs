@@ -185,7 +185,7 @@ impl Events<'_> {
                 for member in 0..it.blow.members.all.len() {
                     if count < MOST_MEMBERS
                         && !it.is_gathered(member)
-                        && self.jolt_of(it, member) > 30.0 * negligible
+                        && it.blow.jolt(member) > 30.0 * negligible
                     {
                         self.gather(it, member);
                         count += 1;
@@ -199,27 +199,15 @@ impl Events<'_> {
                 it.blow.bounce(restitution, kick);
             }
         }
+        it.blow.restrain(self.scene);
         self.scene.budget.add_events(it.blow.members.all.len());
-    }
-
-    /// The most that a blow has changed the speed of any point of a member.
-    fn jolt_of(&self, it: &Gathering, member: usize) -> f64 {
-        let reach = match it.blow.members[member].host {
-            Some(Host::Solid(solid)) => {
-                self.scene.rigid(solid).map_or(self.scene.usual.radius, |it| it.reach)
-            }
-            Some(Host::Ball(ball)) => self.scene.balls.radius(ball),
-            None => 0.0,
-        };
-        let change = it.blow.change(member);
-        change.truncate().length() + change.z.abs() * reach
     }
 
     /// Gives the members their new motion, and adds those whose paths change to the `struck`.
     fn apply_blow(&mut self, it: &Gathering, speed: f64, struck: &mut Vec<Option<Host>>) {
         let first = struck.len();
         for (index, member) in it.blow.members.all.iter().enumerate() {
-            let (change, jolt) = (it.blow.change(index), self.jolt_of(it, index));
+            let (change, jolt) = (it.blow.change(index), it.blow.jolt(index));
             let Some(unit) = member.host.filter(|_| jolt > 0.0 && jolt.is_finite()) else {
                 continue;
             };

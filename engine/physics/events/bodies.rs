@@ -16,6 +16,8 @@ use crate::physics::{Event, Host, Impact};
 
 /// Inelastic events in one step after which a body or joint is stuck, and stops.
 pub(super) const JAMMED: u32 = 128;
+/// The same for events of any kind, as in a rattle with no room.
+const BUSY: u32 = 1024;
 /// How far, in insets, a corner that touches may sink before it is looked at again.
 const SLACK: f64 = 0.3;
 
@@ -26,6 +28,9 @@ pub(super) struct Progress {
     /// The body's own collider in that plan.
     collider: u32,
     pub tally: Tally,
+    /// Its events in `step`, as for the tally, with those in which nothing happened.
+    events: u32,
+    step: u32,
     /// It is in `Schedule::outdated`.
     outdated: bool,
 }
@@ -36,7 +41,9 @@ impl Events<'_> {
             self.schedule.progress.resize(slot + 1, Progress::default());
         }
         let progress = &mut self.schedule.progress[slot];
-        progress.tally = progress.tally.during(self.scene.clock.step());
+        if std::mem::replace(&mut progress.step, self.scene.clock.step()) != progress.step {
+            (progress.tally, progress.events) = Default::default();
+        }
         progress
     }
 
@@ -246,6 +253,11 @@ impl Events<'_> {
             self.outdate(body);
             if plan.holds(self.scene) {
                 self.strike_parts(body, &self.scene.part_pair(collider, plan.other));
+            }
+            self.progress(body).events += 1;
+            if self.progress(body).events == BUSY {
+                self.progress(body).tally.inelastic = JAMMED;
+                self.halt(body);
             }
         }
     }

@@ -12,6 +12,8 @@ use crate::physics::{Host, JointKind, JointReading, JointState, Placement};
 /// Things that an impact has taken off the solver's path go straight. After turning by so many
 /// radians they are reflected back onto their joints, which keeps their energy.
 const STRAY: f64 = 0.05;
+/// The most times in a step.
+const MOST_STRAYS: f64 = 16.0;
 
 impl Events<'_> {
     /// Has the joints of a unit whose path has changed look ahead again.
@@ -61,7 +63,11 @@ impl Events<'_> {
                 let reading = scene.reading(slot);
                 let to_stop =
                     self.time_to_stop(joint, &reading, joint.slop(scene.joint_size(units).0));
-                let to_stray = if strays { STRAY / reading.swing } else { f64::INFINITY };
+                let to_stray = if strays {
+                    (STRAY / reading.swing).max(scene.clock.dt() / MOST_STRAYS)
+                } else {
+                    f64::INFINITY
+                };
                 let target = if to_stop <= to_stray { Target::Stop } else { Target::Look };
                 plan = Plan::at(scene.now() + to_stop.min(to_stray), target);
             }

@@ -36,6 +36,13 @@ impl Convex {
         self.points.iter().map(|point| point.dot(way)).fold(f64::MIN, f64::max) + self.radius
     }
 
+    /// The middle of its points that are within `tolerance` of reaching furthest in a direction.
+    pub fn tip(&self, way: DVec2, tolerance: f64) -> DVec2 {
+        let least = self.extent(way) - self.radius - tolerance;
+        let tips = || self.points.iter().filter(|point| point.dot(way) >= least);
+        tips().sum::<DVec2>() / tips().count().max(1) as f64
+    }
+
     /// How far it must go in a direction to be clear of `other`.
     pub fn depth_along(&self, other: &Self, way: DVec2) -> f64 {
         other.extent(way) + self.extent(-way)

@@ -78,6 +78,11 @@ impl Blow {
         self.members[member].twist - self.before[member]
     }
 
+    /// The most that it has changed the speed of any point of a member.
+    pub fn jolt(&self, member: usize) -> f64 {
+        self.members[member].speed_of(self.change(member))
+    }
+
     /// Adds a contact whose normal points at its first end, and returns its index. The second end's
     /// surface has the velocity `drift` on top of its member's, and runs with `belt_speed`.
     pub fn add_contact(
@@ -190,6 +195,25 @@ impl Blow {
             if worst <= tolerance || !scene.budget.try_charge(size * cost::SWEEP) {
                 break;
             }
+        }
+    }
+
+    /// Holds a blow that adds energy to the top speed. A motor or mover that closes a wedge has no
+    /// other bound.
+    pub fn restrain(&mut self, scene: &Scene) {
+        let top = self.members.top_speed(scene, self.before.iter().copied());
+        let fastest = self.members.all.iter().map(|it| it.speed_of(it.twist)).fold(0.0, f64::max);
+        if fastest <= top {
+            return;
+        }
+        let members = || self.members.all.iter().zip(&self.before);
+        let gain: f64 = members()
+            .map(|(it, &was)| it.mobility.energy(it.twist) - it.mobility.energy(was))
+            .sum();
+        let energy: f64 = members().map(|(it, &was)| it.mobility.energy(was)).sum();
+        if gain > 1e-6 * energy {
+            let yielding = self.members.all.iter_mut().filter(|it| it.yields());
+            yielding.for_each(|it| it.twist *= (top / it.speed_of(it.twist)).min(1.0));
         }
     }
 

@@ -22,6 +22,8 @@ pub(crate) struct Member {
     pub rotation: DVec2,
     pub twist: DVec3,
     pub mobility: Mobility,
+    /// About how far it reaches from its pivot.
+    pub reach: f64,
 }
 
 impl Member {
@@ -38,6 +40,12 @@ impl Member {
     #[inline(always)]
     pub fn push(&mut self, impulse: DVec3) {
         self.twist += self.mobility.to(impulse);
+    }
+
+    /// About the most speed that a twist gives any of its points.
+    #[inline]
+    pub fn speed_of(&self, twist: DVec3) -> f64 {
+        twist.truncate().length() + twist.z.abs() * self.reach
     }
 
     pub fn yields(&self) -> bool {
@@ -89,12 +97,21 @@ impl Members {
         }
     }
 
+    /// The speed past which nothing may drive them: `max_speed`, or that of the fastest as it began.
+    pub fn top_speed(&self, scene: &Scene, twists: impl Iterator<Item = DVec3>) -> f64 {
+        // What a mover strikes can leave at twice its speed.
+        let speed = |(it, twist): (&Member, DVec3)| {
+            it.speed_of(twist) * if it.yields() { 1.0 } else { 2.0 }
+        };
+        self.all.iter().zip(twists).map(speed).fold(scene.max_speed, f64::max)
+    }
+
     /// The member for a unit, which is added with its true motion if it is new.
     pub fn add(&mut self, scene: &Scene, host: Option<Host>) -> usize {
         let (shift, rotation) = (DVec3::ZERO, DVec2::X);
         if self.all.is_empty() {
-            let (start, twist, mobility) = Default::default();
-            self.all.push(Member { host: None, start, shift, rotation, twist, mobility });
+            let (start, twist, mobility, reach) = Default::default();
+            self.all.push(Member { host: None, start, shift, rotation, twist, mobility, reach });
         }
         let Some(unit) = host else { return GROUND };
         *self.indices.entry(unit).or_insert_with(|| {
@@ -106,7 +123,8 @@ impl Members {
                     ((it.position, it.velocity.extend(it.spin.to_radians())), mobility)
                 }
             };
-            self.all.push(Member { host, start, shift, rotation, twist, mobility });
+            let reach = scene.joint_size([host, None]).1;
+            self.all.push(Member { host, start, shift, rotation, twist, mobility, reach });
             self.all.len() as u32 - 1
         }) as usize
     }

@@ -9,6 +9,10 @@ use crate::physics::geometry::shape::unrotate;
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::FLUSH;
 
+/// A contact that points at a hinge has no leverage, and its force no bound. It is idle if it moves
+/// its bodies by less than this share of what it would if they were free.
+const IDLE: f64 = 1e-3;
+
 /// A corner against a surface, for one step.
 pub(crate) struct PartRow {
     /// Its manifold, and its place there.
@@ -20,6 +24,8 @@ pub(crate) struct PartRow {
     friction: f64,
     belt_speed: f64,
     size: f64,
+    /// With less ease than this it does nothing.
+    least_ease: f64,
     /// It eases a tangle, and so turns nothing that it can shift instead.
     pub eases: bool,
     /// Its overlap is pushed out by position, as the many rows of a tangle would leave speed behind.
@@ -37,7 +43,7 @@ impl PartRow {
         point: (usize, usize),
         (members, ends): (&Members, [usize; 2]),
         touch: &CornerTouch,
-        [friction, belt_speed, size]: [f64; 3],
+        [friction, belt_speed, size, mass]: [f64; 4],
         impulse: DVec2,
     ) -> Self {
         let &CornerTouch { center, radius, surface, gap, .. } = touch;
@@ -52,6 +58,7 @@ impl PartRow {
             friction,
             belt_speed,
             size,
+            least_ease: IDLE / mass,
             eases: false,
             projects: false,
             normal,
@@ -92,6 +99,11 @@ impl PartRow {
         self.normal = Constraint::along(members, ends, point, normal);
         if self.eases {
             self.normal = self.normal.central(members);
+        }
+        if self.normal.ease < 10.0 * self.least_ease {
+            let counts = self.normal.ease > self.least_ease;
+            self.normal.mass = if counts { 0.1 / self.least_ease } else { 0.0 };
+            self.impulse *= f64::from(counts);
         }
         self.tangent = Constraint::along(members, ends, point, normal.perp());
     }

@@ -40,6 +40,8 @@ pub(crate) struct RigidSolver {
     /// The placements of each driven member, at every substep and at the end.
     poses: Vec<Placement>,
     springs: Vec<f64>,
+    /// Joints that contradict each other could otherwise drive their ends to any speed.
+    top_speed: f64,
     /// By joint.
     forces: Vec<JointForces>,
     /// The members that balls rest on, and the balls that are members.
@@ -99,6 +101,9 @@ impl RigidSolver {
     pub(super) fn prepare(&mut self, scene: &Scene, level: Level, bodies: &Bodies) {
         let (h, substeps) = (level.substep(), level.substeps());
 
+        let fastest = self.members.top_speed(scene, self.members.all.iter().map(|it| it.twist));
+        // Gravity and a swing may still add to that a little.
+        self.top_speed = if self.joints.all.is_empty() { f64::INFINITY } else { 1.001 * fastest };
         self.poses.clear();
         self.balls.clear();
         self.pressed.clear();
@@ -252,7 +257,7 @@ impl RigidSolver {
         if self.joints.all.is_empty() {
             return;
         }
-        self.with_balls(bodies, |Self { members, joints, linkage, .. }| {
+        self.with_balls(bodies, |Self { members, joints, linkage, top_speed, .. }| {
             for joint in &mut joints.all {
                 joint.solve_motor(members, timing);
                 if biased {
@@ -260,6 +265,13 @@ impl RigidSolver {
                 }
             }
             linkage.solve_within_bounds(members, biased);
+            for member in joints.all.iter().flat_map(|joint| joint.ends) {
+                let member = &mut members[member];
+                let speed = member.speed_of(member.twist);
+                if speed > *top_speed && member.yields() {
+                    member.twist *= *top_speed / speed;
+                }
+            }
         });
     }
 
