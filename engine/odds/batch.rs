@@ -112,7 +112,7 @@ impl Run {
     #[inline]
     fn is_over(&mut self, machine: &Machine) -> bool {
         let mut world = machine.world_mut();
-        let (tick, live, stopped) = (world.physics.tick(), world.counts().live, world.stopped);
+        let (tick, live, stopped) = (world.physics.tick(), world.balls_on_account(), world.stopped);
         let Some(ledger) = &mut world.ledger else { return true };
         let is_news = ledger.made != self.now.made || !ledger.ended.is_empty();
         if is_news || tick == self.warm_up {

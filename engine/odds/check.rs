@@ -31,7 +31,7 @@ pub(super) struct Sightings {
 
 impl Sightings {
     fn add(&mut self, world: &World) {
-        for (slot, _) in world.balls().take(MOST_SIGHTINGS - self.places.len()) {
+        for slot in world.free_balls().into_iter().take(MOST_SIGHTINGS - self.places.len()) {
             let (center, _, radius) = world.physics.ball_pose(slot);
             self.places.push(center);
             *self.sizes.entry(radius.to_bits()).or_default() += 1;

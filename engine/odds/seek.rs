@@ -114,7 +114,7 @@ fn attempt(
 }
 
 fn is_at_rest(machine: &Machine) -> bool {
-    machine.world().counts().live == 0 && machine.is_idle()
+    machine.world().balls_on_account() == 0 && machine.is_idle()
 }
 
 /// Where the first pocketed ball lands when `kugi.mode` is `"play"`, which a level may act on.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Fate, World, store};
+use crate::physics::Host;
 
 /// How a run under a ledger differs from play.
 #[derive(Clone, Copy, Default)]
@@ -89,11 +90,24 @@ impl Ledger {
 
 impl World {
     /// Starts the account, with the balls that are there. `salt` decides their lots.
+    /// Tethered balls, such as a chain's, are pieces of the machine and have no end to wait for.
     pub fn open_ledger(&mut self, sampling: Sampling, salt: u64) {
         let ledger = Ledger { sampling, salt: mix(salt), settled: self.score, ..Ledger::default() };
         self.ledger = Some(Box::new(ledger));
-        let slots: Vec<_> = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
-        slots.into_iter().for_each(|slot| self.enter_birth(slot));
+        self.free_balls().into_iter().for_each(|slot| self.enter_birth(slot));
+    }
+
+    /// The slots of the balls that no joint tethers, oldest first.
+    pub fn free_balls(&self) -> Vec<usize> {
+        let mut slots = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
+        self.physics.drop_tethered(&mut slots, Host::Ball);
+        slots
+    }
+
+    /// How many live balls the account follows.
+    #[inline]
+    pub fn balls_on_account(&self) -> u64 {
+        self.ledger.as_ref().map_or(0, |ledger| ledger.live)
     }
 
     /// Points go to this ball from now on, or with `None` to all that are live.
@@ -138,7 +152,7 @@ impl World {
     /// Under `solo`, removes all balls but the oldest, and forgets them. Twins draw lots.
     #[inline]
     pub fn keep_solo(&mut self) {
-        if self.counts.live > 1 && self.sampling().solo {
+        if self.sampling().solo && self.balls_on_account() > 1 {
             self.turn_away_newcomers();
         }
     }

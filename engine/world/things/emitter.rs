@@ -66,7 +66,7 @@ impl World {
 
     /// With one ball at a time, emitters stand still while there is one.
     fn holds_emitters(&self) -> bool {
-        self.sampling().solo && self.counts.live > 0
+        self.sampling().solo && self.balls_on_account() > 0
     }
 
     /// Whether no emitter is running, and nothing moves that could set off a callback.
