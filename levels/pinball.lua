@@ -226,6 +226,7 @@ end)
 -- The plunger: the further it is pulled, the faster it springs back -------------------------------
 
 local PULL, PULL_SPEED = 1.2, 2.4 -- how far and how fast the slider's motor draws it back
+local LEAST_PULL = 1.01 -- just enough to clear the lane, so that even a tap shoots
 
 local plunger =
   kugi.box { name = "plunger", x = LANE, y = 2.2, width = 0.7, height = 0.4, mass = 4 }
@@ -235,6 +236,9 @@ spring.spring, spring.force, spring.color = 3.7, 4000, CHROME
 
 local own_pull -- how far the machine means to pull it, while it does
 plunger.on_tick = function()
+  if kugi.key_down("down") then
+    own_pull = own_pull or LEAST_PULL
+  end
   if own_pull and -spring.offset >= own_pull then
     own_pull = nil
   end
@@ -278,7 +282,7 @@ local function serve()
   -- The machine shoots the extra balls of a multiball, as the player's hands are full.
   local is_loaded = #kugi.balls_near(LANE, 2.7, 0.3) > 0
   if is_loaded and not spring.motor and (plays_itself() or is_extra) then
-    own_pull = PULL * (0.84 + 0.14 * math.random())
+    own_pull = LEAST_PULL + 0.17 * math.random()
   end
 end
 

@@ -161,11 +161,11 @@ fn pinball_plays_whole_games_by_itself() {
 
 #[test]
 fn a_pinball_leaves_the_lane_only_after_a_long_pull() {
-    for (pull, leaves) in [(0.4, false), (0.95, true)] {
+    for (pull, leaves) in [("0.4 * PULL", false), ("LEAST_PULL", true), ("0.95 * PULL", true)] {
         let probe = format!(
             r#"
             state.last_key, state.top, state.opened = 1000, 0, 0
-            kugi.after(1.5, function() own_pull = {pull} * PULL end)
+            kugi.after(1.5, function() own_pull = {pull} end)
             kugi.on("tick", function()
               state.opened = math.max(state.opened, gate.angle)
               for _, ball in ipairs(kugi.balls()) do state.top = math.max(state.top, ball.y) end
