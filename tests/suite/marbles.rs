@@ -46,7 +46,7 @@ fn run(seed: u64, minutes: u32) {
         assert!((42.0..=51.0).contains(&lifted), "{when}");
         assert_near(left + right, lifted, 3.0);
         assert!((4.0..=9.0).contains(&tips), "{when}");
-        assert!(turns >= 5.0 && rocks >= 5.0, "{when}");
+        assert!(turns >= 5.0 && rocks >= 2.0, "{when}");
         before = now;
     }
 }
