@@ -42,6 +42,10 @@ fn the_version_of_the_rules_names_these_results() {
         let params = [("driven".into(), (seed % 2) as f64)].into();
         add(board, board, &Options { seed, params }, 2.0);
     }
+    let mechanism = include_str!("../../tests/fixtures/random_mechanism.lua");
+    for seed in 0..20 {
+        add(mechanism, mechanism, &Options { seed, ..Options::default() }, 1.0);
+    }
     add(CROWD, CROWD, &Options::default(), 8.0);
     add(SCRIPTED, &SCRIPTED.replace("y = 11", "y = 10"), &Options::default(), 6.0);
     let found = digest.finish();

@@ -10,6 +10,12 @@
 --- The constructor of a kind that `kugi.define` made.
 ---@alias kugi.Constructor fun(fields: kugi.PartFields|table): any
 
+--- What `kugi.chain` makes. Both lists start at its `from` end.
+---@class kugi.Chain
+---@field links kugi.Wall[]
+---@field hinges kugi.Hinge[]
+---@field remove fun(self: kugi.Chain) Removes every link, and the hinges with them.
+
 --- A timer or a task.
 ---@class kugi.Timer
 ---@field cancel fun(self: kugi.Timer) Stops it. Doing so again does nothing.
@@ -51,7 +57,7 @@
 ---@field alive boolean # False once it is removed. It then reads its last values and ignores writes. Read only.
 local Handle = {}
 
---- Removes it, and all that rides on it. Doing so again does nothing.
+--- Removes it, with its joints and all that rides on it. Doing so again does nothing.
 function Handle:remove() end
 
 --- What any handle can be given.
@@ -71,13 +77,15 @@ function Handle:remove() end
 ---@field glow boolean # Draws it as a lamp that flares when hit.
 ---@field solid boolean # If false, balls pass through it and it is drawn flat.
 ---@field enabled boolean # If false, it does nothing at all and is not drawn.
----@field restitution? number # The share of the approach speed that a bounce keeps. If nil, the ball's.
+---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
 ---@field friction? number # Coulomb friction. If nil, the ball's.
 ---@field kick number # Speed added along the normal after a bounce, to one ball at most once a tick.
 ---@field surface_speed number # Makes a conveyor. The surface runs clockwise, so its top moves right.
 ---@field score number # Added to the score at each hit.
 ---@field hits integer # Hits so far, the present one included. For a sensor, pocket or emitter: balls. Read only.
 ---@field sound boolean|kugi.Voice|kugi.SoundFields # What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`.
+---@field group? string # The name of a group that others can pass through.
+---@field ignores? string[] # The groups that it passes through.
 ---@field path? (fun(t: number): number?, number?, number?) # Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.
 ---@field behaviours? kugi.Behaviour[] # Tables of callbacks, run in order before its own.
 ---@field on_hit? (fun(self: kugi.Part, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
@@ -94,14 +102,60 @@ function Handle:remove() end
 ---@field glow? boolean # Draws it as a lamp that flares when hit. Default: false.
 ---@field solid? boolean # If false, balls pass through it and it is drawn flat. Default: true.
 ---@field enabled? boolean # If false, it does nothing at all and is not drawn. Default: true.
----@field restitution? number # The share of the approach speed that a bounce keeps. If nil, the ball's.
+---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
 ---@field friction? number # Coulomb friction. If nil, the ball's.
 ---@field kick? number # Speed added along the normal after a bounce, to one ball at most once a tick. Default: 0.
 ---@field surface_speed? number # Makes a conveyor. The surface runs clockwise, so its top moves right. Default: 0.
 ---@field score? number # Added to the score at each hit. Default: 0.
 ---@field sound? boolean|kugi.Voice|kugi.SoundFields # What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`. Default: true.
+---@field group? string # The name of a group that others can pass through.
+---@field ignores? string[] # The groups that it passes through.
 ---@field path? (fun(t: number): number?, number?, number?) # Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.
 ---@field behaviours? kugi.Behaviour[] # Tables of callbacks, run in order before its own.
+
+--- Any body.
+---@class kugi.Body: kugi.Part
+---@field mass? number # Makes it a body, which falls and turns. With a body as `parent`, it adds to that one's mass.
+---@field inertia? number # Its moment of inertia about its centre of mass. If nil, the mass is spread evenly.
+---@field vx number # The velocity of a body's centre of mass, to the right.
+---@field vy number # The same, upwards.
+---@field spin number # A body's degrees a second, anticlockwise.
+---@field drag number # Slows a body as it does a ball.
+---@field gravity_scale number # A body's share of gravity.
+local Body = {}
+
+--- Gives a body an impulse, at a point of the board or else at its centre of mass.
+---@param ix number
+---@param iy number
+---@param x? number
+---@param y? number
+function Body:push(ix, iy, x, y) end
+
+--- What any body can be given.
+---@class kugi.BodyFields: kugi.PartFields
+---@field mass? number # Makes it a body, which falls and turns. With a body as `parent`, it adds to that one's mass.
+---@field inertia? number # Its moment of inertia about its centre of mass. If nil, the mass is spread evenly.
+---@field vx? number # The velocity of a body's centre of mass, to the right. Default: 0.
+---@field vy? number # The same, upwards. Default: 0.
+---@field spin? number # A body's degrees a second, anticlockwise. Default: 0.
+---@field drag? number # Slows a body as it does a ball. Default: 0.
+---@field gravity_scale? number # A body's share of gravity. Default: 1.
+
+--- Any joint.
+---@class kugi.Joint: kugi.Handle
+---@field spring? number # Makes it springy: the hertz at which the joined mass would swing, up to 1,000.
+---@field damping number # The spring's damping ratio. At 1 it comes to rest without swinging.
+---@field color kugi.Color # Its colour.
+---@field visible boolean # Whether it is drawn.
+---@field enabled boolean # If false, it holds nothing and is not drawn.
+
+--- What any joint can be given.
+---@class kugi.JointFields: kugi.HandleFields
+---@field spring? number # Makes it springy: the hertz at which the joined mass would swing, up to 1,000.
+---@field damping? number # The spring's damping ratio. At 1 it comes to rest without swinging. Default: 0.
+---@field color? kugi.Color # Its colour. Default: `"#c9d1de"`.
+---@field visible? boolean # Whether it is drawn. Default: true.
+---@field enabled? boolean # If false, it holds nothing and is not drawn. Default: true.
 
 --- Sets up the board. It is optional, and comes before any part.
 ---@class kugi.Board: kugi.Handle
@@ -113,9 +167,10 @@ function Handle:remove() end
 ---@field edges "sides"|"box"|"none" # Walls round the board. Sides rise without end.
 ---@field background kugi.Color # The board's colour.
 ---@field max_speed number # Kicks and boosts never raise a speed past this.
----@field restitution number # The default for balls and cars.
----@field friction number # The default for balls.
+---@field restitution number # The default for balls, cars and bodies.
+---@field friction number # The default for balls and bodies.
 ---@field drag number # The default for balls.
+---@field rolling number # The default for balls.
 
 --- What `kugi.board` takes.
 ---@class kugi.BoardFields: kugi.HandleFields
@@ -127,11 +182,12 @@ function Handle:remove() end
 ---@field edges? "sides"|"box"|"none" # Walls round the board. Sides rise without end. Default: `"sides"`.
 ---@field background? kugi.Color # The board's colour. Default: `"#161b2b"`.
 ---@field max_speed? number # Kicks and boosts never raise a speed past this. Default: 1000, scaled with `ball_radius`.
----@field restitution? number # The default for balls and cars. Default: 0.5.
----@field friction? number # The default for balls. Default: 0.1.
+---@field restitution? number # The default for balls, cars and bodies. Default: 0.5.
+---@field friction? number # The default for balls and bodies. Default: 0.1.
 ---@field drag? number # The default for balls. Default: 0.
+---@field rolling? number # The default for balls. Default: 0.
 
---- A solid disc.
+--- A free disc.
 ---@class kugi.Ball: kugi.Handle
 ---@field x number # Its centre. Writing it places the ball without crossing anything.
 ---@field y number # Upwards from the bottom of the board.
@@ -146,6 +202,15 @@ function Handle:remove() end
 ---@field drag number # Scales velocity and spin by `exp(-drag * dt)` each step.
 ---@field color kugi.Color # Tints the steel.
 ---@field trail boolean|number # Draws a trail: true, or its length in seconds, up to 10.
+---@field rotation number # Degrees turned. Parts that ride on it do not turn with it.
+---@field gravity_scale number # Its share of gravity.
+---@field ax number # A steady acceleration of its own, to the right.
+---@field ay number # The same, upwards.
+---@field rolling number # Rolling resistance. Rolling on the level, it slows by this times gravity.
+---@field group? string # The name of a group that others can pass through.
+---@field ignores? string[] # The groups that it passes through. Either side's wish is enough.
+---@field enabled boolean # If false, it is parked: still, unseen and touching nothing. It keeps its velocity for later.
+---@field visible boolean # Whether it is drawn.
 local Ball = {}
 
 --- Gives it an impulse.
@@ -172,23 +237,32 @@ function Ball:clone(overrides) end
 ---@field drag? number # Scales velocity and spin by `exp(-drag * dt)` each step. Default: the board's.
 ---@field color? kugi.Color # Tints the steel. Default: `"#d8dee8"`.
 ---@field trail? boolean|number # Draws a trail: true, or its length in seconds, up to 10. Default: false.
+---@field rotation? number # Degrees turned. Parts that ride on it do not turn with it. Default: 0.
+---@field gravity_scale? number # Its share of gravity. Default: 1.
+---@field ax? number # A steady acceleration of its own, to the right. Default: 0.
+---@field ay? number # The same, upwards. Default: 0.
+---@field rolling? number # Rolling resistance. Rolling on the level, it slows by this times gravity. Default: the board's.
+---@field group? string # The name of a group that others can pass through.
+---@field ignores? string[] # The groups that it passes through. Either side's wish is enough.
+---@field enabled? boolean # If false, it is parked: still, unseen and touching nothing. It keeps its velocity for later. Default: true.
+---@field visible? boolean # Whether it is drawn. Default: true.
 
---- A disc of infinite mass.
----@class kugi.Peg: kugi.Part
+--- A solid disc.
+---@class kugi.Peg: kugi.Body
 ---@field on_hit? (fun(self: kugi.Peg, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Peg, dt: number)) # Called before each tick.
 ---@field radius number # Its radius.
 ---@field color kugi.Color # Its colour.
 
 --- What `kugi.peg` takes.
----@class kugi.PegFields: kugi.PartFields
+---@class kugi.PegFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Peg, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Peg, dt: number)) # Called before each tick.
 ---@field radius? number # Its radius. Default: 0.15, scaled with `ball_radius`.
 ---@field color? kugi.Color # Its colour. Default: `"#d9a441"`.
 
 --- A two-sided line through its points.
----@class kugi.Wall: kugi.Part
+---@class kugi.Wall: kugi.Body
 ---@field on_hit? (fun(self: kugi.Wall, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Wall, dt: number)) # Called before each tick.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`.
@@ -197,7 +271,7 @@ function Ball:clone(overrides) end
 ---@field one_way boolean # Blocks only balls from its left, looking from each point to the next.
 
 --- What `kugi.wall` takes.
----@class kugi.WallFields: kugi.PartFields
+---@class kugi.WallFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Wall, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Wall, dt: number)) # Called before each tick.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`.
@@ -206,33 +280,33 @@ function Ball:clone(overrides) end
 ---@field one_way? boolean # Blocks only balls from its left, looking from each point to the next. Default: false.
 
 --- A solid shape, concave or convex.
----@class kugi.Polygon: kugi.Part
+---@class kugi.Polygon: kugi.Body
 ---@field on_hit? (fun(self: kugi.Polygon, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Polygon, dt: number)) # Called before each tick.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`, in either winding.
 
 --- What `kugi.polygon` takes.
----@class kugi.PolygonFields: kugi.PartFields
+---@class kugi.PolygonFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Polygon, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Polygon, dt: number)) # Called before each tick.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`, in either winding.
 
 --- A solid rectangle.
----@class kugi.Box: kugi.Part
+---@class kugi.Box: kugi.Body
 ---@field on_hit? (fun(self: kugi.Box, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Box, dt: number)) # Called before each tick.
 ---@field width number # Its size along its own x.
 ---@field height number # Its size along its own y.
 
 --- What `kugi.box` takes.
----@class kugi.BoxFields: kugi.PartFields
+---@class kugi.BoxFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Box, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Box, dt: number)) # Called before each tick.
 ---@field width? number # Its size along its own x. Default: 1, scaled with `ball_radius`.
 ---@field height? number # Its size along its own y. Default: 1, scaled with `ball_radius`.
 
 --- A true circular rail, two-sided.
----@class kugi.Arc: kugi.Part
+---@class kugi.Arc: kugi.Body
 ---@field on_hit? (fun(self: kugi.Arc, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Arc, dt: number)) # Called before each tick.
 ---@field radius number # From its `x` and `y` to the middle of the rail.
@@ -241,7 +315,7 @@ function Ball:clone(overrides) end
 ---@field thickness number # From one face to the other.
 
 --- What `kugi.arc` takes.
----@class kugi.ArcFields: kugi.PartFields
+---@class kugi.ArcFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Arc, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Arc, dt: number)) # Called before each tick.
 ---@field radius? number # From its `x` and `y` to the middle of the rail. Default: 1, scaled with `ball_radius`.
@@ -260,6 +334,8 @@ function Ball:clone(overrides) end
 ---@field damping number # Slows its spin as `drag` does a ball's.
 ---@field spin number # Degrees a second, anticlockwise.
 ---@field motor? number # Turns it at this many degrees a second, whatever hits it.
+---@field min? number # The least `angle`.
+---@field max? number # The most `angle`.
 ---@field color kugi.Color # Its colour.
 
 --- What `kugi.spinner` takes.
@@ -273,6 +349,8 @@ function Ball:clone(overrides) end
 ---@field damping? number # Slows its spin as `drag` does a ball's. Default: 0.2.
 ---@field spin? number # Degrees a second, anticlockwise. Default: 0.
 ---@field motor? number # Turns it at this many degrees a second, whatever hits it.
+---@field min? number # The least `angle`.
+---@field max? number # The most `angle`.
 ---@field color? kugi.Color # Its colour. Default: `"#5fc9c0"`.
 
 --- A peg that circles a part or a ball.
@@ -344,6 +422,11 @@ function Ball:clone(overrides) end
 ---@field color kugi.Color # Its colour.
 ---@field on_enter? (fun(self: kugi.Sensor, ball: kugi.Ball)) # Called as a ball's centre crosses in. A ball that is placed inside has not entered.
 ---@field on_leave? (fun(self: kugi.Sensor, ball: kugi.Ball)) # Called as a ball's centre crosses out.
+local Sensor = {}
+
+--- The balls whose centres are inside it now, in order of `id`.
+---@return kugi.Ball[] balls
+function Sensor:balls() end
 
 --- What `kugi.sensor` takes.
 ---@class kugi.SensorFields: kugi.PartFields
@@ -437,6 +520,72 @@ function Emitter:emit(overrides) end
 ---@field solid? boolean # Has no effect: balls always pass through. Default: false.
 ---@field color? kugi.Color # Its colour. Default: `"#eef1f8"`.
 
+--- Pins a body at a point, about which it can turn.
+---@class kugi.Hinge: kugi.Joint
+---@field part kugi.Part|kugi.Ball # The body that it pins.
+---@field to? kugi.Part|kugi.Ball # The part that it is pinned to, or a ball, at its centre. If nil, the board.
+---@field x number # Where the pin is on the board.
+---@field y number # Where the pin is on the board.
+---@field min? number # The least `angle`.
+---@field max? number # The most `angle`.
+---@field motor? number # Turns the part at this many degrees a second.
+---@field torque? number # The most torque that the motor has. If nil, it stalls only when jammed.
+---@field angle number # Degrees turned anticlockwise since it was declared. Read only.
+---@field spin number # How fast `angle` grows. Read only.
+
+--- What `kugi.hinge` takes.
+---@class kugi.HingeFields: kugi.JointFields
+---@field part kugi.Part|kugi.Ball # The body that it pins.
+---@field to? kugi.Part|kugi.Ball # The part that it is pinned to, or a ball, at its centre. If nil, the board.
+---@field x? number # Where the pin is on the board. Default: the part's.
+---@field y? number # Where the pin is on the board. Default: the part's.
+---@field min? number # The least `angle`.
+---@field max? number # The most `angle`.
+---@field motor? number # Turns the part at this many degrees a second.
+---@field torque? number # The most torque that the motor has. If nil, it stalls only when jammed.
+
+--- Lets a body move only along a line.
+---@class kugi.Slider: kugi.Joint
+---@field part kugi.Part|kugi.Ball # The body that it guides.
+---@field to? kugi.Part|kugi.Ball # The part that it slides along. If nil, the board.
+---@field angle number # The direction in which `offset` grows, in degrees.
+---@field min? number # The least `offset`.
+---@field max? number # The most `offset`.
+---@field motor? number # Moves the part at this speed.
+---@field force? number # The most force that the motor has. If nil, it stalls only when jammed.
+---@field offset number # How far the part has moved since it was declared. Read only.
+---@field speed number # How fast `offset` grows. Read only.
+
+--- What `kugi.slider` takes.
+---@class kugi.SliderFields: kugi.JointFields
+---@field part kugi.Part|kugi.Ball # The body that it guides.
+---@field to? kugi.Part|kugi.Ball # The part that it slides along. If nil, the board.
+---@field angle? number # The direction in which `offset` grows, in degrees. Default: 0.
+---@field min? number # The least `offset`.
+---@field max? number # The most `offset`.
+---@field motor? number # Moves the part at this speed.
+---@field force? number # The most force that the motor has. If nil, it stalls only when jammed.
+
+--- A massless rod, rope or spring between two ends.
+---@class kugi.Link: kugi.Joint
+---@field from kugi.Part|kugi.Ball|kugi.Point|number[] # One end: a ball, a part or a point of the board.
+---@field to kugi.Part|kugi.Ball|kugi.Point|number[] # The other end.
+---@field from_at? kugi.Point|number[] # Where it is tied on the part `from`, relative to that.
+---@field to_at? kugi.Point|number[] # Where it is tied on the part `to`, relative to that.
+---@field length number # Its length, at which a spring is slack.
+---@field rope boolean # Lets it go slack.
+---@field thickness number # How thick it is drawn. Nothing hits it.
+
+--- What `kugi.link` takes.
+---@class kugi.LinkFields: kugi.JointFields
+---@field from kugi.Part|kugi.Ball|kugi.Point|number[] # One end: a ball, a part or a point of the board.
+---@field to kugi.Part|kugi.Ball|kugi.Point|number[] # The other end.
+---@field from_at? kugi.Point|number[] # Where it is tied on the part `from`, relative to that.
+---@field to_at? kugi.Point|number[] # Where it is tied on the part `to`, relative to that.
+---@field length? number # Its length, at which a spring is slack. Default: the declared distance.
+---@field rope? boolean # Lets it go slack. Default: false.
+---@field thickness? number # How thick it is drawn. Nothing hits it. Default: 0.05, scaled with `ball_radius`.
+
 --- A peg that kicks and flashes.
 ---@class kugi.Bumper: kugi.Peg
 ---@field on_hit? (fun(self: kugi.Bumper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
@@ -448,7 +597,7 @@ function Emitter:emit(overrides) end
 ---@field glow boolean # Draws it as a lamp that flares when hit.
 
 --- What `kugi.bumper` takes.
----@class kugi.BumperFields: kugi.PartFields
+---@class kugi.BumperFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Bumper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Bumper, dt: number)) # Called before each tick.
 ---@field radius? number # Its radius. Default: 0.6, scaled with `ball_radius`.
@@ -469,7 +618,7 @@ function Emitter:emit(overrides) end
 ---@field glow boolean # Draws it as a lamp that flares when hit.
 
 --- What `kugi.booster` takes.
----@class kugi.BoosterFields: kugi.PartFields
+---@class kugi.BoosterFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Booster, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Booster, dt: number)) # Called before each tick.
 ---@field radius? number # Its radius. Default: 0.15, scaled with `ball_radius`.
@@ -495,7 +644,7 @@ function Emitter:emit(overrides) end
 ---@field color kugi.Color # Its colour.
 
 --- What `kugi.flipper` takes.
----@class kugi.FlipperFields: kugi.PartFields
+---@class kugi.FlipperFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Flipper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Flipper, dt: number)) # Called before each tick.
 ---@field closed? boolean # Joins the last point to the first. Default: false.
@@ -561,6 +710,21 @@ function Emitter:emit(overrides) end
 ---@field on_leave? (fun(self: any, ball: kugi.Ball)) # Called as a ball crosses out.
 ---@field on_emit? (fun(self: any, ball: kugi.Ball)) # Called with each new ball.
 
+--- What `kugi.chain` takes.
+---@class kugi.ChainFields
+---@field from kugi.Part|kugi.Ball|kugi.Point|number[] # One end: a ball, a part or a point of the board.
+---@field to kugi.Part|kugi.Ball|kugi.Point|number[] # The other end.
+---@field from_at? kugi.Point|number[] # Where it is pinned on the part `from`, relative to that.
+---@field to_at? kugi.Point|number[] # Where it is pinned on the part `to`, relative to that.
+---@field links? integer # How many. Default: one for each two ball radii.
+---@field mass? number # That of the whole chain. Default: 1.
+---@field thickness? number # That of a link. The default is at most half a link's length. Default: 0.12, scaled with `ball_radius`.
+---@field length? number # From pin to pin. Any slack sags. Default: the declared distance.
+---@field loose? boolean # Leaves the `to` end unpinned. Default: false.
+---@field color? kugi.Color # That of the links.
+---@field group? string # That of each link.
+---@field ignores? string[] # The groups that the links pass through.
+
 --- The engine.
 ---@class kugi
 ---@field mode "play"|"odds" `"odds"` under `kugi odds` and `kugi seek`, else `"play"`.
@@ -572,12 +736,12 @@ kugi = {}
 ---@return kugi.Board
 function kugi.board(fields) end
 
---- A solid disc.
+--- A free disc.
 ---@param fields kugi.BallFields
 ---@return kugi.Ball
 function kugi.ball(fields) end
 
---- A disc of infinite mass.
+--- A solid disc.
 ---@param fields kugi.PegFields
 ---@return kugi.Peg
 function kugi.peg(fields) end
@@ -636,6 +800,21 @@ function kugi.emitter(fields) end
 ---@param fields kugi.LabelFields
 ---@return kugi.Label
 function kugi.label(fields) end
+
+--- Pins a body at a point, about which it can turn.
+---@param fields kugi.HingeFields
+---@return kugi.Hinge
+function kugi.hinge(fields) end
+
+--- Lets a body move only along a line.
+---@param fields kugi.SliderFields
+---@return kugi.Slider
+function kugi.slider(fields) end
+
+--- A massless rod, rope or spring between two ends.
+---@param fields kugi.LinkFields
+---@return kugi.Link
+function kugi.link(fields) end
 
 --- A peg that kicks and flashes.
 ---@param fields kugi.BumperFields
@@ -720,12 +899,12 @@ function kugi.task(action) end
 ---@param seconds? number
 function kugi.wait(seconds) end
 
---- The oldest live part or ball with this name, or nil.
+--- The oldest live part, joint or ball with this name, or nil.
 ---@param name string
 ---@return any thing
 function kugi.find(name) end
 
---- The live parts, or those with a tag, in order of `id`.
+--- The live parts, or the parts and joints with a tag, in order of `id`.
 ---@param tag? string
 ---@return kugi.AnyPart[] parts
 function kugi.parts(tag) end
@@ -777,6 +956,11 @@ function kugi.burst(fields) end
 --- Moves the part that was declared at `from`. The editor writes these for parts that a loop placed. One that finds no part is a warning.
 ---@param fields kugi.AdjustFields
 function kugi.adjust(fields) end
+
+--- Solid links on hinges. It returns their lists as `links` and `hinges`, with a `remove` method for them all.
+---@param fields kugi.ChainFields
+---@return kugi.Chain chain
+function kugi.chain(fields) end
 
 --- Makes a new kind of part, whose fields are checked like those of the native ones.
 ---@param fields kugi.DefineFields

@@ -186,6 +186,17 @@ fn solo_keeps_one_ball_whatever_makes_them() {
 }
 
 #[test]
+fn tethered_balls_are_not_counted() {
+    let level = "kugi.link { from = { 3, 9 }, to = kugi.ball { x = 4, y = 9 } }
+        kugi.chain { from = { 13, 9 }, to = kugi.ball { x = 13, y = 7 } }
+        kugi.emitter { x = 9, y = 3 }
+        kugi.pocket { name = 'only', x = 9, y = 1 }";
+    for options in ["--balls 20", "--balls 20 --solo"] {
+        assert_eq!(share(&odds(level, options), "only"), 1.0, "{options}");
+    }
+}
+
+#[test]
 fn traps_are_named_by_the_lines_of_their_parts() {
     let level = "kugi.emitter { x = 8, y = 6, rate = 0.1 }\nkugi.peg { x = 7.75, y = 5 }\nkugi.peg { x = 8.25, y = 5 }";
     let odds = odds(level, "--balls 12");

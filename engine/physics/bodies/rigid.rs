@@ -3,6 +3,8 @@
 //! Between events a body's pivot and angle change at a constant rate, along the chord of the path
 //! that the solver found for the step. Its true velocity is kept beside that, and an impact uses it.
 
+use std::borrow::Cow;
+
 use glam::{DVec2, DVec3};
 
 use super::solid::Solid;
@@ -246,6 +248,17 @@ impl Scene {
         own.rigid = Some(Box::new(rigid));
         self.track_riders(body);
         true
+    }
+
+    /// The joints on a unit, even if a write has unsettled it.
+    pub fn find_joints(&self, unit: Host) -> Cow<'_, [u32]> {
+        match unit {
+            Host::Solid(body) if self.rigid(body).is_some_and(|it| it.unsettled.is_some()) => {
+                let family = self.solids.family(body).into_iter();
+                family.flat_map(|it| self.joints.of(Host::Solid(it))).copied().collect()
+            }
+            _ => self.joints_on(unit).into(),
+        }
     }
 
     /// Sums up a body's parts. Its reach is from its centre of mass.

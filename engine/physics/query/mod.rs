@@ -120,7 +120,7 @@ impl Physics {
 
     /// Whether a ball or body has any joint.
     pub fn is_jointed(&self, host: Host) -> bool {
-        self.scene.unit(host).is_some_and(|unit| !self.scene.joints_on(unit).is_empty())
+        self.scene.unit(host).is_some_and(|unit| !self.scene.find_joints(unit).is_empty())
     }
 
     /// Leaves out the balls or bodies that joints tie, however indirectly, to something that is neither.

@@ -129,9 +129,8 @@ impl Query<'_> {
         let (scene, mut group, mut next, mut tethered) = (self.scene, vec![unit], 0, false);
         known.insert(unit, false);
         while let Some(&member) = group.get(next) {
-            for end in
-                scene.joints_on(member).iter().filter_map(|&it| scene.joined(it as usize)).flatten()
-            {
+            let joints = scene.find_joints(member);
+            for end in joints.iter().filter_map(|&it| scene.joined(it as usize)).flatten() {
                 match end
                     .filter(|&it| !matches!(it, Host::Solid(solid) if scene.rigid(solid).is_none()))
                 {
