@@ -149,6 +149,11 @@ impl Budget {
         self.events.update(|sum| sum + count as u64);
     }
 
+    /// Whether this tick's events are on their way to the limit.
+    pub fn is_strained(&self) -> bool {
+        self.events.get() > EVENT_LIMIT / 4
+    }
+
     /// The weighted events of the whole run.
     pub fn all_events(&self) -> u64 {
         self.earlier_events + self.events.get()

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use kugi::{PartReport, Report};
 
 use crate::scales::{Scale, energy, scales};
-use crate::support::{assert_near, part};
+use crate::support::{advance, assert_near, load, part};
 
 /// The mass of every [`Shape`].
 pub const MASS: f64 = 2.0;
@@ -369,5 +369,18 @@ fn bodies_that_start_overlapping_part_gently() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_box_lands_however_short_the_steps_are() {
+    // The stiff spring makes the steps short, so the box moves very little in each.
+    for (height, restitution) in [(2.67, 0.2), (1.3, 0.5), (0.6, 0.3)] {
+        let level = format!(
+            "kugi.board {{ edges = 'box', friction = 0.5, restitution = {restitution} }}
+            kugi.box {{ name = 'crate', x = 9, y = {height}, mass = 1 }}
+            kugi.slider {{ part = kugi.box {{ x = 3, y = 6, vx = 1, mass = 1 }}, spring = 100 }}"
+        );
+        assert_near(part(&advance(&mut load(&level), 3.0), "crate").y, 0.5, 0.01);
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct BodyNode {
     pub rest: BodyRest,
     /// It, or something near it, has been placed, or it is still tangled.
     pub placed: bool,
+    /// The time until which its contacts push by position, so that a squeeze in a tangle leaves no speed.
+    pub eased_until: f64,
     /// Its touches in the next step need no report.
     pub quiet: bool,
     /// It bore a load in the last step.

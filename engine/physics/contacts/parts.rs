@@ -167,7 +167,11 @@ impl NarrowPhase<'_> {
         let material = [friction, scene.belt_speed(solids), pair.size, mass];
         let impulse = point.force * self.contacts.assemblies.level.substep();
         let place = (manifold, points.len());
-        rigid.rows.push(PartRow::new(place, (&rigid.members, ends), touch, material, impulse));
+        let mut row = PartRow::new(place, (&rigid.members, ends), touch, material, impulse);
+        let mut bodies = solids.into_iter().filter_map(|it| scene.solids.body_of(it));
+        let nodes = &self.contacts.assemblies.nodes;
+        row.projects = bodies.any(|it| nodes[it].eased_until > scene.now());
+        rigid.rows.push(row);
         points.push(point);
     }
 

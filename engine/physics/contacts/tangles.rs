@@ -18,6 +18,9 @@ use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::INSET;
 use crate::physics::{Host, Outline};
 
+/// The seconds that a body's other contacts are given to open, once its last tangle has.
+const AFTERMATH: f64 = 0.25;
+
 /// How the first collider of a pair gets out of the second.
 #[derive(Clone, Copy)]
 struct Exit {
@@ -123,6 +126,9 @@ impl NarrowPhase<'_> {
             self.contacts.manifolds.tangles.insert(solids, Tangle { passing, seen_in: step });
             if passing || known.is_some_and(|it| it.seen_in == step) {
                 continue;
+            }
+            for body in solids.into_iter().filter_map(|it| self.scene.solids.body_of(it)) {
+                self.contacts.assemblies.nodes[body].eased_until = self.scene.now() + AFTERMATH;
             }
             let pair = self.scene.part_pair(a, b);
             let manifold = self.open_manifold(&pair);

@@ -166,8 +166,12 @@ impl Events<'_> {
         let (scene, time) = (&*self.scene, self.scene.clock.step_end() - self.scene.now());
         self.broadphase.find_part_pairs(scene, body, true, &mut pairs);
         // What the solver has not taken is at least a margin away.
-        let calm =
-            if at_start && !self.contacts.is_restless(body) { PART_MARGIN } else { SLACK * INSET };
+        // A corner that it left as too fast is swept, however short the steps are.
+        let calm = match at_start {
+            true if self.contacts.is_restless(body) => 0.0,
+            true => PART_MARGIN,
+            false => SLACK * INSET,
+        };
         let (mut plan, mut collider, mut horizon) = (Plan::default(), 0, time);
         for &[own, other] in scene.budget.metered(&pairs, cost::SWEEP).filter(|_| !is_jammed) {
             let solid = scene.solids.owner(other as usize);
@@ -255,7 +259,7 @@ impl Events<'_> {
                 self.strike_parts(body, &self.scene.part_pair(collider, plan.other));
             }
             self.progress(body).events += 1;
-            if self.progress(body).events == BUSY {
+            if self.progress(body).events == BUSY || self.scene.budget.is_strained() {
                 self.progress(body).tally.inelastic = JAMMED;
                 self.halt(body);
             }

@@ -42,7 +42,8 @@ impl Events<'_> {
     }
 
     pub(super) fn plan_joint(&mut self, slot: usize) {
-        let is_jammed = self.progress(slot).tally.inelastic >= JAMMED;
+        let is_jammed =
+            self.progress(slot).tally.inelastic >= JAMMED || self.scene.budget.is_strained();
         let (scene, mut plan) = (&*self.scene, Plan::default());
         let is_guided = |unit: Host| match unit {
             Host::Ball(ball) => {

@@ -29,7 +29,7 @@ pub(crate) struct PartRow {
     /// It eases a tangle, and so turns nothing that it can shift instead.
     pub eases: bool,
     /// Its overlap is pushed out by position, as the many rows of a tangle would leave speed behind.
-    pub(super) projects: bool,
+    pub projects: bool,
     pub(super) normal: Constraint,
     tangent: Constraint,
     center: DVec2,

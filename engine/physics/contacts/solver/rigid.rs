@@ -164,7 +164,7 @@ impl RigidSolver {
         let mut is_eased = vec![false; self.members.all.len()];
         for _ in 0..REACH {
             for row in &mut self.rows {
-                row.projects = row.eases || row.normal.ends.iter().any(|&end| is_eased[end]);
+                row.projects |= row.eases || row.normal.ends.iter().any(|&end| is_eased[end]);
                 for end in row.normal.ends {
                     is_eased[end] |= row.projects && self.members[end].yields();
                 }
