@@ -54,6 +54,8 @@ pub(super) struct Meter {
     pub left: Cell<i64>,
     pub watchdog: Watchdog,
     budget: Cell<Budget>,
+    /// Memory has been refused since the last refill. The collections that follow use up the budget.
+    pub starved: Cell<bool>,
     /// What stopped Lua, until the next refill.
     stop: RefCell<Option<Fault>>,
     /// The size of the longest string made so far.
@@ -68,6 +70,7 @@ impl Default for Meter {
             left: Cell::new(Budget::Load.instructions()),
             watchdog: Watchdog::default(),
             budget: Cell::default(),
+            starved: Cell::new(false),
             stop: RefCell::default(),
             longest_string: Cell::new(0),
             longest_chunk: Cell::new(0),
@@ -80,6 +83,7 @@ impl Meter {
     pub fn refill(&self, budget: Budget) {
         self.left.set(budget.instructions());
         self.budget.set(budget);
+        self.starved.set(false);
         self.stop.take();
         self.watchdog.reset(self.left.get());
     }
@@ -268,7 +272,11 @@ pub(super) unsafe fn keep_watch(l: State, turn: i64) {
 /// Stops Lua for want of budget, unless it has been stopped already, and returns the reason.
 pub(super) unsafe fn stop(l: State, shared: &Shared) -> Fault {
     let meter = &shared.meter;
-    let fault = meter.stop_with(|| chunks::origin(l, shared).fault(meter.budget.get().complaint()));
+    let complaint = || match meter.starved.get() {
+        true => super::memory::COMPLAINT.into(),
+        false => meter.budget.get().complaint(),
+    };
+    let fault = meter.stop_with(|| chunks::origin(l, shared).fault(complaint()));
     arm(l, shared);
     fault
 }

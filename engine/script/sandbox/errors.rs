@@ -85,7 +85,7 @@ pub(super) fn out_of_memory(shared: &Shared) -> Fault {
     let Some(origin) = shared.heap.refused.take() else {
         return shared.meter.reason().unwrap_or(shared.nowhere().fault("not enough memory"));
     };
-    shared.meter.stop_with(|| origin.fault("over the limit of 1 GB of Lua memory"))
+    shared.meter.stop_with(|| origin.fault(super::memory::COMPLAINT))
 }
 
 /// Reads the value on top of `l` if it is an error from Rust. A panic in Rust stops Lua.

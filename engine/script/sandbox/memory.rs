@@ -13,6 +13,7 @@ use super::{budget, chunks, vm};
 use crate::fault::Origin;
 
 pub(super) const LIMIT: usize = 1 << 30;
+pub(super) const COMPLAINT: &str = "over the limit of 1 GB of Lua memory";
 /// Lua's stack holds at most a million values of 16 bytes, and a few to spare.
 const LARGEST_STACK: usize = 17 << 20;
 /// The watchdog looks whenever a block of this size grows.
@@ -155,6 +156,7 @@ unsafe fn refuses(shared: &Shared, block: *mut c_void, new: usize, used: usize) 
         _ => shared.nowhere(),
     };
     shared.heap.refused.set(Some(origin));
+    shared.meter.starved.set(true);
     // Lua answers with a full collection and tries again, which takes time.
     shared.meter.bill(shared.heap.used.get() as u64 / 32);
     true
