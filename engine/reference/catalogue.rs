@@ -43,7 +43,7 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "parts" "tag?: string" ["kugi.AnyPart[] parts"] "The live parts, or the parts and joints with a tag, in order of `id`.";
     "balls" "tag?: string" ["kugi.Ball[] balls"] "The live balls, or those with a tag, in order of `id`.";
     "balls_near" "x: number, y: number, radius: number" ["kugi.Ball[] balls"] "The balls whose centres are within `radius` of a point, in order of `id`.";
-    "predict" "fields: kugi.PredictFields" ["kugi.Point[] points"] "The points that such a ball would pass among the parts as they stand, one a tick and one at each bounce. It ignores other balls, runs no callback and changes nothing.";
+    "predict" "fields: kugi.PredictFields" ["kugi.Point[] points"] "The points that such a ball would pass among the parts as they stand, with bodies held still, one a tick and one at each bounce. It ignores other balls, runs no callback and changes nothing.";
     "key_down" "key: kugi.Key" ["boolean down"] "Whether a key is held.";
     "pointer" "" ["number x", "number y"] "The mouse's place on the board, or the board's centre when there is no mouse.";
     "param" "fields: kugi.ParamFields" ["number value"] "A number that `--set name=value` or a slider changes, by a reload.";
@@ -134,6 +134,13 @@ const CHAIN_FIELDS: &[Field] = &[
         "From pin to pin. Any slack sags.",
     ),
     option("loose", Type::Bool, Bool(false), "Leaves the `to` end unpinned."),
+    option(
+        "drag",
+        AMOUNT,
+        Nil,
+        "That of each link. With none, a slack chain sways for a long time.",
+    ),
+    option("friction", AMOUNT, Nil, "That of each link."),
     option("color", Type::Color, Nil, "That of the links."),
     option("group", Type::Text, Nil, "That of each link."),
     option("ignores", Type::Names, Nil, "The groups that the links pass through."),

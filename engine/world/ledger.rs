@@ -90,18 +90,17 @@ impl Ledger {
 
 impl World {
     /// Starts the account, with the balls that are there. `salt` decides their lots.
-    /// Tethered balls, such as a chain's, are pieces of the machine and have no end to wait for.
+    /// Balls on joints, such as a chain's, are pieces of the machine and have no end to wait for.
     pub fn open_ledger(&mut self, sampling: Sampling, salt: u64) {
         let ledger = Ledger { sampling, salt: mix(salt), settled: self.score, ..Ledger::default() };
         self.ledger = Some(Box::new(ledger));
         self.free_balls().into_iter().for_each(|slot| self.enter_birth(slot));
     }
 
-    /// The slots of the balls that no joint tethers, oldest first.
+    /// The slots of the balls that are on no joint, oldest first.
     pub fn free_balls(&self) -> Vec<usize> {
-        let mut slots = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
-        self.physics.drop_tethered(&mut slots, Host::Ball);
-        slots
+        let slots = self.balls_by_id().into_iter().map(|(slot, _)| slot);
+        slots.filter(|&slot| !self.physics.is_jointed(Host::Ball(slot))).collect()
     }
 
     /// How many live balls the account follows.

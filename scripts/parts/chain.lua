@@ -17,6 +17,8 @@ local RULES = {
   thickness = { "positive" },
   length = { "positive" },
   loose = { "boolean", default = false },
+  drag = { "number", min = 0 },
+  friction = { "number", min = 0 },
   group = { "string" },
   ignores = { "table" },
   -- Here for the hint at a misspelling. A colour has several types, so the links check it.
@@ -144,6 +146,8 @@ local function chain(options)
       points = { { -size / 2, 0 }, { size / 2, 0 } },
       thickness = o.thickness or math.min(0.6 * radius, size / 2),
       mass = o.mass / count,
+      drag = o.drag,
+      friction = o.friction,
       color = color,
       group = o.group,
       ignores = o.ignores,

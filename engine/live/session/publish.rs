@@ -168,7 +168,7 @@ fn select(machine: &Machine, id: u64, held: bool) -> Option<Selection> {
 
 fn unsaved(world: &World, known: &Move) -> Unsaved {
     let places = [known.saved, known.adjust.to].map(|place| match world.by_id(known.id) {
-        Some(Thing::Part(slot)) => {
+        Some(Thing::Part(slot)) if world.part(slot).is_some_and(|it| !it.native.is_joint()) => {
             let placement = world.physics.placement(slot);
             let from_home = world.rotation_of_home(slot).rotate(place - known.adjust.to);
             known.adjust.point.map_or(placement.position + from_home, |_| placement.to_world(place))

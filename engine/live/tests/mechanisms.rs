@@ -35,11 +35,10 @@ fn assert_alike(a: &Report, b: &Report, tolerance: f64) {
     }
 }
 
-/// Holds the pointer at `to` for two seconds.
+/// Pulls for a tick, as a step lets go.
 fn pull(bench: &mut Bench, from: [f64; 2], to: [f64; 2]) {
-    bench.ask(Request::Press { at: from.into(), reach: REACH });
-    bench.ask(Request::Drag(to.into()));
-    bench.step(240);
+    bench.drag(from, to);
+    bench.step(1);
 }
 
 #[test]
@@ -97,11 +96,10 @@ fn a_replay_follows_mechanisms_through_reloads_and_drags() {
     let mut bench = Bench::new(MOVING);
     bench.drag([2.0, 20.0], [2.5, 19.0]);
     pull(&mut bench, [14.0, 21.0], [11.0, 18.0]);
-    bench.ask(Request::Release);
+    bench.step(120);
     bench.touch();
     let weight = bench.place_of("weight");
     pull(&mut bench, [weight[0] + 0.3, weight[1] + 0.3], [7.0, 22.0]);
-    bench.ask(Request::Release);
     bench.step(60);
     assert_eq!(bench.faults(), "");
     let (path, report) = (bench.path("run.kugi"), bench.session.run.finish().report.unwrap());
@@ -139,14 +137,35 @@ fn dragging_what_a_joint_holds_pulls_it_and_is_no_edit() {
             let ball = bench.report().balls.first().map(|ball| [ball.x, ball.y]);
             DVec2::from(ball.unwrap_or_else(|| bench.place_of("bob"))) - DVec2::new(8.0, 14.0)
         };
-        pull(&mut bench, [8.0, 10.0], [14.0, 14.0]);
+        for _ in 0..120 {
+            let place = arm(&bench) + DVec2::new(8.0, 14.0);
+            pull(&mut bench, place.into(), [14.0, 14.0]);
+        }
         let held = arm(&bench);
         assert!(held.x > 3.5 && (held.length() - 4.0).abs() < 0.04, "{level}: {held}");
-        bench.ask(Request::Release);
         bench.step(120);
         assert!(arm(&bench).y < held.y - 1.0, "{level}");
         assert!(bench.look().unsaved.is_empty() && !bench.look().can_undo);
     }
+}
+
+#[test]
+fn dragging_the_pin_of_a_chain_is_no_edit() {
+    let mut bench = Bench::new("kugi.chain { from = { 4, 12 }, to = { 8, 12 }, length = 5 }");
+    bench.drag([4.0, 12.0], [3.0, 13.0]);
+    assert!(bench.look().unsaved.is_empty());
+}
+
+#[test]
+fn a_new_adjustment_starts_its_mechanism_again() {
+    let mut bench = Bench::new(PENDULUM);
+    bench.step(10);
+    bench.edit(&format!(
+        "{PENDULUM} kugi.adjust {{ from = {{ 8, 10 }}, to = {{ 5, 10 }} }}
+        kugi.adjust {{ from = {{ 8, 14 }}, to = {{ 5, 14 }} }}"
+    ));
+    let bob = &bench.report().parts[0];
+    assert!((bob.x - 5.0).hypot(bob.y - 10.0) < 1e-6 && bob.spin.abs() < 1e-6, "{bob:?}");
 }
 
 #[test]

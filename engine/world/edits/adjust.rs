@@ -113,7 +113,13 @@ impl World {
     fn put(&mut self, slot: usize, point: Option<u32>, to: DVec2) -> Option<DVec2> {
         let was = self.handle_position(slot, point)?;
         match point {
-            None => self.move_home(slot, to),
+            None => {
+                let part = self.part(slot).filter(|it| it.has_mass() || it.native.is_joint());
+                if let Some(index) = part.and_then(|part| part.identity.declared) {
+                    self.declared.list[index as usize].home = to;
+                }
+                self.move_home(slot, to);
+            }
             Some(point) => {
                 let mut points = self.part(slot)?.form.points()?.to_vec();
                 points[point as usize - 1] = to;

@@ -22,7 +22,9 @@ pub(in crate::world) struct Declared {
     pub source: Arc<Source>,
     /// The position that was given to its constructor.
     pub position: DVec2,
-    /// Velocity, spin and angle, likewise.
+    /// Where a drag or `kugi.adjust` has put a body or hinge since, or else that position.
+    pub home: DVec2,
+    /// Velocity, spin and angle, as given to its constructor.
     motion: [f64; 4],
     gone: Option<Gone>,
     predecessor: Option<Box<Predecessor>>,
@@ -47,6 +49,7 @@ enum Gone {
 struct Predecessor {
     id: u64,
     position: DVec2,
+    home: DVec2,
     motion: [f64; 4],
     removed: bool,
     hits: u64,
@@ -74,6 +77,10 @@ impl Declared {
                 y: (self.position.y + 0.0).to_bits(),
             },
         }
+    }
+
+    fn is_as_in(&self, old: &Predecessor) -> bool {
+        (old.position, old.home, old.motion) == (self.position, self.home, self.motion)
     }
 
     pub fn is_live(&self) -> bool {
@@ -130,8 +137,16 @@ impl World {
             let last = self.declared.list.last().map(|last| &last.source);
             let source =
                 last.filter(|last| ***last == source).cloned().unwrap_or_else(|| source.into());
-            let mut declared =
-                Declared { thing, id: 0, source, position, motion, gone: None, predecessor: None };
+            let mut declared = Declared {
+                thing,
+                id: 0,
+                source,
+                position,
+                home: position,
+                motion,
+                gone: None,
+                predecessor: None,
+            };
             let waiting = self.declared.waiting.get_mut(&declared.key());
             declared.predecessor = waiting.and_then(VecDeque::pop_front).map(Box::new);
             // A match keeps its id, as long as parts' ids still rise in the order of the source.
@@ -188,12 +203,13 @@ impl World {
     }
 
     fn as_predecessor(&self, declared: &Declared) -> Predecessor {
-        let Declared { id, position, motion, .. } = *declared;
+        let Declared { id, position, home, motion, .. } = *declared;
         let removed = declared.gone == Some(Gone::WhileRunning);
         let state = (position, DVec2::new(motion[0], motion[1]), motion[3], motion[2]);
         let mut old = Predecessor {
             id,
             position,
+            home,
             motion,
             removed,
             hits: 0,
@@ -239,11 +255,8 @@ impl World {
         self.random.resume(&carry.random);
         let mut new_balls = 0;
         // A mechanism starts again as a whole, or its joints would be pulled apart.
-        let is_changed = |it: &&Declared| {
-            it.predecessor
-                .as_ref()
-                .is_none_or(|old| (old.position, old.motion) != (it.position, it.motion))
-        };
+        let is_changed =
+            |it: &&Declared| it.predecessor.as_ref().is_none_or(|old| !it.is_as_in(old));
         let is_tied = |&thing: &Thing| {
             self.native(thing).is_some_and(Native::is_joint)
                 || thing.host().is_some_and(|it| !self.physics.joints_of(it).is_empty())
@@ -257,8 +270,7 @@ impl World {
                 _ if !live => {}
                 Some(old) if old.removed => self.remove(thing),
                 Some(old) => {
-                    let unchanged =
-                        (old.position, old.motion) == (declared.position, declared.motion);
+                    let unchanged = declared.is_as_in(&old);
                     self.inherit(thing, &old, unchanged && !restarted.contains(&thing));
                 }
                 None => new_balls += u64::from(matches!(thing, Thing::Ball(_))),

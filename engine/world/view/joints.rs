@@ -80,9 +80,20 @@ impl World {
         local.distance(DVec2::new(local.x.max(from).min(to), 0.0)) - thickness / 2.0
     }
 
+    /// Whether the line that made a hinge made another on its body. Moving those would take a
+    /// `kugi.adjust` for every link.
+    fn is_in_chain(&self, part: &Part) -> bool {
+        let body = part.joint().and_then(|joint| joint.anchors[0].host);
+        let joints = body.map_or(&[][..], |body| self.physics.joints_of(body));
+        let origins =
+            joints.iter().filter_map(|&it| Some(&self.part(it as usize)?.identity.origin));
+        origins.filter(|&origin| *origin == part.identity.origin).count() > 1
+    }
+
     /// Whether a hinge or slider holds its body to something that is not free. Dragging it moves them.
     pub(in crate::world) fn is_mount(&self, part: &Part) -> bool {
         part.native != Native::Link
+            && !self.is_in_chain(part)
             && part.joint().is_some_and(|joint| match joint.anchors[1].host {
                 Some(Host::Solid(solid)) => self.physics.body_of(solid).is_none(),
                 host => host.is_none(),
