@@ -721,6 +721,8 @@ function Emitter:emit(overrides) end
 ---@field thickness? number # That of a link. The default is at most half a link's length. Default: 0.12, scaled with `ball_radius`.
 ---@field length? number # From pin to pin. Any slack sags. Default: the declared distance.
 ---@field loose? boolean # Leaves the `to` end unpinned. Default: false.
+---@field drag? number # That of each link. With none, a slack chain sways for a long time.
+---@field friction? number # That of each link.
 ---@field color? kugi.Color # That of the links.
 ---@field group? string # That of each link.
 ---@field ignores? string[] # The groups that the links pass through.
@@ -921,7 +923,7 @@ function kugi.balls(tag) end
 ---@return kugi.Ball[] balls
 function kugi.balls_near(x, y, radius) end
 
---- The points that such a ball would pass among the parts as they stand, one a tick and one at each bounce. It ignores other balls, runs no callback and changes nothing.
+--- The points that such a ball would pass among the parts as they stand, with bodies held still, one a tick and one at each bounce. It ignores other balls, runs no callback and changes nothing.
 ---@param fields kugi.PredictFields
 ---@return kugi.Point[] points
 function kugi.predict(fields) end
