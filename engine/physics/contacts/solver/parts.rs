@@ -122,7 +122,7 @@ impl PartRow {
             (self.gap * timing.substep_rate, 1.0)
         } else if self.projects {
             // A wall must win against a tangle.
-            let reach = most * timing.substep * if self.eases { 0.5 } else { 2.0 };
+            let reach = most * timing.substep * if self.eases { 1.5 } else { 6.0 };
             self.normal.displace(members, self.normal.mass * (-0.5 * self.gap).min(reach));
             (0.0, 1.0)
         } else {
