@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::{length, place, wedges};
 use crate::fault::{Fault, Origin};
 use crate::machine::{Machine, ticks_in};
+use crate::physics::Host;
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::{Thing, World};
@@ -31,7 +32,8 @@ pub(super) struct Sightings {
 
 impl Sightings {
     fn add(&mut self, world: &World) {
-        for slot in world.free_balls().into_iter().take(MOST_SIGHTINGS - self.places.len()) {
+        let free = world.balls().filter(|&(slot, _)| !world.physics.is_jointed(Host::Ball(slot)));
+        for (slot, _) in free.take(MOST_SIGHTINGS - self.places.len()) {
             let (center, _, radius) = world.physics.ball_pose(slot);
             self.places.push(center);
             *self.sizes.entry(radius.to_bits()).or_default() += 1;

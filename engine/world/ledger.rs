@@ -94,13 +94,9 @@ impl World {
     pub fn open_ledger(&mut self, sampling: Sampling, salt: u64) {
         let ledger = Ledger { sampling, salt: mix(salt), settled: self.score, ..Ledger::default() };
         self.ledger = Some(Box::new(ledger));
-        self.free_balls().into_iter().for_each(|slot| self.enter_birth(slot));
-    }
-
-    /// The slots of the balls that are on no joint, oldest first.
-    pub fn free_balls(&self) -> Vec<usize> {
-        let slots = self.balls_by_id().into_iter().map(|(slot, _)| slot);
-        slots.filter(|&slot| !self.physics.is_jointed(Host::Ball(slot))).collect()
+        let mut slots: Vec<_> = self.balls_by_id().into_iter().map(|(slot, _)| slot).collect();
+        slots.retain(|&slot| !self.physics.is_jointed(Host::Ball(slot)));
+        slots.into_iter().for_each(|slot| self.enter_birth(slot));
     }
 
     /// How many live balls the account follows.
