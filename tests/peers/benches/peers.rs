@@ -3,7 +3,7 @@
 use kugi_peers::box2d::Box2d;
 use kugi_peers::rapier::Rapier;
 use kugi_peers::scene::{self, Scene};
-use kugi_peers::{Outcome, costs, kugi_level, mechanisms, run_peer};
+use kugi_peers::{Outcome, costs, kugi_level, kugi_odds, mechanisms, movers, run_peer};
 
 const ENGINES: [&str; 3] = ["Kugi", "Box2D", "Rapier"];
 
@@ -17,7 +17,6 @@ fn main() {
     if wanted("costs") {
         print_costs(rounds);
     }
-    println!("scene       engine     CPU ms/s or drops/s   energy drift   worst overlap   escapes");
     let scenes = [
         scene::pegs(),
         scene::gas(100),
@@ -25,61 +24,88 @@ fn main() {
         scene::drum(),
         scene::single(),
         mechanisms::scene(),
+        movers::board(),
+        movers::movers(100),
     ];
+    let scenes: Vec<_> = scenes.into_iter().filter(|scene| wanted(scene.name)).collect();
+    print_table("CPU ms/s or drops/s", &scenes, rounds);
+    if wanted("two-cores") {
+        let scenes =
+            [scene::pile(), scene::drum()].map(|scene| Scene { on_two_cores: true, ..scene });
+        print_table("ms/s on two cores", &scenes, rounds);
+    }
+}
+
+fn print_table(measure: &str, scenes: &[Scene], rounds: usize) {
+    if !scenes.is_empty() {
+        println!("scene       engine  {measure:>22}   energy drift   worst overlap   escapes");
+    }
     for scene in scenes {
-        if wanted(scene.name) {
-            compare(&scene, rounds);
-        }
+        print_outcomes(scene, &compare(scene, rounds));
+    }
+}
+
+fn run_kugi(scene: &Scene) -> Outcome {
+    if scene.drops.is_some() {
+        kugi_odds::run(scene, env!("CARGO_BIN_EXE_kugi"), env!("CARGO_TARGET_TMPDIR"))
+    } else {
+        kugi_level::run(scene)
     }
 }
 
 /// Runs the engines by turns. Each keeps its quickest run, and a peer the quicker of its two
 /// settings unless that lets more escape.
-fn compare(scene: &Scene, rounds: usize) {
+fn compare(scene: &Scene, rounds: usize) -> Vec<Outcome> {
     let mut best: [Option<Outcome>; 3] = Default::default();
     for _ in 0..rounds {
-        let mut runs = vec![(0, kugi_level::run(scene))];
+        let mut runs = vec![(0, run_kugi(scene))];
         for continuous in [true, false] {
-            runs.extend([
-                (1, run_peer::<Box2d>(scene, continuous)),
-                (2, run_peer::<Rapier>(scene, continuous)),
-            ]);
+            runs.push((1, run_peer::<Box2d>(scene, continuous)));
+            // Rapier is built without threads.
+            if !scene.on_two_cores {
+                runs.push((2, run_peer::<Rapier>(scene, continuous)));
+            }
         }
         for (engine, run) in runs {
-            let merit = |run: &Outcome| (run.escapes(scene), run.cpu_seconds);
+            let merit = |run: &Outcome| (run.escapes(scene), run.seconds);
             if best[engine].as_ref().is_none_or(|best| merit(&run) < merit(best)) {
                 best[engine] = Some(run);
             }
         }
     }
-    let best = best.map(|run| run.expect("at least one round"));
-    for (engine, run) in ENGINES.into_iter().zip(&best) {
-        let drops = scene.drops.len() as f64;
-        let speed = if drops > 0.0 {
-            (drops + 1.0) / run.cpu_seconds
-        } else {
-            1000.0 * run.cpu_seconds / scene.seconds
-        };
+    best.into_iter().flatten().collect()
+}
+
+fn print_outcomes(scene: &Scene, best: &[Outcome]) {
+    for (engine, run) in ENGINES.into_iter().zip(best) {
+        let cost = run.cost(scene);
+        let speed = if scene.drops.is_some() { cost.recip() } else { 1000.0 * cost };
         let drift =
             scene.energy_drift(&run.balls).map_or("-".into(), |drift| format!("{drift:+.1e}"));
         let (overlap, escapes) = (100.0 * scene.worst_overlap(&run.balls), run.escapes(scene));
         println!(
-            "{:<12}{engine:<8}{speed:>22.1}{drift:>15}{overlap:>15.1}%{escapes:>10}",
+            "{:<12}{engine:<8}{speed:>22.2}{drift:>15}{overlap:>15.1}%{escapes:>10}",
             scene.name
         );
     }
-    if let Some(mechanisms) = &scene.mechanisms {
-        for (engine, run) in ENGINES.into_iter().zip(&best) {
-            let gap = 100.0 * mechanisms.worst_separation(&run.blocks);
+    if scene.mechanisms.is_some() || !scene.sways.is_empty() {
+        for (engine, run) in ENGINES.into_iter().zip(best) {
+            let gap = scene.mechanisms.as_ref().map_or(String::new(), |mechanisms| {
+                let gap = 100.0 * mechanisms.worst_separation(&run.blocks);
+                format!("worst hinge gap {gap:.2}% of a link, ")
+            });
             let rate = run.falls as f64 / scene.seconds;
-            println!(
-                "{:<12}{engine:<8}worst hinge gap {gap:.2}% of a link, {rate:.0} balls through a second",
-                scene.name
-            );
+            println!("{:<12}{engine:<8}{gap}{rate:.2} balls through a second", scene.name);
         }
     }
-    let ratio = best[1].cpu_seconds.min(best[2].cpu_seconds) / best[0].cpu_seconds;
+    let peer = best[1..].iter().map(|run| run.cost(scene)).fold(f64::INFINITY, f64::min);
+    let ratio = peer / best[0].cost(scene);
     println!("{:<12}Kugi is {ratio:.2} times as fast as the faster peer\n", scene.name);
+}
+
+fn print_growth(what: &str, tick_seconds: [f64; 2]) {
+    let [small, large] = tick_seconds.map(|seconds| 1000.0 * seconds);
+    println!("{what}: {:.1} times the time ({small:.4} and {large:.4} ms a tick)", large / small);
 }
 
 fn print_costs(rounds: usize) {
@@ -87,11 +113,10 @@ fn print_costs(rounds: usize) {
     if let Some(bytes) = costs::bytes_per_ball() {
         println!("memory at a million balls: {bytes:.0} bytes a ball");
     }
-    let [small, large] = costs::scaling(rounds).map(|seconds| 1000.0 * seconds);
-    println!(
-        "a tick of gas: {small:.3} ms at 10,000 balls, {large:.2} ms at 100,000: {:.1} times",
-        large / small
-    );
+    print_growth("ten times the balls, in a gas", costs::more_balls(rounds));
+    print_growth("ten times the movers", costs::more_movers(rounds));
+    print_growth("ten times the bodies", costs::more_bodies(rounds));
+    print_growth("a turning wall with ten times the points", costs::more_points(rounds));
     for body in
         ["self.score = ball.vy", "ball.spin = ball.x", "self.data.n = (self.data.n or 0) + 1"]
     {

@@ -7,6 +7,7 @@ use boxdd_sys::ffi::*;
 
 use crate::Peer;
 use crate::mechanisms::{Mechanisms, Pose};
+use crate::movers::{ARM_RADIUS, ARM_TIPS, SPINNER_SPIN};
 use crate::scene::{Ball, DRUM_SPIN, PEG_RADIUS, Point, Scene};
 
 /// The collision category that balls pass through.
@@ -16,6 +17,7 @@ pub struct Box2d {
     world: b2WorldId,
     balls: Vec<b2BodyId>,
     blocks: Vec<b2BodyId>,
+    sways: Vec<b2BodyId>,
 }
 
 fn vector([x, y]: Point) -> b2Vec2 {
@@ -24,6 +26,40 @@ fn vector([x, y]: Point) -> b2Vec2 {
 
 fn rotation(angle: f64) -> b2Rot {
     b2Rot { c: angle.cos() as f32, s: angle.sin() as f32 }
+}
+
+fn circle(center: Point, radius: f64) -> b2Circle {
+    b2Circle { center: vector(center), radius: radius as f32 }
+}
+
+fn add_kinematic(world: b2WorldId, at: Point, spin: f64) -> b2BodyId {
+    // SAFETY: see the top of the file.
+    unsafe {
+        let mut body = b2DefaultBodyDef();
+        body.type_ = b2BodyType_b2_kinematicBody;
+        (body.position, body.angularVelocity) = (vector(at), spin as f32);
+        b2CreateBody(world, &body)
+    }
+}
+
+/// Returns the bodies of the swaying pegs.
+fn add_movers(world: b2WorldId, shape: b2ShapeDef, scene: &Scene) -> Vec<b2BodyId> {
+    for &hinge in &scene.spinners {
+        let body = add_kinematic(world, hinge, SPINNER_SPIN);
+        for tip in ARM_TIPS {
+            let [center1, center2] = [[0.0; 2], tip].map(vector);
+            let arm = b2Capsule { center1, center2, radius: ARM_RADIUS as f32 };
+            // SAFETY: see the top of the file.
+            unsafe { b2CreateCapsuleShape(body, &shape, &arm) };
+        }
+    }
+    let sways = scene.sways.iter().map(|sway| {
+        let body = add_kinematic(world, sway.at(0.0), 0.0);
+        // SAFETY: see the top of the file.
+        unsafe { b2CreateCircleShape(body, &shape, &circle([0.0; 2], sway.radius)) };
+        body
+    });
+    sways.collect()
 }
 
 /// Returns the bodies of the blocks.
@@ -75,6 +111,8 @@ impl Peer for Box2d {
             (settings.gravity, settings.enableContinuous) =
                 (vector([0.0, -scene.gravity]), continuous);
             settings.enableSleep = scene.comes_to_rest();
+            // With more than one, it starts its own scheduler.
+            settings.workerCount = scene.threads() as i32;
             if scene.restitution == 1.0 {
                 settings.restitutionThreshold = 0.0;
             }
@@ -95,19 +133,13 @@ impl Peer for Box2d {
             let ground = b2CreateBody(world, &b2DefaultBodyDef());
             add_segments(ground, &scene.walls());
             for &peg in &scene.pegs {
-                b2CreateCircleShape(
-                    ground,
-                    &shape,
-                    &b2Circle { center: vector(peg), radius: PEG_RADIUS as f32 },
-                );
+                b2CreateCircleShape(ground, &shape, &circle(peg, PEG_RADIUS));
             }
             if !scene.drum.is_empty() {
-                let mut drum = b2DefaultBodyDef();
-                (drum.type_, drum.angularVelocity) =
-                    (b2BodyType_b2_kinematicBody, DRUM_SPIN as f32);
-                drum.position = vector([scene.width / 2.0, scene.height / 2.0]);
-                add_segments(b2CreateBody(world, &drum), &scene.drum);
+                let middle = [scene.width / 2.0, scene.height / 2.0];
+                add_segments(add_kinematic(world, middle, DRUM_SPIN), &scene.drum);
             }
+            let sways = add_movers(world, shape, scene);
             let blocks = scene
                 .mechanisms
                 .as_ref()
@@ -120,16 +152,12 @@ impl Peer for Box2d {
                 (body.position, body.linearVelocity) =
                     (vector([ball.x, ball.y]), vector([ball.vx, ball.vy]));
                 let body = b2CreateBody(world, &body);
-                b2CreateCircleShape(
-                    body,
-                    &shape,
-                    &b2Circle { center: vector([0.0; 2]), radius: scene.radius as f32 },
-                );
+                b2CreateCircleShape(body, &shape, &circle([0.0; 2], scene.radius));
                 body
             });
             let balls = balls.collect();
             b2World_RebuildStaticTree(world);
-            Self { world, balls, blocks }
+            Self { world, balls, blocks, sways }
         }
     }
 
@@ -165,6 +193,11 @@ impl Peer for Box2d {
             b2Body_SetLinearVelocity(self.balls[index], vector([0.0; 2]));
             b2Body_SetAngularVelocity(self.balls[index], 0.0);
         }
+    }
+
+    fn drive(&mut self, index: usize, vx: f64) {
+        // SAFETY: see the top of the file.
+        unsafe { b2Body_SetLinearVelocity(self.sways[index], vector([vx, 0.0])) }
     }
 
     fn find_below(&self, y: f64, found: &mut Vec<usize>) {

@@ -3,8 +3,9 @@
 use kugi::{Machine, Options};
 
 use crate::mechanisms::{Block, Hinge, Mechanisms, Pose, rain_listener};
-use crate::scene::{Ball, DRUM_SPIN, PEG_RADIUS, Scene};
-use crate::{Outcome, cpu_seconds};
+use crate::movers::{SPINNER_SPIN, SWAY_PERIOD, Sway};
+use crate::scene::{Ball, DRUM_SPIN, Inlet, PEG_RADIUS, Scene};
+use crate::{Outcome, timed};
 
 pub fn level(scene: &Scene) -> String {
     let Scene { width, height, gravity, radius, restitution, friction, .. } = scene;
@@ -19,11 +20,14 @@ pub fn level(scene: &Scene) -> String {
             .iter()
             .map(|[x, y]| format!("kugi.peg {{ x = {x}, y = {y}, radius = {PEG_RADIUS} }}")),
     );
+    lines.extend(mover_lines(scene));
     let ignores = if scene.mechanisms.is_some() { ", ignores = { 'fence' }" } else { "" };
     let ball = |Ball { x, y, vx, vy }: &Ball| {
         format!("kugi.ball {{ x = {x}, y = {y}, vx = {vx}, vy = {vy}{ignores} }}")
     };
-    lines.extend(scene.balls.iter().map(ball));
+    if scene.drops.is_none() {
+        lines.extend(scene.balls.iter().map(ball));
+    }
     if !scene.drum.is_empty() {
         let (x, y, spin) = (width / 2.0, height / 2.0, DRUM_SPIN.to_degrees());
         lines.push(format!(
@@ -37,22 +41,37 @@ pub fn level(scene: &Scene) -> String {
     if let Some(mechanisms) = &scene.mechanisms {
         lines.extend(mechanism_lines(mechanisms));
         lines.push(rain_listener());
-    } else if !scene.drops.is_empty() {
-        let drops: Vec<_> = scene.drops.iter().map(f64::to_string).collect();
-        lines.push(format!(
-            "local drops, made = {{ {} }}, 0
-            kugi.on('lost', function()
-              made = made + 1
-              if drops[made] then kugi.ball {{ x = drops[made], y = {height} }} else kugi.stop() end
-            end)",
-            drops.join(", ")
-        ));
+    } else if let Some(Inlet { middle: [x, y], spread }) = scene.inlet {
+        lines.push(if scene.drops.is_some() {
+            format!("kugi.emitter {{ x = {x}, y = {y}, spread = {spread} }}")
+        } else {
+            format!(
+                "kugi.on('lost', function()
+                  kugi.ball {{ x = {x} + {spread} * (math.random() - 0.5), y = {y} }}
+                end)"
+            )
+        });
     } else if !scene.has_floor {
         lines.push(format!(
             "kugi.on('lost', function(ball) kugi.ball {{ x = ball.x, y = {height} }} end)"
         ));
     }
     lines.join("\n")
+}
+
+fn mover_lines(scene: &Scene) -> Vec<String> {
+    let mut lines = vec!["local paths = require 'paths'".to_owned()];
+    let motor = SPINNER_SPIN.to_degrees();
+    for [x, y] in &scene.spinners {
+        lines.push(format!("kugi.spinner {{ x = {x}, y = {y}, motor = {motor} }}"));
+    }
+    for Sway { middle: [x, y], radius, reach, phase } in &scene.sways {
+        lines.push(format!(
+            "kugi.peg {{ x = {x}, y = {y}, radius = {radius}, \
+             path = paths.sway {{ dx = {reach}, period = {SWAY_PERIOD}, phase = {phase} }} }}"
+        ));
+    }
+    lines
 }
 
 /// Each block is named by its index, since only named parts are in a report.
@@ -84,8 +103,8 @@ pub fn load(level: &str) -> Machine {
 
 pub fn run(scene: &Scene) -> Outcome {
     let mut machine = load(&level(scene));
-    let cpu_seconds = cpu_seconds(|| machine.run(scene.seconds).expect("the level runs"));
-    assert!(scene.drops.is_empty() || machine.stopped(), "a ball got stuck");
+    machine.set_threads(scene.threads());
+    let seconds = timed(scene, || machine.run(scene.seconds).expect("the level runs"));
     let report = machine.report().expect("the level reports");
     let mut blocks = vec![None; scene.mechanisms.as_ref().map_or(0, |all| all.blocks.len())];
     for part in &report.parts {
@@ -93,7 +112,7 @@ pub fn run(scene: &Scene) -> Outcome {
         blocks[index] = Some(Pose { at: [part.x, part.y], angle: part.angle.to_radians() });
     }
     Outcome {
-        cpu_seconds,
+        seconds,
         blocks,
         falls: report.counts.lost as usize,
         balls: report

@@ -4,6 +4,7 @@ use rapier2d::prelude::*;
 
 use crate::Peer;
 use crate::mechanisms::{self, Mechanisms};
+use crate::movers::{ARM_RADIUS, ARM_TIPS, SPINNER_SPIN};
 use crate::scene::{self, Ball, DRUM_SPIN, PEG_RADIUS, Scene};
 
 /// The collision group that balls pass through.
@@ -13,10 +14,35 @@ pub struct Rapier {
     world: PhysicsWorld,
     balls: Vec<RigidBodyHandle>,
     blocks: Vec<RigidBodyHandle>,
+    sways: Vec<RigidBodyHandle>,
 }
 
 fn vector([x, y]: scene::Point) -> Vector {
     Vector::new(x as f32, y as f32)
+}
+
+fn kinematic(at: scene::Point, spin: f64) -> RigidBodyBuilder {
+    RigidBodyBuilder::kinematic_velocity_based().translation(vector(at)).angvel(spin as f32)
+}
+
+/// Returns the bodies of the swaying pegs.
+fn add_movers(
+    world: &mut PhysicsWorld,
+    made_of: impl Fn(ColliderBuilder) -> ColliderBuilder,
+    scene: &Scene,
+) -> Vec<RigidBodyHandle> {
+    for &hinge in &scene.spinners {
+        let body = world.insert_body(kinematic(hinge, SPINNER_SPIN));
+        for tip in ARM_TIPS.map(vector) {
+            let arm = ColliderBuilder::capsule_from_endpoints(Vector::ZERO, tip, ARM_RADIUS as f32);
+            world.insert_collider(made_of(arm), Some(body));
+        }
+    }
+    let sways = scene.sways.iter().map(|sway| {
+        let peg = made_of(ColliderBuilder::ball(sway.radius as f32));
+        world.insert(kinematic(sway.at(0.0), 0.0), peg).0
+    });
+    sways.collect()
 }
 
 /// Returns the bodies of the blocks.
@@ -81,16 +107,13 @@ impl Peer for Rapier {
             );
         }
         if !scene.drum.is_empty() {
-            let middle = vector([scene.width / 2.0, scene.height / 2.0]);
-            let drum = world.insert_body(
-                RigidBodyBuilder::kinematic_velocity_based()
-                    .translation(middle)
-                    .angvel(DRUM_SPIN as f32),
-            );
+            let middle = [scene.width / 2.0, scene.height / 2.0];
+            let drum = world.insert_body(kinematic(middle, DRUM_SPIN));
             for side in &scene.drum {
                 world.insert_collider(segment(side), Some(drum));
             }
         }
+        let sways = add_movers(&mut world, made_of, scene);
         let blocks = scene
             .mechanisms
             .as_ref()
@@ -108,7 +131,7 @@ impl Peer for Rapier {
                 .0
         };
         let balls = scene.balls.iter().map(add).collect();
-        Self { world, balls, blocks }
+        Self { world, balls, blocks, sways }
     }
 
     fn step(&mut self, dt: f32) {
@@ -136,6 +159,10 @@ impl Peer for Rapier {
         body.set_translation(vector([x, y]), true);
         body.set_linvel(Vector::ZERO, true);
         body.set_angvel(0.0, true);
+    }
+
+    fn drive(&mut self, index: usize, vx: f64) {
+        self.world.bodies[self.sways[index]].set_linvel(vector([vx, 0.0]), true);
     }
 
     fn find_below(&self, y: f64, found: &mut Vec<usize>) {

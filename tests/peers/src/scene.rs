@@ -6,6 +6,7 @@ use rand_pcg::Pcg64;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
 use crate::mechanisms::Mechanisms;
+use crate::movers::Sway;
 
 pub const PEG_RADIUS: f64 = 0.15;
 /// Radians a second.
@@ -20,6 +21,13 @@ pub struct Ball {
     pub y: f64,
     pub vx: f64,
     pub vy: f64,
+}
+
+/// A level line, anywhere on which a ball may enter.
+#[derive(Clone, Copy)]
+pub struct Inlet {
+    pub middle: Point,
+    pub spread: f64,
 }
 
 #[derive(Clone, Default)]
@@ -38,12 +46,19 @@ pub struct Scene {
     pub pegs: Vec<Point>,
     /// Segments that turn about the middle of the box.
     pub drum: Vec<[Point; 2]>,
-    /// Where each ball after the first is dropped. The run ends when they are used up.
-    pub drops: Vec<f64>,
+    /// The hinge of each spinner with a motor.
+    pub spinners: Vec<Point>,
+    pub sways: Vec<Sway>,
+    /// Where a ball that fell out goes back, at random.
+    pub inlet: Option<Inlet>,
+    /// The run ends once this many balls have fallen out, one at a time.
+    pub drops: Option<usize>,
     pub mechanisms: Option<Mechanisms>,
+    /// Each engine has two threads, and is timed by the clock.
+    pub on_two_cores: bool,
 }
 
-fn random_shares() -> impl FnMut() -> f64 {
+pub fn random_shares() -> impl FnMut() -> f64 {
     let mut random = Pcg64::seed_from_u64(1);
     move || (random.next_u64() >> 11) as f64 / (1u64 << 53) as f64
 }
@@ -57,19 +72,23 @@ fn staggered(columns: usize, rows: usize) -> Vec<Point> {
     (0..rows).flat_map(row).collect()
 }
 
-fn peg_board(name: &'static str, columns: usize, rows: usize) -> Scene {
-    let (width, height, pegs) = (columns as f64 + 1.0, rows as f64 + 0.5, staggered(columns, rows));
+/// An empty board with Kugi's defaults.
+pub fn open_board(name: &'static str, width: f64, height: f64) -> Scene {
     Scene {
         name,
         width,
         height,
-        pegs,
         gravity: 10.0,
         radius: 0.2,
         restitution: 0.5,
         friction: 0.1,
         ..Scene::default()
     }
+}
+
+fn peg_board(name: &'static str, columns: usize, rows: usize) -> Scene {
+    let (width, height) = (columns as f64 + 1.0, rows as f64 + 0.5);
+    Scene { pegs: staggered(columns, rows), ..open_board(name, width, height) }
 }
 
 pub fn pegs() -> Scene {
@@ -81,10 +100,11 @@ pub fn pegs() -> Scene {
 }
 
 pub fn single() -> Scene {
-    let (board, mut share) = (peg_board("single", 15, 20), random_shares());
-    let mut drops: Vec<_> = (0..500).map(|_| 7.5 + share()).collect();
-    let first = Ball { x: drops.remove(0), y: board.height, ..Ball::default() };
-    Scene { balls: vec![first], drops, seconds: 1e5, ..board }
+    let board = peg_board("single", 15, 20);
+    let inlet = Some(Inlet { middle: [8.0, board.height], spread: 1.0 });
+    // Off the middle, or it would balance on a peg.
+    let first = Ball { x: 8.25, y: board.height, ..Ball::default() };
+    Scene { balls: vec![first], inlet, drops: Some(500), seconds: 1e5, ..board }
 }
 
 /// `side` × `side` balls.
@@ -151,6 +171,10 @@ pub fn drum() -> Scene {
 }
 
 impl Scene {
+    pub fn threads(&self) -> usize {
+        if self.on_two_cores { 2 } else { 1 }
+    }
+
     /// Elsewhere, sleeping would only cost a peer time, or leave a ball balanced on a peg.
     pub fn comes_to_rest(&self) -> bool {
         self.has_floor && self.restitution < 1.0
@@ -193,7 +217,7 @@ impl Scene {
             let in_box = !self.has_floor || (0.0..self.height).contains(&ball.y);
             (0.0..self.width).contains(&ball.x) && in_box && (in_drum || self.drum.is_empty())
         };
-        if self.drops.is_empty() {
+        if self.drops.is_none() {
             self.balls.len() - balls.iter().filter(is_inside).count()
         } else {
             0
