@@ -1,4 +1,7 @@
 --- Ready-made motions for a part's `path`. Each is an offset from where the part was declared.
+---
+--- The engine knows these functions by their upvalue `native_motion`. It follows that exactly, with no
+--- call to the function, so the two must agree.
 local check = require "check"
 
 ---@alias paths.Path fun(t: number): number, number, number?
@@ -10,6 +13,11 @@ local PHASE = { "number", default = 0 }
 --- The angle, in radians, of a cycle at time `t`.
 local function cycle(options, t)
   return 2 * math.pi * (t / options.period + options.phase / 360)
+end
+
+local function of_kind(kind, options)
+  options.kind = kind
+  return options
 end
 
 ---@class paths.Sway
@@ -28,13 +36,14 @@ function paths.sway(options)
     period = { "positive", default = 4 },
     phase = PHASE,
   })
-  local dx, dy = o.dx, o.dy or 0
+  o.dy = o.dy or 0
   if options and options.dy and not options.dx then
-    dx = 0
+    o.dx = 0
   end
+  local native_motion = of_kind("sway", o)
   return function(t)
-    local share = math.sin(cycle(o, t))
-    return dx * share, dy * share
+    local share = math.sin(cycle(native_motion, t))
+    return o.dx * share, o.dy * share
   end
 end
 
@@ -55,8 +64,9 @@ function paths.circle(options)
   if o.period == 0 then
     error("circle: 'period' must not be 0", 2)
   end
+  local native_motion = of_kind("circle", o)
   return function(t)
-    local angle = cycle(o, t)
+    local angle = cycle(native_motion, t)
     return o.radius * math.cos(angle), o.radius * math.sin(angle)
   end
 end
@@ -88,8 +98,9 @@ function paths.route(options)
   if lap == 0 then
     error("route: 'points' must hold two different points at least", 2)
   end
+  local native_motion = of_kind("route", o)
   return function(t)
-    local along = (o.speed * t + lap * o.phase / 360) % lap
+    local along = (native_motion.speed * t + lap * o.phase / 360) % lap
     local first, last = 1, #legs
     while first < last do
       local middle = math.ceil((first + last) / 2)
@@ -114,8 +125,9 @@ end
 ---@return paths.Path
 function paths.turn(options)
   local o = check("turn", options, { speed = { "number", default = 90 }, phase = PHASE })
+  local native_motion = of_kind("turn", o)
   return function(t)
-    return 0, 0, o.phase + o.speed * t
+    return 0, 0, native_motion.phase + native_motion.speed * t
   end
 end
 

@@ -48,6 +48,8 @@ fn the_version_of_the_rules_names_these_results() {
     }
     add(CROWD, CROWD, &Options::default(), 8.0);
     add(SCRIPTED, &SCRIPTED.replace("y = 11", "y = 10"), &Options::default(), 6.0);
+    // A level's own copy of this script gets native motions only while the two are alike.
+    include_str!("../../scripts/paths.lua").lines().for_each(|line| digest.write(line.as_bytes()));
     let found = digest.finish();
     assert!(
         FINGERPRINTS.last() == Some(&found),

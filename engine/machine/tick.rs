@@ -114,6 +114,7 @@ impl Machine {
         if !self.setup.shown
             && !world.stopped
             && !world.is_emitting()
+            && !world.has_awaiting_paths()
             && world.physics.may_be_quiet()
         {
             world.physics.skip_quiet_ticks(self.script.next_busy_tick().min(last));

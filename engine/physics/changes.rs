@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::bodies::{Mode, Response};
+use super::bodies::{Mode, Response, Start};
 use super::clock::Phase;
 use super::{
-    BallState, BallTraits, Host, JointState, Limit, Physics, Role, SolidState, thresholds,
+    BallState, BallTraits, Host, JointState, Limit, Path, Physics, Role, SolidState, thresholds,
 };
 
 /// The most balls that may overlap one ball.
@@ -77,7 +77,8 @@ impl Physics {
                 self.scene.balls.set_spin(ball, 0.0);
             }
         }
-        for solid in self.scene.solids.mobile().to_vec().into_iter().map(|it| it as usize) {
+        let mobile = [self.scene.solids.mobile(), self.scene.solids.foreseen()].concat();
+        for solid in mobile.into_iter().map(|it| it as usize) {
             if self.scene.solids[solid].yields_to == Some(solid as u32) {
                 let state = SolidState { velocity: DVec2::ZERO, spin: 0.0, ..self.solid(solid) };
                 self.set_solid(solid, state);
@@ -301,7 +302,7 @@ impl Physics {
 
     /// Sweeps a solid from `start` by `shift` and `turn` over the coming tick, striking what it
     /// meets. `start` is where it already is, and only keeps rounding error from building up.
-    pub fn drive(&mut self, solid: usize, start: (DVec2, Option<f64>), shift: DVec2, turn: f64) {
+    pub fn drive(&mut self, solid: usize, start: Start, shift: DVec2, turn: f64) {
         self.scene.solids.drive(solid, start, (shift, turn), self.scene.now());
         let own = &self.scene.solids[solid];
         if !own.mobile || (own.welded && own.yields_to != Some(solid as u32)) {
@@ -309,6 +310,13 @@ impl Physics {
         }
     }
 
+    /// Has a solid follow a path from its `home`, exactly and for good. It must be on it already.
+    pub fn set_path(&mut self, solid: usize, path: Path, home: Start) {
+        self.scene.solids.set_path(solid, path, home, self.scene.now());
+        self.events().rebuild(solid, false);
+    }
+
+    /// Leaves a solid where either of those has brought it.
     pub fn stop_driving(&mut self, solid: usize) {
         if self.scene.solids.stop_driving(solid, self.scene.now()) {
             self.events().rebuild(solid, false);

@@ -31,6 +31,7 @@ pub(crate) use events::queue;
 use events::{Events, Schedule};
 pub(crate) use geometry::mass::Mass;
 pub(crate) use geometry::outline::{Outline, crosses_itself};
+pub(crate) use geometry::path::Path;
 pub(crate) use geometry::placement::{Placement, rotation};
 pub(crate) use geometry::shape::unrotate;
 pub(crate) use query::Wedge;

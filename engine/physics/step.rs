@@ -53,7 +53,6 @@ impl Physics {
         self.schedule.close();
         self.contacts.finish_step(&mut self.scene);
         self.contacts.finish_bodies(&mut self.scene);
-        self.scene.solids.damp_hinges(self.scene.clock.dt(), self.scene.now());
         self.events().finish_cars();
         was_last
     }
@@ -80,8 +79,12 @@ impl Physics {
     /// tick, so looking would only cost.
     #[inline]
     pub fn may_be_quiet(&self) -> bool {
+        let (solids, joints) = (&self.scene.solids, &self.scene.joints);
+        // Bodies and joints watch for movers step by step.
+        let is_watched = || solids.has_bodies() || !joints.is_empty();
         self.contacts.is_at_rest()
-            && self.scene.solids.mobile().is_empty()
+            && solids.mobile().is_empty()
+            && (solids.foreseen().is_empty() || !is_watched())
             && !self.broadphase.has_strays()
             && self.scene.balls.slots() <= 64
             && self.schedule.is_idle()
@@ -90,7 +93,8 @@ impl Physics {
 
     /// Passes over the whole ticks before the next event, up to `last`, if it [`Self::may_be_quiet`].
     pub fn skip_quiet_ticks(&mut self, last: u64) {
-        let quiet_until = ((self.schedule.earliest() * TICKS_PER_SECOND - 1e-3) as u64).min(last);
+        let next = self.schedule.earliest().min(self.scene.solids.first_expiry());
+        let quiet_until = ((next * TICKS_PER_SECOND - 1e-3) as u64).min(last);
         if quiet_until > self.tick() {
             self.scene.update_scale();
             self.scene.recycle_slots();

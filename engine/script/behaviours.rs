@@ -105,12 +105,7 @@ impl Bindings {
             .borrow::<Handle>()
             .map(|handle| (handle.thing, handle.id, handle.remains.is_none()))?;
         let (Thing::Part(slot), id, true) = live else { return Ok(()) };
-        self.connect(
-            userdata,
-            (slot, id),
-            &lists,
-            values.raw_get::<Option<Function>>("path")?.is_some(),
-        )?;
+        self.connect(lua, userdata, (slot, id), &lists, values.raw_get("path")?)?;
 
         let of_kind = if new_list.is_none() { of_kind } else { &[] };
         let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();
@@ -125,10 +120,11 @@ impl Bindings {
 
     fn connect(
         &self,
+        lua: &Lua,
         part: &AnyUserData,
         (slot, id): (usize, u64),
         lists: &[Vec<Function>],
-        has_path: bool,
+        path: Option<Function>,
     ) -> mlua::Result<()> {
         let callbacks = &self.callbacks;
         callbacks.unwire(slot, id)?;
@@ -151,15 +147,18 @@ impl Bindings {
             wirings.resize(slot + 1, Wiring::default());
         }
         wirings[slot] = wiring;
+        let native = path.as_ref().map(|path| self.native_path(lua, path)).transpose()?.flatten();
         for (map, belongs) in [
             (&callbacks.ticking, wiring.counts[Hook::Tick as usize] > 0),
-            (&callbacks.pathing, has_path),
+            (&callbacks.pathing, path.is_some() && native.is_none()),
         ] {
             if belongs {
                 map.borrow_mut().insert(id, slot);
             }
         }
-        self.world.borrow_mut().listen_to(slot, wiring.counts[Hook::Hit as usize] > 0, has_path);
+        let mut world = self.world.borrow_mut();
+        world.listen_to(slot, wiring.counts[Hook::Hit as usize] > 0, path.is_some());
+        world.set_native_path(slot, native);
         Ok(())
     }
 }

@@ -1,19 +1,46 @@
 //! Moves parts along their `path` functions.
 
 use glam::DVec2;
-use mlua::{Lua, Value as LuaValue};
+use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::Bindings;
 use super::callbacks::{Culprit, each_by_id};
 use super::convert::{number_of, shown};
+use super::{Bindings, sandbox};
 use crate::fault::Origin;
+use crate::physics::Path;
 use crate::world::Thing;
-use crate::world::schema::field::Range;
+use crate::world::schema::field::{HUGE, Range};
+
+/// A path with shorter cycles or legs than this, in seconds, is called once a tick like any other.
+/// Following it exactly would take too long.
+const SHORTEST_BEAT: f64 = 1e-3;
 
 impl Bindings {
+    /// The motion that a function gives, if it is one from the bundled `paths`.
+    pub(super) fn native_path(&self, lua: &Lua, path: &Function) -> mlua::Result<Option<Path>> {
+        if self.rules.is_legacy() {
+            return Ok(None);
+        }
+        let Some(motion) = sandbox::bundled_upvalue(lua, path, c"native_motion")? else {
+            return Ok(None);
+        };
+        let is_plain = |path: &Path| {
+            let range = path.bounds().range;
+            let offset = path.at(0.0);
+            path.beat() >= SHORTEST_BEAT
+                && range.center.length() + range.reach <= HUGE
+                && offset.turn.abs() <= HUGE
+                && offset.velocity.is_finite()
+        };
+        Ok(path_of(lua, &motion)?.filter(is_plain))
+    }
+
     /// Puts parts that are new to their paths in place, and sweeps all to where they are at `next`.
     #[inline]
     pub(super) fn follow_paths(&self, lua: &Lua, next: Option<f64>) -> mlua::Result<()> {
+        if self.world.borrow().has_awaiting_paths() {
+            self.world.borrow_mut().start_native_paths();
+        }
         each_by_id(&self.callbacks.pathing, |slot| {
             let start = {
                 let world = self.world.borrow();
@@ -41,6 +68,28 @@ impl Bindings {
             Ok(())
         })
     }
+}
+
+fn path_of(lua: &Lua, motion: &Table) -> mlua::Result<Option<Path>> {
+    let number = |name: &str| motion.raw_get::<f64>(name);
+    let phase = number("phase")?;
+    Ok(match &*motion.raw_get::<String>("kind")? {
+        "sway" => {
+            let reach = DVec2::new(number("dx")?, number("dy")?);
+            Some(Path::Sway { reach, period: number("period")?, phase })
+        }
+        "circle" => {
+            Some(Path::Circle { radius: number("radius")?, period: number("period")?, phase })
+        }
+        "turn" => Some(Path::Turn { speed: number("speed")?, phase }),
+        _ => {
+            let point = |it: &Table| Ok(DVec2::new(it.raw_get("x")?, it.raw_get("y")?));
+            let points: Vec<Table> = motion.raw_get("points")?;
+            sandbox::charge(lua, 20 * points.len() as u64)?;
+            let points: Vec<_> = points.iter().map(point).collect::<mlua::Result<_>>()?;
+            Path::route(&points, number("speed")?, phase)
+        }
+    })
 }
 
 fn offset_of((dx, dy, turn): (LuaValue, LuaValue, LuaValue)) -> Result<(DVec2, f64), String> {

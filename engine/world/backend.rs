@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use crate::legacy;
 use crate::physics::{
-    BallState, BallTraits, Event, Groups, Host, JointReading, JointState, Limit, Physics,
+    BallState, BallTraits, Event, Groups, Host, JointReading, JointState, Limit, Path, Physics,
     Placement, SolidState,
 };
 use crate::rules::Rules;
@@ -132,11 +132,19 @@ impl Backend {
 
     current! { &mut Self:
         fn set_seed(seed: u64);
+        fn set_path(solid: usize, path: Path, home: (DVec2, Option<f64>));
         fn set_usual_material(restitution: f64, friction: f64);
         fn set_joint(slot: usize, state: Option<JointState>);
         fn push_body(solid: usize, impulse: DVec2, point: Option<DVec2>);
         fn pull_body(solid: usize, velocity: DVec2, point: DVec2);
         fn assume_part_touches(solid: usize);
+    }
+
+    pub fn spin(&self, solid: usize) -> f64 {
+        match self {
+            Self::Current(physics) => physics.spin(solid),
+            Self::Legacy(physics) => physics.solid_traits(solid).spin,
+        }
     }
 
     pub fn set_ball_traits(&mut self, ball: usize, traits: BallTraits) -> Result<(), Limit> {

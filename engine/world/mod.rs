@@ -135,6 +135,8 @@ pub(crate) struct World {
     parts: Vec<Option<Part>>,
     parts_by_id: BTreeMap<u64, usize>,
     emitters: BTreeMap<u64, usize>,
+    /// The same for the parts that may have a native path to start on.
+    awaiting_paths: BTreeMap<u64, usize>,
     names: BTreeMap<(Arc<str>, u64), Thing>,
     /// The ids of parts whose pictures are made anew for each frame.
     lively: BTreeSet<u64>,
@@ -172,6 +174,7 @@ impl World {
             parts: Vec::new(),
             parts_by_id: BTreeMap::new(),
             emitters: BTreeMap::new(),
+            awaiting_paths: BTreeMap::new(),
             names: BTreeMap::new(),
             lively: BTreeSet::new(),
             next_id: 1,

@@ -1,6 +1,8 @@
 //! The things in a scene and how they move, with no knowledge of what is near what.
 
 mod balls;
+mod drive;
+mod filing;
 mod joints;
 mod motion;
 mod parts;
@@ -18,6 +20,7 @@ use super::clock::Clock;
 use super::thresholds;
 use super::{BallState, BallTraits, Host, Limit, SPEED_LIMIT};
 pub(crate) use balls::{Balls, Mode, Trajectory};
+pub(crate) use drive::Start;
 pub(crate) use joints::Joints;
 pub(crate) use parts::{CornerId, PartPair};
 pub(crate) use point::ContactPoint;

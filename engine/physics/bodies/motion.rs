@@ -3,12 +3,31 @@
 use glam::DVec2;
 
 use super::Scene;
+use super::solid::Solid;
 use crate::physics::budget::cost;
 use crate::physics::geometry::outline::contains;
-use crate::physics::geometry::placement::{Placement, rotation};
+use crate::physics::geometry::path::Offset;
+use crate::physics::geometry::placement::{Corner, Placement, rotation};
 use crate::physics::geometry::shape::{Nearest, Shape};
 use crate::physics::geometry::sweep::Relative;
-use crate::physics::{Host, Outline};
+use crate::physics::{Host, Outline, TICKS_PER_SECOND};
+
+/// A bound on the Coriolis, centripetal and Euler terms of a solid that is at `offset` in a frame, and
+/// has this velocity there.
+#[inline]
+fn whirl(frame: &Placement, solid: &Solid, (offset, velocity): (DVec2, DVec2)) -> f64 {
+    if frame.spin == 0.0 && frame.braking == 0.0 {
+        return 0.0;
+    }
+    let (reach, speed) = if solid.path().is_some() {
+        let (offsets, speed) = solid.offsets();
+        (offsets.center.length() + offsets.reach, speed)
+    } else {
+        (offset.length() + velocity.length() / TICKS_PER_SECOND, velocity.length())
+    };
+    let rate = frame.spin.to_radians().abs();
+    rate * (2.0 * speed + rate * reach) + frame.braking * reach
+}
 
 impl Scene {
     pub fn placement(&self, solid: usize) -> Placement {
@@ -18,32 +37,43 @@ impl Scene {
     pub fn placement_at(&self, solid: usize, time: f64) -> Placement {
         self.budget.charge_placement();
         let body = &self.solids[solid];
-        let ((offset, angle), (velocity, spin)) = (body.pose_at(time), body.rates());
-        let unturned = Placement { rotation: DVec2::X, ..Placement::default() };
-        let mut frame = match body.state.host {
-            None => unturned,
-            Some(Host::Solid(parent)) => self.placement_at(parent, time),
-            Some(Host::Ball(ball)) => self.ball_frame(ball, time),
-        };
-        if let Some(orbit) = body.state.orbit {
-            (frame.angle, frame.spin) = (orbit.phase + orbit.speed * time, orbit.speed);
-            frame.rotation = rotation(frame.angle);
-        }
-        let offset = offset + body.state.orbit.map_or(0.0, |orbit| orbit.distance) * DVec2::X;
-        let position = frame.to_world(offset);
-        if frame.spin != 0.0 {
-            // The Coriolis and centripetal terms, at the furthest that it gets within a step.
-            let (rate, speed) = (frame.spin.to_radians().abs(), velocity.length());
-            let reach = offset.length() + speed * self.clock.scale().dt;
-            frame.wobble += rate * (2.0 * speed + rate * reach);
-        }
-        let mut placement = Placement {
-            position,
-            angle: frame.angle + angle,
-            rotation: if angle == 0.0 { frame.rotation } else { rotation(frame.angle + angle) },
-            velocity: frame.velocity_at(position) + frame.rotation.rotate(velocity),
-            spin: frame.spin + spin,
-            ..frame
+        let (local @ Offset { turn: angle, velocity, spin, .. }, own_spin) = body.local_at(time);
+        let bounds = body.path().map(|(_, bounds)| bounds);
+        let corner =
+            local.to_corner.zip(bounds).map(|(after, it)| Corner { after, jump: 2.0 * it.speed });
+        let (wobble, braking) = (
+            bounds.map_or(0.0, |it| it.acceleration),
+            body.damping() * own_spin.abs().to_radians(),
+        );
+        let (position, acceleration) = (local.shift, DVec2::ZERO);
+        let mut placement = if body.state.host.is_none() && body.state.orbit.is_none() {
+            let rotation = rotation(angle);
+            Placement {
+                position,
+                angle,
+                rotation,
+                velocity,
+                spin,
+                acceleration,
+                wobble,
+                braking,
+                corner,
+            }
+        } else {
+            let frame = self.host_frame(solid, time);
+            let offset = position + body.state.orbit.map_or(0.0, |it| it.distance) * DVec2::X;
+            let position = frame.to_world(offset);
+            Placement {
+                position,
+                angle: frame.angle + angle,
+                rotation: if angle == 0.0 { frame.rotation } else { rotation(frame.angle + angle) },
+                velocity: frame.velocity_at(position) + frame.rotation.rotate(velocity),
+                spin: frame.spin + spin,
+                acceleration: frame.acceleration,
+                wobble: frame.wobble + wobble + whirl(&frame, body, (offset, velocity)),
+                braking: frame.braking + braking,
+                corner: corner.into_iter().chain(frame.corner).reduce(Corner::join),
+            }
         };
         if let Some(rigid) = body.rigid.as_ref().filter(|rigid| rigid.pivot != DVec2::ZERO) {
             // A body's origin circles its pivot.
@@ -54,6 +84,23 @@ impl Scene {
         placement
     }
 
+    /// The frame that a solid's own pose is in.
+    #[inline]
+    pub(super) fn host_frame(&self, solid: usize, time: f64) -> Placement {
+        let state = &self.solids[solid].state;
+        let mut frame = match state.host {
+            None => Placement { rotation: DVec2::X, ..Placement::default() },
+            Some(Host::Solid(it)) if self.solids[it].foreseen => self.tracked_placement(it, time),
+            Some(Host::Solid(parent)) => self.placement_at(parent, time),
+            Some(Host::Ball(ball)) => self.ball_frame(ball, time),
+        };
+        if let Some(orbit) = state.orbit {
+            (frame.angle, frame.spin) = (orbit.phase + orbit.speed * time, orbit.speed);
+            (frame.rotation, frame.braking) = (rotation(frame.angle), 0.0);
+        }
+        frame
+    }
+
     /// The frame that a ball lends, which does not turn.
     pub(super) fn ball_frame(&self, ball: usize, time: f64) -> Placement {
         let Relative { position, velocity, acceleration, .. } = self.balls.path(ball).at(time);
@@ -61,9 +108,12 @@ impl Scene {
     }
 
     /// The same, but from the solid's track if that is of this instant.
+    #[inline]
     pub fn tracked_placement(&self, solid: usize, time: f64) -> Placement {
-        match &self.solids[solid].track {
-            Some(track) if track.time == time || self.solids[solid].dormant => track.placement,
+        let own = &self.solids[solid];
+        match &own.track {
+            Some(track) if track.time.get() == time || own.dormant => track.placement.get(),
+            Some(_) if own.foreseen && time == self.now() => self.track(solid),
             _ => self.placement_at(solid, time),
         }
     }
@@ -109,7 +159,7 @@ impl Scene {
                 && contains(points, self.placement(solid).to_local(point)))
     }
 
-    /// Notes where each mobile solid is now.
+    /// Notes where each mobile solid is now. A foreseen one is tracked only when it is asked for.
     pub fn track_mobile_solids(&mut self) {
         for index in 0..self.solids.mobile().len() {
             let solid = self.solids.mobile()[index] as usize;
@@ -128,19 +178,11 @@ impl Scene {
         }
     }
 
-    fn track(&mut self, solid: usize) -> Placement {
-        let (placement, now) = (self.placement(solid), self.now());
-        if let Some(track) = self.solids.track_mut(solid) {
-            (track.placement, track.time) = (placement, now);
-        }
-        placement
-    }
-
-    /// Notes that a solid's proxies are being made from where it is now, to last for `time`.
-    pub fn track_proxies(&mut self, solid: usize, time: f64) -> Placement {
-        let placement = self.track(solid);
-        if let Some(track) = self.solids.track_mut(solid) {
-            (track.filed, track.filed_for) = (placement, time);
+    pub(super) fn track(&self, solid: usize) -> Placement {
+        let placement = self.placement(solid);
+        if let Some(track) = &self.solids[solid].track {
+            track.placement.set(placement);
+            track.time.set(self.now());
         }
         placement
     }

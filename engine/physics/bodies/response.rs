@@ -108,7 +108,7 @@ impl Scene {
             let bounds =
                 body.colliders.iter().map(|&it| self.solids.collider(it as usize).shape.bound());
             let reach = bounds.map(|it| it.center.length() + it.reach).fold(0.0, f64::max);
-            let old = body.state.spin.to_radians();
+            let old = body.spin_at(self.now()).to_radians();
             let most = old.abs().max(self.max_speed / reach);
             spin = spin.clamp(-most - old, most - old);
         }

@@ -1,11 +1,18 @@
 //! One solid, which is anything but a ball, and the colliders that make it up.
 
+use std::cell::Cell;
+
 use glam::DVec2;
 
+use super::filing::Filing;
 use super::rigid::Rigid;
+use crate::physics::geometry::path::{Offset, PathBounds};
 use crate::physics::geometry::placement::rotation;
-use crate::physics::geometry::shape::Shape;
-use crate::physics::{Freedom, Host, Outline, Placement, Role, SolidState};
+use crate::physics::geometry::shape::{Bound, Shape};
+use crate::physics::{Freedom, Host, Outline, Path, Placement, Role, SolidState};
+
+/// Degrees a second under which damping brings a spinner to a stop.
+const STOPPED: f64 = 1e-6;
 
 /// The steady motion that takes a driven solid to its next pose in one tick.
 #[derive(Clone, Copy, Default)]
@@ -18,16 +25,16 @@ pub(super) struct Drive {
     pub jolt: DVec2,
 }
 
-/// What is kept of a mobile solid's recent motion.
+/// What is kept of a mobile solid's motion.
 #[derive(Default)]
 pub(crate) struct Track {
     pub(super) drive: Option<Drive>,
+    /// Its offsets are added to the solid's own position and angle.
+    pub(super) path: Option<(Path, PathBounds)>,
     /// Its placement at `time`, kept to spare the sines.
-    pub placement: Placement,
-    pub time: f64,
-    /// Where it was when its proxies were last updated, and for how long those hold.
-    pub filed: Placement,
-    pub filed_for: f64,
+    pub placement: Cell<Placement>,
+    pub time: Cell<f64>,
+    pub filing: Filing,
 }
 
 #[derive(Default)]
@@ -38,6 +45,9 @@ pub(crate) struct Solid {
     pub watched: bool,
     /// It can move without being placed. Its colliders are then kept in its own frame.
     pub mobile: bool,
+    /// It is mobile, and its motion is known until something changes it: no script, ball, car or body
+    /// moves it from step to step.
+    pub foreseen: bool,
     pub is_car: bool,
     /// The body, hinge or car that takes its impulses.
     pub yields_to: Option<u32>,
@@ -51,13 +61,13 @@ pub(crate) struct Solid {
     pub clockwise: bool,
     /// The ball, car or body that it rides on, however indirectly, and so never meets.
     pub carrier: Option<Host>,
-    /// Its position and angle are those at time `since`. A body's position and velocity are its pivot's.
+    /// Its position, angle and spin are those at time `since`, without its path. A body's position and velocity are its pivot's.
     pub state: SolidState,
     pub(super) since: f64,
     pub colliders: Vec<u32>,
     pub children: Vec<u32>,
     /// Its index in each list of `Solids` that it is on.
-    pub(super) indices: [u32; 3],
+    pub(super) indices: [u32; 4],
     /// Only a solid that is or has been mobile has one.
     pub track: Option<Box<Track>>,
     /// Only a body has one.
@@ -65,13 +75,80 @@ pub(crate) struct Solid {
 }
 
 impl Solid {
-    /// Velocity and spin in its host's frame.
-    pub(super) fn rates(&self) -> (DVec2, f64) {
-        if self.state.role == Role::Off {
-            return (DVec2::ZERO, 0.0);
+    #[inline]
+    pub(super) fn path(&self) -> Option<&(Path, PathBounds)> {
+        self.track.as_ref()?.path.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn drive(&self) -> Drive {
+        self.track.as_ref().and_then(|track| track.drive).unwrap_or_default()
+    }
+
+    /// Whether a script's path moves it in this tick.
+    pub fn is_driven(&self) -> bool {
+        self.drive().velocity != DVec2::ZERO || self.drive().spin != 0.0
+    }
+
+    /// The rate at which its own spin dies away.
+    #[inline]
+    pub fn damping(&self) -> f64 {
+        if let Freedom::Hinge { damping, .. } = self.state.freedom { damping } else { 0.0 }
+    }
+
+    /// How far a unit of its own spin turns it in `time`, and what is then left of that.
+    #[inline]
+    pub fn coast(&self, time: f64) -> (f64, f64) {
+        let damping = self.damping();
+        if damping * time == 0.0 {
+            return (time, 1.0);
         }
-        let drive = self.track.as_ref().and_then(|track| track.drive).unwrap_or_default();
-        (self.state.velocity + drive.velocity, self.state.spin + drive.spin)
+        let lost = -libm::expm1(-damping * time);
+        (lost / damping, 1.0 - lost)
+    }
+
+    /// Its position, angle and own spin, without its path.
+    #[inline]
+    fn base_at(&self, time: f64) -> (DVec2, f64, f64) {
+        let (state, drive, elapsed) = (&self.state, self.drive(), time - self.since);
+        if state.role == Role::Off {
+            return (state.position, state.angle, state.spin);
+        }
+        let (turn, kept) = if state.spin == 0.0 { (0.0, 1.0) } else { self.coast(elapsed) };
+        let spin = state.spin * kept;
+        (
+            state.position + (state.velocity + drive.velocity) * elapsed,
+            state.angle + (state.spin * turn + drive.spin * elapsed),
+            if kept < 1.0 && spin.abs() < STOPPED { 0.0 } else { spin },
+        )
+    }
+
+    /// Its pose and motion in its host's frame, and how much of that spin is its own.
+    #[inline]
+    pub(super) fn local_at(&self, time: f64) -> (Offset, f64) {
+        let ((position, angle, own_spin), drive) = (self.base_at(time), self.drive());
+        let mut local = self.path().map_or_else(Offset::default, |(path, _)| path.at(time));
+        (local.shift, local.turn) = (local.shift + position, local.turn + angle);
+        if self.state.role == Role::Off {
+            return (Offset { shift: local.shift, turn: local.turn, ..Offset::default() }, 0.0);
+        }
+        local.velocity += self.state.velocity + drive.velocity;
+        local.spin += own_spin + drive.spin;
+        (local, own_spin)
+    }
+
+    /// A disc that holds every place that its path and orbit give it in its host's frame, and the
+    /// top speed of that path.
+    pub(super) fn offsets(&self) -> (Bound, f64) {
+        let PathBounds { range, speed, .. } = self.path().map(|it| it.1).unwrap_or_default();
+        let distance = self.state.orbit.map_or(0.0, |orbit| orbit.distance);
+        (Bound { center: range.center + self.state.position + distance * DVec2::X, ..range }, speed)
+    }
+
+    /// The fastest that it will turn in its host's frame, from `time` on.
+    pub(super) fn top_spin(&self, time: f64) -> f64 {
+        let (local, own) = self.local_at(time);
+        own.abs() + (local.spin - own).abs()
     }
 
     pub fn thrust(&self) -> f64 {
@@ -80,13 +157,18 @@ impl Solid {
 
     /// How much its path changes its speed and its spin in each tick.
     pub(super) fn jolt(&self) -> (f64, f64) {
-        self.track.as_ref().and_then(|track| track.drive).unwrap_or_default().jolt.into()
+        self.drive().jolt.into()
     }
 
     /// Position and angle in its host's frame.
     pub fn pose_at(&self, time: f64) -> (DVec2, f64) {
-        let ((velocity, spin), elapsed) = (self.rates(), time - self.since);
-        (self.state.position + velocity * elapsed, self.state.angle + spin * elapsed)
+        let (local, _) = self.local_at(time);
+        (local.shift, local.turn)
+    }
+
+    /// Its own spin, without that of a path.
+    pub fn spin_at(&self, time: f64) -> f64 {
+        self.base_at(time).2
     }
 
     /// The same, but of a body's origin and not its pivot.
@@ -98,14 +180,16 @@ impl Solid {
 
     pub fn state_at(&self, time: f64) -> SolidState {
         let ((position, angle), state) = (self.origin_at(time), &self.state);
-        let (velocity, spin) =
-            self.rigid.as_ref().map_or((state.velocity, state.spin), |it| self.motion_at(it, time));
+        let (velocity, spin) = self
+            .rigid
+            .as_ref()
+            .map_or((state.velocity, self.spin_at(time)), |it| self.motion_at(it, time));
         SolidState { position, angle, velocity, spin, ..state.clone() }
     }
 
     /// Restarts its motion from `time`.
     pub(super) fn catch_up(&mut self, time: f64) -> &mut Self {
-        (self.state.position, self.state.angle) = self.pose_at(time);
+        (self.state.position, self.state.angle, self.state.spin) = self.base_at(time);
         self.since = time;
         self
     }

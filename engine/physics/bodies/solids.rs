@@ -2,21 +2,22 @@
 
 use std::ops::Index;
 
-use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::filing::Filing;
 use super::rigid::Rigid;
 use super::slots::Slots;
-use super::solid::{Collider, Drive, Purpose, Solid, Track};
+use super::solid::{Collider, Purpose, Solid};
 use crate::memory::fetch_whole;
 use crate::physics::geometry::mass::doubled_area;
 use crate::physics::geometry::shape::Shape;
-use crate::physics::{Freedom, Host, Outline, Role, SolidState, TICKS_PER_SECOND};
+use crate::physics::{Freedom, Host, Outline, Role, SolidState};
 
 /// A list of solids, in no order, that a solid can leave in constant time.
 #[derive(Clone, Copy)]
 enum List {
     Mobile,
+    Foreseen,
     Cars,
     Riders(Host),
 }
@@ -28,7 +29,11 @@ pub(crate) struct Solids {
     solid_slots: Slots,
     colliders: Vec<Collider>,
     collider_slots: Slots,
+    /// The mobile solids that are filed in every step, and those whose motion is foreseen.
     mobile: Vec<u32>,
+    foreseen: Vec<u32>,
+    /// No proxy of a foreseen solid expires before this.
+    first_expiry: f64,
     cars: Vec<u32>,
     /// The bodies that have been written since the physics last ran.
     pub(super) unsettled: Vec<u32>,
@@ -72,6 +77,16 @@ impl Solids {
     #[inline]
     pub fn mobile(&self) -> &[u32] {
         &self.mobile
+    }
+
+    #[inline]
+    pub fn foreseen(&self) -> &[u32] {
+        &self.foreseen
+    }
+
+    #[inline]
+    pub fn first_expiry(&self) -> f64 {
+        self.first_expiry
     }
 
     #[inline]
@@ -143,8 +158,12 @@ impl Solids {
     }
 
     /// Leaves its colliders and its mobility out of date.
-    pub fn write(&mut self, solid: usize, state: SolidState, now: f64) {
+    pub fn write(&mut self, solid: usize, mut state: SolidState, now: f64) {
         self.unsettle(solid, now);
+        if let Some(offset) = self.solids[solid].path().map(|(path, _)| path.at(now)) {
+            state.position -= offset.shift;
+            state.angle -= offset.turn;
+        }
         self.solids[solid].clockwise =
             matches!(&state.outline, Outline::Polygon { points } if doubled_area(points) < 0.0);
         let (old, new) = (self.solids[solid].state.host, state.host);
@@ -185,6 +204,7 @@ impl Solids {
         let indices = self.solids[solid].indices;
         let (which, list) = match list {
             List::Mobile => (0, &mut self.mobile),
+            List::Foreseen => (3, &mut self.foreseen),
             List::Cars => (1, &mut self.cars),
             List::Riders(Host::Solid(parent)) => (2, &mut self.solids[parent].children),
             List::Riders(Host::Ball(ball)) => (2, self.riders.entry(ball as u32).or_default()),
@@ -216,9 +236,10 @@ impl Solids {
         let mut mobile = gives_way
             || state.spin != 0.0
             || state.orbit.is_some()
-            || track.as_ref().is_some_and(|track| track.drive.is_some());
+            || track.as_ref().is_some_and(|track| track.drive.is_some() || track.path.is_some());
+        let mut foreseen = !(is_car || is_body || self.solids[solid].is_driven());
         match state.host {
-            Some(Host::Ball(_)) => (carrier, mobile) = (state.host, true),
+            Some(Host::Ball(_)) => (carrier, mobile, foreseen) = (state.host, true, false),
             Some(Host::Solid(parent)) => {
                 let parent = &self.solids[parent];
                 let on_hinge = |&body: &u32| !self.solids[body as usize].is_car;
@@ -228,20 +249,18 @@ impl Solids {
                     (welded, in_body) = (parent.welded, parent.in_body);
                 }
                 (carrier, mobile) = (parent.carrier, mobile || parent.mobile);
+                foreseen &= parent.foreseen || !parent.mobile;
             }
             None => {}
         }
-        if self.solids[solid].mobile != mobile {
-            self.set_listed(List::Mobile, solid, mobile);
-        }
+        self.set_mobility(solid, mobile, mobile && foreseen);
         if self.solids[solid].is_car != is_car {
             self.set_listed(List::Cars, solid, is_car);
         }
         let body = &mut self.solids[solid];
         self.yielding += usize::from(gives_way);
         self.yielding -= usize::from(body.yields_to == Some(solid as u32));
-        (body.mobile, body.is_car) = (mobile, is_car);
-        (body.yields_to, body.carrier) = (yields_to, carrier);
+        (body.is_car, body.yields_to, body.carrier) = (is_car, yields_to, carrier);
         (body.welded, body.in_body) = (welded, in_body);
         if is_body != body.rigid.is_some() {
             body.rigid = is_body.then(Rigid::unsettled);
@@ -250,6 +269,17 @@ impl Solids {
         }
         if mobile {
             body.track.get_or_insert_default();
+        }
+    }
+
+    fn set_mobility(&mut self, solid: usize, mobile: bool, foreseen: bool) {
+        let own = &mut self.solids[solid];
+        let before = (std::mem::replace(&mut own.mobile, mobile), own.foreseen);
+        own.foreseen = foreseen;
+        for ((mobile, foreseen), joins) in [(before, false), ((mobile, foreseen), true)] {
+            if mobile && before != (self.solids[solid].mobile, self.solids[solid].foreseen) {
+                self.set_listed(if foreseen { List::Foreseen } else { List::Mobile }, solid, joins);
+            }
         }
     }
 
@@ -278,62 +308,6 @@ impl Solids {
         self.colliders[collider].version = self.colliders[collider].version.wrapping_add(1);
     }
 
-    /// Has a solid go from `start` by `shift` and `turn` over the coming tick.
-    pub fn drive(&mut self, solid: usize, start: (DVec2, Option<f64>), by: (DVec2, f64), now: f64) {
-        let body = self.solids[solid].catch_up(now);
-        (body.state.position, body.state.angle) = (start.0, start.1.unwrap_or(body.state.angle));
-        let (velocity, spin) = (by.0 * TICKS_PER_SECOND, by.1 * TICKS_PER_SECOND);
-        let drive = body.track.get_or_insert_default().drive.get_or_insert_default();
-        let change = DVec2::new(velocity.distance(drive.velocity), (spin - drive.spin).abs());
-        *drive = Drive { velocity, spin, change, jolt: change.min(drive.change) };
-    }
-
-    /// Returns whether it was driven.
-    pub fn stop_driving(&mut self, solid: usize, now: f64) -> bool {
-        let track = self.solids[solid].catch_up(now).track.as_mut();
-        track.and_then(|track| track.drive.take()).is_some()
-    }
-
-    /// Adds to a car's velocity or a hinge's spin, which is in radians a second.
-    pub fn accelerate(&mut self, solid: usize, (velocity, spin): (DVec2, f64), now: f64) {
-        let state = &mut self.solids[solid].catch_up(now).state;
-        state.velocity += velocity;
-        state.spin += spin.to_degrees();
-    }
-
-    pub fn set_velocity(&mut self, solid: usize, velocity: DVec2, now: f64) {
-        self.solids[solid].catch_up(now).state.velocity = velocity;
-    }
-
-    pub fn stop_turning(&mut self, solid: usize, now: f64) {
-        self.solids[solid].catch_up(now).state.spin = 0.0;
-    }
-
-    pub fn set_position(&mut self, solid: usize, position: DVec2, now: f64) {
-        self.solids[solid].catch_up(now).state.position = position;
-    }
-
-    /// Shifts a car, or turns a hinge by so many radians, with no sweep.
-    pub fn displace(&mut self, solid: usize, (shift, turn): (DVec2, f64), now: f64) {
-        let state = &mut self.solids[solid].catch_up(now).state;
-        state.position += shift;
-        state.angle += turn.to_degrees();
-    }
-
-    /// Slows free spinners at the end of a step of length `dt`.
-    pub fn damp_hinges(&mut self, dt: f64, now: f64) {
-        /// Degrees a second under which damping brings a spinner to a stop.
-        const STOPPED: f64 = 1e-6;
-        for &solid in &self.mobile {
-            let body = &mut self.solids[solid as usize];
-            let Freedom::Hinge { damping, .. } = body.state.freedom else { continue };
-            if damping > 0.0 && body.state.spin != 0.0 && body.state.role != Role::Off {
-                let spin = body.catch_up(now).state.spin * libm::exp(-damping * dt);
-                body.state.spin = if spin.abs() < STOPPED { 0.0 } else { spin };
-            }
-        }
-    }
-
     /// Prefetches a solid.
     #[inline]
     pub fn fetch(&self, solid: usize) {
@@ -345,18 +319,50 @@ impl Solids {
         fetch_whole(&self.colliders[collider]);
     }
 
-    pub(super) fn track_mut(&mut self, solid: usize) -> Option<&mut Track> {
-        self.solids[solid].track.as_deref_mut()
+    pub(super) fn set_filing(&mut self, solid: usize, filing: Filing) {
+        let own = &mut self.solids[solid];
+        own.track.iter_mut().for_each(|track| track.filing = filing);
+        if own.foreseen {
+            self.first_expiry = self.first_expiry.min(filing.expires);
+        }
+    }
+
+    /// Has a foreseen solid whose motion has changed be filed again, with all that rides on it.
+    pub(super) fn expire(&mut self, solid: usize) {
+        let Solid { foreseen: true, track: Some(track), .. } = &mut self.solids[solid] else {
+            return;
+        };
+        track.time.set(f64::NAN);
+        (track.filing.expires, self.first_expiry) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        for index in 0..self.solids[solid].children.len() {
+            self.expire(self.solids[solid].children[index] as usize);
+        }
+    }
+
+    /// Lists the foreseen solids whose proxies expire before `end`. They must then be filed again.
+    pub fn take_expiring(&mut self, end: f64, expiring: &mut Vec<u32>) {
+        self.first_expiry = f64::INFINITY;
+        for &solid in &self.foreseen {
+            let track = self.solids[solid as usize].track.as_ref();
+            match track.map_or(f64::INFINITY, |track| track.filing.expires) {
+                expires if expires < end => expiring.push(solid),
+                expires => self.first_expiry = self.first_expiry.min(expires),
+            }
+        }
     }
 
     pub fn validate(&self) {
         for (slot, solid) in self.solids.iter().enumerate() {
             let riders = solid.state.host.map(|host| self.riders(host));
             let lists = [
-                (solid.mobile && !solid.dormant).then_some(&*self.mobile),
+                (solid.mobile && !solid.dormant && !solid.foreseen).then_some(&*self.mobile),
                 solid.is_car.then_some(&self.cars),
             ];
-            for (list, index) in lists.into_iter().chain([riders]).zip(solid.indices) {
+            for (list, index) in lists
+                .into_iter()
+                .chain([riders, solid.foreseen.then_some(&self.foreseen)])
+                .zip(solid.indices)
+            {
                 assert!(list.is_none_or(|list| list[index as usize] as usize == slot));
             }
             for collider in solid.colliders.iter().map(|&it| self.collider(it as usize)) {
@@ -366,7 +372,7 @@ impl Solids {
         let in_use = self.colliders.iter().filter(|it| it.purpose != Purpose::Unused).count();
         assert_eq!(in_use, self.solids.iter().map(|it| it.colliders.len()).sum::<usize>());
         assert_eq!(
-            self.mobile.len(),
+            self.mobile.len() + self.foreseen.len(),
             self.solids.iter().filter(|it| it.mobile && !it.dormant).count()
         );
         assert_eq!(self.cars.len(), self.solids.iter().filter(|it| it.is_car).count());

@@ -41,9 +41,8 @@ fn reaches(scene: &Scene, ball: usize, bound: &Bound, collider: usize) -> bool {
         return fills_its_bound || collider.shape.nearest(bound.center).distance <= bound.reach;
     }
     let Some(track) = &scene.solids[collider.solid as usize].track else { return false };
-    let own = collider.shape.bound();
-    let travel = track.filed.travel(own.center.length() + own.reach, track.filed_for);
-    let distance = collider.shape.nearest(track.filed.to_local(bound.center)).distance;
+    let travel = track.filing.travel(&collider.shape.bound());
+    let distance = collider.shape.nearest(track.filing.placement.to_local(bound.center)).distance;
     distance <= bound.reach + travel && scene.solids.meets(ball, collider.solid as usize)
 }
 

@@ -156,6 +156,14 @@ impl Events<'_> {
                 * time
     }
 
+    /// If a collider's path has a corner within `horizon`, the plan to look again there, and its time.
+    pub(super) fn look_at_corner(&self, collider: usize, horizon: f64) -> Option<(Plan, f64)> {
+        let (own, now) = (self.scene.solids.collider(collider), self.scene.now());
+        let frame = own.mobile.then(|| self.scene.tracked_placement(own.solid as usize, now))?;
+        let after = Some(frame.smooth_for()).filter(|&after| after < horizon)?;
+        Some((Plan::at((now + after).max(now.next_up()), Target::Look), after))
+    }
+
     /// With `at_start`, every body that is awake is planning, so each pair of them need be seen once.
     pub(super) fn plan_body(&mut self, body: usize, at_start: bool) {
         let Some(size) = self.scene.rigid(body).filter(|it| !it.asleep).map(|it| it.size) else {
@@ -181,6 +189,9 @@ impl Events<'_> {
                     < calm * size.min(scene.size_of(solid))
             {
                 continue;
+            }
+            if let Some(look) = self.look_at_corner(other as usize, horizon) {
+                (plan, horizon) = look;
             }
             let pair = scene.part_pair(own, other);
             for corner in

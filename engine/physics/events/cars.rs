@@ -186,6 +186,9 @@ impl Events<'_> {
             {
                 continue;
             }
+            if let Some(look) = self.look_at_corner(collider, horizon) {
+                (first.0, horizon) = look;
+            }
             let feelers = if other.is_car {
                 vec![Feeler::Flanks]
             } else {

@@ -164,6 +164,8 @@ impl<'a> Events<'a> {
         }
         if plan.target == Target::Leash {
             self.broadphase.reanchor(self.scene, ball);
+        } else if plan.target == Target::Look && self.scene.balls.mode(ball) == Mode::Asleep {
+            self.wake_if_brushed(ball);
         }
         self.plan(ball);
         None

@@ -280,25 +280,36 @@ impl<'a> Predictor<'a> {
         Sweep { radius, size: radius, noise_speed, horizon, window, side: Side::Outside }
     }
 
-    /// Sweeps along a path towards any collider. A moving one is followed only until the step ends,
-    /// when its proxy is updated.
+    /// Sweeps along a path towards any collider. One whose motion is not foreseen is followed only
+    /// until the step ends, when its proxy is updated.
+    #[inline]
     pub fn sweep_collider(
         &self,
-        mut sweep: Sweep,
+        sweep: Sweep,
         path: &Trajectory,
         collider: usize,
         rule: impl FnOnce(&Nearest) -> Touching,
     ) -> Option<Meeting> {
         let (scene, now) = (self.scene, self.scene.now());
         let (own, solid) = (scene.solids.collider(collider), scene.solids.owner(collider));
-        if !own.mobile || scene.tracked_placement(solid, now).is_still() {
+        let frame = own.mobile.then(|| scene.tracked_placement(solid, now));
+        let Some(frame) = frame.filter(|frame| !frame.is_still()) else {
             let state = path.at(now);
             return sweep.run(&scene.shape_now(collider), |after| state.after(after), rule);
-        }
+        };
         let dt = scene.clock.scale().dt;
-        (sweep.horizon, sweep.window) = (sweep.horizon.min(scene.clock.step_end() - now), dt);
-        let motion =
-            |after| scene.tracked_placement(solid, now + after).observe(&path.at(now + after), dt);
-        sweep.run(&own.shape, motion, rule)
+        let (wanted, longest) = if scene.solids[solid].foreseen {
+            (sweep.horizon, WINDOW_STEPS * dt)
+        } else {
+            (sweep.horizon.min(scene.clock.step_end() - now), f64::INFINITY)
+        };
+        let horizon = wanted.min(longest).min(frame.smooth_for());
+        let motion = |after: f64| {
+            let frame = if after == 0.0 { frame } else { scene.placement_at(solid, now + after) };
+            frame.observe(&path.at(now + after), horizon - after)
+        };
+        let meeting =
+            Sweep { horizon, window: horizon.max(dt), ..sweep }.run(&own.shape, motion, rule);
+        meeting.or((horizon < wanted).then_some(Meeting { after: horizon, certain: false }))
     }
 }

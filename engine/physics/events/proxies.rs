@@ -106,12 +106,44 @@ impl Events<'_> {
             let solid = self.scene.solids.mobile()[index] as usize;
             let body = &self.scene.solids[solid];
             let track = body.track.as_ref().filter(|_| !body.colliders.is_empty());
-            if track.is_some_and(|it| !(it.placement.is_still() && it.filed.is_still())) {
+            if track.is_some_and(|it| !(it.placement.get().is_still() && it.filing.is_still())) {
                 self.update_proxies(solid, false);
             }
         }
+        if self.scene.solids.first_expiry() < self.scene.clock.step_end() {
+            self.renew_foreseen_proxies();
+        }
         if self.scene.solids.has_bodies() {
+            self.stir_with_foreseen();
             self.scene.retire_sleepers();
+        }
+    }
+
+    fn renew_foreseen_proxies(&mut self) {
+        let mut expiring = std::mem::take(&mut self.schedule.expiring);
+        self.scene.solids.take_expiring(self.scene.clock.step_end(), &mut expiring);
+        expiring.drain(..).for_each(|solid| self.update_proxies(solid as usize, false));
+        self.schedule.expiring = expiring;
+    }
+
+    /// Bodies look only one step ahead, so they are told in each step of the movers that come near.
+    fn stir_with_foreseen(&mut self) {
+        let time = self.scene.clock.step_end() - self.scene.now();
+        for index in 0..self.scene.solids.foreseen().len() {
+            let solid = self.scene.solids.foreseen()[index] as usize;
+            let placement = self.scene.tracked_placement(solid, self.scene.now());
+            let count =
+                if placement.is_still() { 0 } else { self.scene.solids[solid].colliders.len() };
+            for index in 0..count {
+                let slot = self.scene.solids[solid].colliders[index] as usize;
+                let collider = self.scene.solids.collider(slot);
+                if collider.purpose != Purpose::Sensor {
+                    let Bound { center, reach } = collider.shape.bound();
+                    let travel = placement.travel(center.length() + reach, time);
+                    let bound = Bound { center: placement.to_world(center), reach: reach + travel };
+                    self.stir_bodies(slot, &bound, false, travel);
+                }
+            }
         }
     }
 
@@ -130,21 +162,21 @@ impl Events<'_> {
         }
     }
 
-    /// Makes a solid's proxies for the rest of the step, and has the balls and cars near them look
+    /// Makes a solid's proxies anew, and has the balls and cars near them look
     /// ahead again. `placed` tells a jump from a change of velocity.
     fn update_proxies(&mut self, solid: usize, placed: bool) {
         let time = self.scene.clock.step_end() - self.scene.now();
-        let placement = self.scene.track_proxies(solid, time);
+        let filing = self.scene.file(solid);
         let mut near = std::mem::take(&mut self.schedule.found);
+        let mut told = std::mem::take(&mut self.schedule.told);
         for index in 0..self.scene.solids[solid].colliders.len() {
             let slot = self.scene.solids[solid].colliders[index] as usize;
             self.scene.solids.raise_version(slot);
             let collider = self.scene.solids.collider(slot);
             let (mut bound, mut travel) = (collider.shape.bound(), 0.0);
             if collider.mobile {
-                travel = placement.travel(bound.center.length() + bound.reach, time);
-                bound =
-                    Bound { center: placement.to_world(bound.center), reach: bound.reach + travel };
+                travel = filing.placement.travel(bound.center.length() + bound.reach, time);
+                bound = filing.proxy(&bound);
             }
             let is_foreign = placed || !self.scene.solids[solid].in_body;
             let stirs =
@@ -160,31 +192,44 @@ impl Events<'_> {
                 self.stir_bodies(slot, &bound, placed, travel);
             }
             self.find_balls(&bound, &mut near);
-            for &ball in &near {
-                self.notify(ball as usize, slot, placed, travel);
-            }
+            told.extend(near.iter().filter(|&&it| self.notify(it as usize, slot, placed, travel)));
             self.replan_cars_near(&bound);
         }
         self.schedule.found = near;
+        if self.scene.solids[solid].colliders.len() > 1 {
+            told.sort_unstable();
+            told.dedup();
+        }
+        for ball in told.drain(..).map(|ball| ball as usize) {
+            match self.scene.clock.phase() {
+                Phase::BetweenSteps => self.plan_soon(ball),
+                // It is about to make its plan anyway.
+                Phase::Solving if self.contacts.is_due(ball) => {}
+                Phase::Solving | Phase::Playing => self.plan(ball),
+            }
+        }
+        self.schedule.told = told;
         if self.scene.clock.phase() == Phase::Playing && self.scene.solids[solid].is_car {
             self.plan_car(solid);
         }
     }
 
-    /// Tells a ball of a collider whose new proxy overlaps its own, and which may go as far as `travel`.
-    fn notify(&mut self, ball: usize, collider: usize, placed: bool, travel: f64) {
+    /// Tells a ball of a collider whose new proxy overlaps its own, and which may go as far as `travel`
+    /// in this step. Returns whether the ball must look ahead again.
+    fn notify(&mut self, ball: usize, collider: usize, placed: bool, travel: f64) -> bool {
         let purpose = self.scene.solids.collider(collider).purpose;
         if purpose == Purpose::Interior {
             if placed {
                 self.schedule.suspect_buried(ball);
             }
-            return;
+            return false;
         }
         if !self.broadphase.link_collider(self.scene, ball, collider) {
-            return;
+            return false;
         }
         if purpose == Purpose::Sensor {
-            return self.plan_crossing(ball);
+            self.plan_crossing(ball);
+            return false;
         }
         if placed && self.gap(ball, collider) < 0.0 {
             self.contacts.note_placed(self.scene, ball);
@@ -199,11 +244,21 @@ impl Events<'_> {
                 self.contacts.enlist(self.scene, ball);
             }
         }
-        match self.scene.clock.phase() {
-            Phase::BetweenSteps => self.plan_soon(ball),
-            // It is about to make its plan anyway.
-            Phase::Solving if self.contacts.is_due(ball) => {}
-            Phase::Solving | Phase::Playing => self.plan(ball),
+        true
+    }
+
+    /// Wakes a sleeper that a mover is sliding past, which it could follow only in tiny strides.
+    #[cold]
+    pub(super) fn wake_if_brushed(&mut self, ball: usize) {
+        let scene = &*self.scene;
+        let is_close = |collider: usize| {
+            scene.solids.blocks(ball, collider)
+                && scene.solids[scene.solids.owner(collider)].foreseen
+                && !scene.tracked_placement(scene.solids.owner(collider), scene.now()).is_still()
+                && self.comes_close(ball, collider, f64::MIN_POSITIVE)
+        };
+        if self.broadphase.barriers_near(ball).iter().any(|link| is_close(link.other())) {
+            self.contacts.wake(self.scene, ball);
         }
     }
 

@@ -109,6 +109,9 @@ pub(crate) struct Schedule {
     held: VecDeque<Event>,
     /// A buffer for searches.
     pub(super) found: Vec<u32>,
+    /// Buffers for the solids whose proxies expire, and for the balls near one of those.
+    pub(super) expiring: Vec<u32>,
+    pub(super) told: Vec<u32>,
     /// By solid, for those that are cars.
     pub(super) cars: FxHashMap<usize, CarProgress>,
     /// By solid, up to the last body or joint.

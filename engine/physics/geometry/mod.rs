@@ -7,6 +7,7 @@ pub(crate) mod contour;
 pub(crate) mod hull;
 pub(crate) mod mass;
 pub(crate) mod outline;
+pub(crate) mod path;
 pub(crate) mod placement;
 pub(crate) mod separation;
 pub(crate) mod shape;

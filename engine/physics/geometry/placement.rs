@@ -30,8 +30,26 @@ pub(crate) struct Placement {
     pub spin: f64,
     /// The known part of the origin's acceleration.
     pub acceleration: DVec2,
-    /// A bound, for one step, on the rest of it.
+    /// A bound on the rest of it: for one step, or for good if the solid's motion is foreseen.
     pub wobble: f64,
+    /// A bound on how fast its spin changes, in radians.
+    pub braking: f64,
+    /// The bounds hold only until then.
+    pub corner: Option<Corner>,
+}
+
+/// A sudden change of velocity that is to come.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Corner {
+    pub after: f64,
+    pub jump: f64,
+}
+
+impl Corner {
+    /// Of a motion that is the sum of two.
+    pub fn join(self, other: Self) -> Self {
+        Self { after: self.after.min(other.after), jump: self.jump + other.jump }
+    }
 }
 
 impl Placement {
@@ -49,20 +67,32 @@ impl Placement {
 
     pub fn is_still(&self) -> bool {
         let unmoving = self.velocity == DVec2::ZERO && self.acceleration == DVec2::ZERO;
-        unmoving && self.spin == 0.0 && self.wobble == 0.0
+        unmoving && self.spin == 0.0 && self.wobble == 0.0 && self.corner.is_none()
+    }
+
+    /// The time for which its velocity will not jump.
+    #[inline]
+    pub fn smooth_for(&self) -> f64 {
+        self.corner.map_or(f64::INFINITY, |corner| corner.after)
+    }
+
+    /// How far turning can take a point in `time`, for each unit of its distance from the origin.
+    #[inline]
+    pub fn swing(&self, time: f64) -> f64 {
+        (self.spin.to_radians().abs() * time).min(2.0)
     }
 
     /// The furthest that a point within `reach` of the origin can go in `time`.
     pub fn travel(&self, reach: f64, time: f64) -> f64 {
-        let turning = (self.spin.to_radians().abs() * time).min(2.0) * reach;
+        let jump = self.corner.filter(|it| it.after < time).map_or(0.0, |it| it.jump);
         let pull = self.acceleration.length() + self.wobble;
-        turning + (self.velocity.length() + 0.5 * pull * time) * time
+        self.swing(time) * reach + (self.velocity.length() + jump + 0.5 * pull * time) * time
     }
 
     /// The motion in the world of a point fixed in this frame.
     pub fn carry(&self, local: DVec2) -> Relative {
         let position = self.to_world(local);
-        let wobble = self.wobble + self.spin.to_radians().powi(2) * local.length();
+        let wobble = self.wobble + (self.spin.to_radians().powi(2) + self.braking) * local.length();
         Relative {
             position,
             velocity: self.velocity_at(position),
@@ -77,12 +107,12 @@ impl Placement {
         let drift = unrotate(self.rotation, point.velocity - self.velocity);
         let acceleration = unrotate(self.rotation, point.acceleration - self.acceleration);
         let (spin, mut wobble) = (self.spin.to_radians(), self.wobble + point.wobble);
-        if spin != 0.0 {
-            // The known acceleration turns away; then come the Coriolis and centrifugal terms.
-            let (pull, rate) = (acceleration.length(), spin.abs());
+        if spin != 0.0 || self.braking != 0.0 {
+            // The known acceleration turns away; then come the Coriolis, centrifugal and Euler terms.
+            let (pull, rate) = (acceleration.length(), spin.abs() + self.braking * time);
             let speed = drift.length() + (pull + wobble) * time;
             let reach = position.length() + speed * time;
-            wobble += rate * (pull * time + 2.0 * speed + rate * reach);
+            wobble += rate * (pull * time + 2.0 * speed + rate * reach) + self.braking * reach;
         }
         Relative { position, velocity: drift - position.perp() * spin, acceleration, wobble }
     }

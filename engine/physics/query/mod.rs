@@ -70,7 +70,7 @@ impl Physics {
         self.scene.solids[solid].state_at(self.now())
     }
 
-    /// All of a solid's state but its position and angle, which may be out of date.
+    /// All of a solid's state but its position, angle and spin, which may be out of date.
     pub fn solid_traits(&self, solid: usize) -> &SolidState {
         &self.scene.solids[solid].state
     }
@@ -78,6 +78,11 @@ impl Physics {
     /// Position and angle relative to the host.
     pub fn local_pose(&self, solid: usize) -> (DVec2, f64) {
         self.scene.solids[solid].origin_at(self.now())
+    }
+
+    /// Its own spin, without that of a path.
+    pub fn spin(&self, solid: usize) -> f64 {
+        self.scene.solids[solid].spin_at(self.now())
     }
 
     pub fn placement(&self, solid: usize) -> Placement {

@@ -1,15 +1,15 @@
 //! Which file and line a running function, or the start of a message, belongs to.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::{mem, slice};
 
-use mlua::ffi;
+use mlua::{Function, Lua, Table, ffi};
 use rustc_hash::FxHashMap;
 
 use super::shared::{Shared, State};
 use super::vm::shortened;
 use crate::fault::Origin;
-use crate::sources::File;
+use crate::sources::{File, bundled_scripts};
 
 /// The files that have been compiled, by chunk name: `@` and the file's name.
 #[derive(Default)]
@@ -114,4 +114,33 @@ pub(super) unsafe fn called_from_bundled(l: State, shared: &Shared) -> bool {
         chunks.of_frame(frame).map(|file| file.bundled)
     });
     bundled == Some(true)
+}
+
+/// The table that a function has as its upvalue `name`, if it comes from a bundled script or from a
+/// true copy of one, as in a checkout of Kugi.
+pub(crate) fn bundled_upvalue(
+    lua: &Lua,
+    function: &Function,
+    name: &CStr,
+) -> mlua::Result<Option<Table>> {
+    let is_copy =
+        |file: &File| bundled_scripts().any(|(_, text)| text.lines().eq(file.text.lines()));
+    let chunks = super::shared(lua).chunks.borrow();
+    let file = function.info().source.and_then(|source| chunks.named(source.strip_prefix('@')?));
+    if !file.is_some_and(|file| file.bundled || is_copy(file)) {
+        return Ok(None);
+    }
+    // SAFETY: the function is the only value on the stack, and nothing here can raise.
+    unsafe {
+        lua.exec_raw(function, |l| {
+            for index in 1.. {
+                let found = ffi::lua_getupvalue(l, 1, index);
+                if found.is_null() || CStr::from_ptr(found) == name {
+                    break;
+                }
+                ffi::lua_pop(l, 1);
+            }
+            ffi::lua_remove(l, 1);
+        })
+    }
 }

@@ -32,6 +32,7 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value};
 use crate::fault::{Fault, Origin};
 use crate::sources::Sources;
 pub(crate) use budget::Budget;
+pub(crate) use chunks::bundled_upvalue;
 pub(crate) use errors::call_pushed;
 use shared::Shared;
 pub(crate) use vm::{PowScope, push_user_value};

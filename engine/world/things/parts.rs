@@ -8,7 +8,7 @@ use super::bodies::Weight;
 use super::form::Form;
 use super::groups::{get_groups, set_groups};
 use crate::fault::Origin;
-use crate::physics::{Host, Role, SolidState, TURNING_LIMIT};
+use crate::physics::{Host, Path, Role, SolidState, TURNING_LIMIT};
 use crate::world::schema::field::{Key, scaled};
 use crate::world::schema::kinds::{HEADINGS, Native};
 use crate::world::schema::value::{Paint, Value};
@@ -45,6 +45,8 @@ pub(crate) struct Part {
     pub(in crate::world) home: Pose,
     /// The offset that its path last gave, while it follows one.
     pub(super) offset: Option<Pose>,
+    /// Its path, if the physics can follow that by itself.
+    pub(super) native_path: Option<Box<Path>>,
     /// Only if any of it is set.
     pub(super) weight: Option<Box<Weight>>,
 }
@@ -195,6 +197,7 @@ impl World {
             sound: Value::Nil,
             home: Pose::default(),
             offset: None,
+            native_path: None,
             weight: None,
         };
         let restitution = (native == Native::Car).then_some(self.board.restitution);
@@ -308,7 +311,7 @@ impl World {
             Key::Parent => state.host.map_or(Value::Nil, |host| Value::Thing(host.into())),
             Key::Vx if part.native == Native::Car => Value::Number(state.velocity.x),
             Key::Vy if part.native == Native::Car => Value::Number(state.velocity.y),
-            Key::Spin => Value::Number(state.spin),
+            Key::Spin => Value::Number(self.physics.spin(slot)),
             Key::Glow => Value::Bool(part.glow),
             Key::Solid => Value::Bool(part.solid),
             Key::Sound => part.sound.clone(),
@@ -353,6 +356,7 @@ impl World {
         };
         // Changed on a copy, so that an error leaves the part as it was.
         let (mut part, mut state) = (part.clone(), self.physics.solid(slot));
+        part.update_offset(self.physics.now());
         let (old_complexity, old_state) = (state.outline.complexity(), state.clone());
         self.physics.add_effort(4 + old_complexity as u64 / 4);
         if let (Key::Speed, Form::Shield { orbit, .. }) = (key, &mut part.form) {
@@ -386,6 +390,8 @@ impl World {
         self.physics.set_joint(slot, joint);
         if stops {
             self.leave_path(slot);
+        } else if key == Key::Enabled {
+            self.await_path(slot);
         }
         self.liven(slot, true);
         Ok(())

@@ -2,10 +2,20 @@
 
 use glam::DVec2;
 
-use super::parts::{Pose, check_turning};
-use crate::physics::{Freedom, Host, SolidState, TICKS_PER_SECOND};
+use super::parts::{Part, Pose, check_turning};
+use crate::physics::{Freedom, Host, Path, SolidState, TICKS_PER_SECOND};
 use crate::world::schema::kinds::Native;
 use crate::world::{Thing, World};
+
+impl Part {
+    /// Brings its offset up to date, if it is on a native path.
+    pub(super) fn update_offset(&mut self, now: f64) {
+        if let (Some(offset), Some(path)) = (&mut self.offset, &self.native_path) {
+            let now = path.at(now);
+            *offset = (now.shift, now.turn);
+        }
+    }
+}
 
 impl World {
     /// Whether a part has been put on its path, so that the next offset is a sweep.
@@ -17,26 +27,68 @@ impl World {
     pub fn follow_path(&mut self, slot: usize, (shift, turn): Pose) -> Result<(), String> {
         let Some(part) = self.part_mut(slot).filter(|part| part.enabled) else { return Ok(()) };
         check_turning("path", part.offset.map_or(0.0, |old| (turn - old.1) * TICKS_PER_SECOND))?;
-        let (home, before) = (part.home, part.offset.replace((shift, turn)));
-        let state = self.physics.solid_traits(slot);
-        // A spinner's own turning adds to its path's.
-        let turns_by_itself = state.spin != 0.0 || state.freedom != Freedom::Fixed;
-        if let Some((shifted, turned)) = before {
-            let start = (home.0 + shifted, (!turns_by_itself).then_some(home.1 + turned));
-            self.physics.drive(slot, start, shift - shifted, turn - turned);
+        let Some((shifted, turned)) = part.offset.replace((shift, turn)) else {
+            let (home, _) = self.place_on_path(slot, (shift, turn));
+            self.physics.drive(slot, (home + shift, None), DVec2::ZERO, 0.0);
             return Ok(());
+        };
+        let (home, angle) = self.start_of_path(slot);
+        let start = (home + shifted, angle.map(|angle| angle + turned));
+        self.physics.drive(slot, start, shift - shifted, turn - turned);
+        Ok(())
+    }
+
+    /// A part's home. A spinner's own turning adds to its path's, so its angle is left out.
+    fn start_of_path(&self, slot: usize) -> (DVec2, Option<f64>) {
+        let state = self.physics.solid_traits(slot);
+        let (position, angle) = self.part(slot).map(|part| part.home).unwrap_or_default();
+        (position, (state.spin == 0.0 && state.freedom == Freedom::Fixed).then_some(angle))
+    }
+
+    /// Puts a part at an offset from its home, which it returns.
+    fn place_on_path(&mut self, slot: usize, offset: Pose) -> (DVec2, Option<f64>) {
+        if let Some(part) = self.part_mut(slot) {
+            part.offset = Some(offset);
         }
-        let mut state = self.physics.solid(slot);
-        state.position = home.0 + shift;
-        if !turns_by_itself {
-            state.angle = home.1 + turn;
-        }
-        let start = (state.position, None);
+        let (home, mut state) = (self.start_of_path(slot), self.physics.solid(slot));
+        state.position = home.0 + offset.0;
+        state.angle = home.1.map_or(state.angle, |angle| angle + offset.1);
         self.physics.set_solid(slot, state);
-        self.physics.drive(slot, start, DVec2::ZERO, 0.0);
         self.effects.forget_pose(Thing::Part(slot));
         self.liven(slot, true);
-        Ok(())
+        home
+    }
+
+    /// Gives a part a path that the physics follows by itself, or takes it away.
+    pub fn set_native_path(&mut self, slot: usize, path: Option<Path>) {
+        if let Some(part) = self.part_mut(slot) {
+            part.native_path = path.map(Box::new);
+            self.await_path(slot);
+        }
+    }
+
+    /// Has a part start on its native path, if it has one, when paths are next followed.
+    pub(super) fn await_path(&mut self, slot: usize) {
+        if let Some(part) = self.part(slot).filter(|part| part.native_path.is_some()) {
+            self.awaiting_paths.insert(part.identity.id, slot);
+        }
+    }
+
+    #[inline]
+    pub fn has_awaiting_paths(&self) -> bool {
+        !self.awaiting_paths.is_empty()
+    }
+
+    /// Puts the parts that are new to their native paths in place, and sets them going.
+    pub fn start_native_paths(&mut self) {
+        while let Some((_, slot)) = self.awaiting_paths.pop_first() {
+            let part = self.part(slot).filter(|part| part.enabled && part.offset.is_none());
+            if let Some(path) = part.and_then(|part| part.native_path.clone()) {
+                let offset = path.at(self.physics.now());
+                let home = self.place_on_path(slot, (offset.shift, offset.turn));
+                self.physics.set_path(slot, *path, home);
+            }
+        }
     }
 
     /// Leaves a part where its path has brought it.
@@ -48,9 +100,11 @@ impl World {
 
     /// Moves a part's home, and the part with it.
     pub(in crate::world) fn move_home(&mut self, slot: usize, home: DVec2) {
+        let now = self.physics.now();
         let Some(part) = self.part_mut(slot).filter(|part| part.native != Native::Shield) else {
             return;
         };
+        part.update_offset(now);
         if part.native.is_joint() {
             return self.refit(slot, |joint| joint.point = home.to_array().map(Some));
         }

@@ -348,8 +348,9 @@ impl RigidSolver {
                     now,
                 );
             } else {
+                let turn = shift.z - change.z * scene.solids[solid].coast(dt).0;
                 scene.accelerate(solid, (DVec2::ZERO, change.z));
-                scene.solids.displace(solid, (DVec2::ZERO, shift.z - change.z * dt), now);
+                scene.solids.displace(solid, (DVec2::ZERO, turn), now);
             }
         }
     }
