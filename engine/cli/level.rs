@@ -6,6 +6,7 @@ use super::{Failure, output};
 use crate::fault::{Origin, did_you_mean, printable};
 use crate::live::Recording;
 use crate::machine::{Machine, Options, Printer, Setup};
+use crate::odds::cores;
 use crate::sources::Sources;
 
 #[derive(clap::Args, Clone, Default)]
@@ -16,6 +17,19 @@ pub(super) struct Settings {
     /// Give a value to one of the level's `kugi.param`s; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     pub params: Vec<(String, f64)>,
+}
+
+#[derive(clap::Args, Clone)]
+pub(super) struct Threads {
+    /// The most threads to run on; the result is the same for any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub fn most(&self) -> usize {
+        self.threads.map_or_else(cores, usize::from)
+    }
 }
 
 fn setting(text: &str) -> Result<(String, f64), String> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::level::{Settings, seconds};
+use super::level::{Settings, Threads, seconds};
 use super::{Failure, Outcome, output};
 use crate::machine::{Machine, Setup, ticks_in};
 
@@ -23,6 +23,8 @@ pub(super) struct Args {
     pub filming: Filming,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 /// The options that every command which makes a picture or film shares.
@@ -75,7 +77,7 @@ impl Reel for Machine {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let setup = Setup { shown: true, ..args.settings.setup() };
+    let setup = Setup { shown: true, threads: args.threads.most(), ..args.settings.setup() };
     let mut machine = args.settings.load(&args.level, setup, output::printer(false))?;
     film(&mut machine, ticks_in(args.seconds), &args.out, &args.filming)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::level::Threads;
 use super::render::{Filming, Reel, film};
 use super::run::{attend, conclude, console};
 use super::window::Window;
@@ -29,10 +30,12 @@ pub(super) struct Args {
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub filming: Filming,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let mut recording = open(&args.file)?;
+    let mut recording = open(&args.file, &args.threads)?;
     let json = args.json;
     if let Some(out) = &args.out {
         recording.show();
@@ -44,8 +47,9 @@ pub(super) fn run(args: &Args) -> Outcome {
     play(recording, args.headless, json)
 }
 
-pub(super) fn open(path: &Path) -> Result<Recording, Failure> {
-    let recording = Recording::open(path)?;
+pub(super) fn open(path: &Path, threads: &Threads) -> Result<Recording, Failure> {
+    let mut recording = Recording::open(path)?;
+    recording.set_threads(threads.most());
     if !recording.finished {
         let file = Origin::new(path.to_string_lossy(), 0);
         output::note(&format!(

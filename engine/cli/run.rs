@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::level::{Settings, seconds};
+use super::level::{Settings, Threads, seconds};
 use super::window::Window;
 use super::{Failure, Outcome, interrupt, output, replay};
 use crate::live::{Console, Ending, Live, Load, Recording, Request, Run, Summary, random_seed};
@@ -34,6 +34,8 @@ pub(super) struct Args {
     pub record: Option<PathBuf>,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
@@ -62,11 +64,11 @@ fn replay_instead(args: &Args) -> Outcome {
         let why = format!("{option} cannot be used with a recording, which plays as it was made");
         return Err(Failure::Usage(why));
     }
-    replay::play(replay::open(&args.level)?, args.headless, args.json)
+    replay::play(replay::open(&args.level, &args.threads)?, args.headless, args.json)
 }
 
 fn begin(args: &Args, shown: bool) -> Result<Run, Failure> {
-    let mut setup = Setup { shown, ..args.settings.setup() };
+    let mut setup = Setup { shown, threads: args.threads.most(), ..args.settings.setup() };
     let seed = args.settings.seed.unwrap_or_else(random_seed);
     setup.options.seed = seed;
     let started =

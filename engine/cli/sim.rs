@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::level::{Settings, seconds};
+use super::level::{Settings, Threads, seconds};
 use super::{Outcome, output};
 
 #[derive(clap::Args)]
@@ -20,11 +20,14 @@ pub(super) struct Args {
     pub json: bool,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     let mut machine =
         args.settings.load(&args.level, args.settings.setup(), output::printer(args.json))?;
+    machine.set_threads(args.threads.most());
     machine.run(args.seconds)?;
     output::warnings(&mut machine);
     output::report(&machine.report()?, args.json)

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::level::Settings;
+use super::level::{Settings, Threads};
 use super::{Failure, interrupt, output};
 use crate::machine::{Machine, Setup};
-use crate::odds::{Study, USUAL_TIMEOUT, cores};
+use crate::odds::{Study, USUAL_TIMEOUT};
 
 const MOST_PRINTS: usize = 20;
 
@@ -20,9 +20,8 @@ pub(super) struct Effort {
     /// Simulated seconds to wait for a ball to end
     #[arg(long, value_name = "S", default_value_t = USUAL_TIMEOUT, value_parser = timeout)]
     timeout: f64,
-    /// Threads to run on; the answer is the same for any number [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     settings: Settings,
 }
@@ -56,7 +55,7 @@ impl Effort {
             sources: machine.sources().clone(),
             setup,
             timeout: self.timeout,
-            threads: self.threads.map_or_else(cores, usize::from),
+            threads: self.threads.most(),
             print: Some(Arc::new(print)),
             cancelled: &interrupt::requested,
         };

@@ -2,7 +2,7 @@
 //!
 //! Those files hold only input, so no result of this code may ever change, not even a wrong one, nor
 //! the work that it bills to scripts. `live/tests/corpus.rs` holds it to that. It has no SIMD or
-//! prefetching of its own, and shares the geometry, the grid and the queue of `physics`.
+//! prefetching of its own, and shares the geometry and the queue of `physics`.
 
 mod ball;
 mod brush;
@@ -13,6 +13,7 @@ mod contacts;
 mod forecast;
 mod impact;
 mod labour;
+mod grid;
 mod laying;
 mod links;
 mod motion;
@@ -38,7 +39,7 @@ use crate::physics::geometry::{self, hull, outline, shape, sweep};
 use crate::physics::{
     BallState, Event, Freedom, Host, Impact, Limit, Outline, Role, SolidState, TICKS_PER_SECOND,
 };
-use crate::physics::{grid, queue};
+use crate::physics::queue;
 use crate::rules::Rules;
 use ball::{Ball, Mode, Path};
 use grid::Grid;

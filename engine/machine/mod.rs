@@ -55,6 +55,8 @@ pub(crate) struct Setup {
     pub trial: Option<u64>,
     /// Keep what frames and sounds need. It has no effect on the run.
     pub shown: bool,
+    /// The most threads that the physics may use, if over 1. It has no effect on the run either.
+    pub threads: usize,
 }
 
 /// A level that did not load, with every file that it tried, for a watcher.
@@ -133,6 +135,12 @@ impl Machine {
             self.skip_quiet_ticks(last);
         }
         Ok(())
+    }
+
+    /// Lets large piles use up to so many threads, in place of one. No bit of the result changes.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.setup.threads = threads;
+        self.world_mut().physics.set_threads(threads);
     }
 
     /// Simulated seconds so far.
@@ -216,6 +224,7 @@ impl Machine {
             return Err(reject(top.fault("the level declares nothing")));
         }
         world.borrow_mut().finish_loading(&setup.unsaved);
+        world.borrow_mut().physics.set_threads(setup.threads);
         let reloaded = handover.is_some();
         if let Some(handover) = handover {
             script.skip_known_spawns();

@@ -48,7 +48,8 @@ impl Study<'_> {
     fn machine(&self, seed: u64, trial: Option<u64>, first: bool) -> Result<Machine, Fault> {
         // The level of an old recording is studied under today's rules.
         let mut setup = Setup { rules: Rules::Current, trial, shown: false, ..self.setup.clone() };
-        setup.options.seed = seed;
+        // Each machine has a thread of its own already.
+        (setup.options.seed, setup.threads) = (seed, 1);
         let print: Printer = match self.print.clone().filter(|_| first) {
             Some(print) => Rc::new(move |line| print(line)),
             None => Rc::new(|_| {}),

@@ -19,13 +19,13 @@ pub(crate) mod geometry;
 mod query;
 mod state;
 mod step;
+mod threads;
 mod thresholds;
 
 use glam::DVec2;
 
 use bodies::Scene;
 use broadphase::Broadphase;
-pub(crate) use broadphase::grid;
 use contacts::Contacts;
 pub(crate) use events::queue;
 use events::{Events, Schedule};
@@ -39,6 +39,7 @@ pub(crate) use state::{
     Anchor, BallState, BallTraits, Body, Car, Event, Freedom, Groups, Host, Impact, JointKind,
     JointReading, JointState, Limit, Orbit, Role, SolidState,
 };
+use threads::Threads;
 
 pub(crate) const TICKS_PER_SECOND: f64 = 120.0;
 /// The fastest a ball may go, in its own radii per second.
@@ -53,6 +54,7 @@ pub(crate) struct Physics {
     broadphase: Broadphase,
     contacts: Contacts,
     schedule: Schedule,
+    threads: Threads,
 }
 
 impl Physics {
@@ -66,7 +68,13 @@ impl Physics {
     fn with(broadphase: Broadphase, max_speed: f64) -> Self {
         let mut scene = Scene { max_speed, ..Scene::default() };
         scene.update_scale();
-        Self { scene, broadphase, contacts: Contacts::default(), schedule: Schedule::default() }
+        let (contacts, schedule, threads) = Default::default();
+        Self { scene, broadphase, contacts, schedule, threads }
+    }
+
+    /// Sets the most threads that a step may use.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads.set_most(threads);
     }
 
     #[inline]

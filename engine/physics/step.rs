@@ -43,7 +43,8 @@ impl Physics {
         self.events().start_cars();
         self.scene.track_mobile_solids();
         self.events().renew_stepped_lists();
-        self.contacts.solve(&mut self.scene, &self.broadphase);
+        let Self { scene, broadphase, contacts, threads, .. } = self;
+        threads.run(contacts.due().len(), |threads| contacts.solve(scene, broadphase, threads));
         self.events().begin();
     }
 

@@ -192,9 +192,12 @@ impl Scale {
     /// The scale of a pair of balls: that of the shorter step, or else of the greater load.
     #[inline]
     pub fn join(self, other: Self) -> Self {
-        let jolt = self.jolt.max(other.jolt);
-        let is_finer = (self.rate, self.fall) >= (other.rate, other.fall);
-        Self { jolt, ..if is_finer { self } else { other } }
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        let jolt = greater(self.jolt, other.jolt);
+        if self.rate == other.rate {
+            return Self { fall: greater(self.fall, other.fall), jolt, ..self };
+        }
+        Self { jolt, ..if self.rate > other.rate { self } else { other } }
     }
 
     /// Within this gap, a pair may be a resting contact.

@@ -132,6 +132,7 @@ impl Backend {
 
     current! { &mut Self:
         fn set_seed(seed: u64);
+        fn set_threads(threads: usize);
         fn set_path(solid: usize, path: Path, home: (DVec2, Option<f64>));
         fn set_usual_material(restitution: f64, friction: f64);
         fn set_joint(slot: usize, state: Option<JointState>);

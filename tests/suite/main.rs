@@ -21,6 +21,7 @@ mod mechanisms;
 mod new;
 mod odds;
 mod parts;
+mod paths;
 mod properties;
 mod reload;
 mod run;

@@ -85,6 +85,10 @@ impl Recording {
         self.each_setup(|setup| setup.shown = true);
     }
 
+    pub fn set_threads(&mut self, threads: usize) {
+        self.each_setup(|setup| setup.threads = threads);
+    }
+
     fn each_setup(&mut self, change: impl Fn(&mut Setup)) {
         for run_log in &mut self.run_logs {
             change(&mut run_log.start.setup);

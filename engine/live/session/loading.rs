@@ -128,7 +128,8 @@ impl Session {
     fn open_sources(&mut self, sources: Sources) {
         let options =
             Options { seed: self.run.machine().setup().options.seed, ..Options::default() };
-        let setup = Setup { options, shown: self.shown, ..Setup::default() };
+        let threads = self.run.machine().setup().threads;
+        let setup = Setup { options, shown: self.shown, threads, ..Setup::default() };
         let outcome = self.start(Load { sources, setup });
         if outcome.is_ok() {
             (self.ghosts, self.selection, self.files) = Default::default();

@@ -82,6 +82,45 @@ pub(crate) struct Ball {
     pub owed: DVec2,
 }
 
+/// A ball whose step is beginning.
+pub(crate) struct NewPath<'a> {
+    path: &'a mut Trajectory,
+    status: &'a mut Status,
+    body: &'a mut Ball,
+}
+
+impl NewPath<'_> {
+    #[inline]
+    pub fn path(&self) -> &Trajectory {
+        self.path
+    }
+
+    #[inline]
+    pub fn status(&self) -> Status {
+        *self.status
+    }
+
+    #[inline]
+    pub fn body(&self) -> &Ball {
+        self.body
+    }
+
+    /// Sends it along the solver's path. Its true velocity is greater by `owed`.
+    #[inline]
+    pub fn guide(&mut self, velocity: DVec2, acceleration: DVec2, owed: DVec2) {
+        (self.path.velocity, self.path.acceleration) = (velocity, acceleration);
+        (self.body.owed, self.status.supported, self.status.guided) = (owed, true, true);
+    }
+
+    /// A spin that the solver has not changed keeps its last bit.
+    #[inline]
+    pub fn set_rim_speed(&mut self, speed: f64) {
+        if speed != self.body.spin.to_radians() * self.path.radius {
+            self.body.spin = (speed / self.path.radius).to_degrees();
+        }
+    }
+}
+
 /// What is seldom read.
 #[derive(Clone, Default)]
 struct History {
@@ -103,6 +142,8 @@ pub(crate) struct Balls {
     slots: Slots,
     /// How many live balls have each radius. The key is its bits, which sort as radii do.
     radii: BTreeMap<u64, u32>,
+    /// The last drag times a step, and the share of a velocity that it leaves.
+    last_drag: (f64, f64),
 }
 
 impl Index<usize> for Balls {
@@ -305,8 +346,8 @@ impl Balls {
     /// Restarts the ball's path from `now`.
     #[inline]
     pub fn catch_up(&mut self, ball: usize, now: f64) {
-        self.balls[ball].angle = self.angle(ball, now);
-        let path = &mut self.paths[ball];
+        let (path, body) = (&mut self.paths[ball], &mut self.balls[ball]);
+        body.angle += body.spin * (now - path.since);
         let Relative { position, velocity, .. } = path.at(now);
         (path.position, path.velocity, path.since) = (position, velocity, now);
     }
@@ -358,31 +399,34 @@ impl Balls {
         }
     }
 
-    /// Begins a step on the parabola of free flight.
-    #[inline]
-    pub fn release(&mut self, ball: usize, acceleration: DVec2) {
-        let status = &mut self.statuses[ball];
-        (status.supported, status.guided) = (false, false);
-        self.paths[ball].acceleration = acceleration;
-        self.raise_version(ball);
-    }
-
-    /// Sends a ball along the solver's path for a step. Its true velocity is greater by `owed`.
-    #[inline]
-    pub fn guide(&mut self, ball: usize, velocity: DVec2, acceleration: DVec2, owed: DVec2) {
+    /// Begins a step on the parabola of free flight, which the caller may then bend.
+    #[inline(always)]
+    pub fn begin_path(&mut self, ball: usize, acceleration: DVec2) -> NewPath<'_> {
         let (path, status) = (&mut self.paths[ball], &mut self.statuses[ball]);
-        (path.velocity, path.acceleration, self.balls[ball].owed) = (velocity, acceleration, owed);
-        (status.supported, status.guided) = (true, true);
+        (status.supported, status.guided) = (false, false);
+        (path.acceleration, status.version) = (acceleration, status.version.wrapping_add(1));
+        NewPath { path, status, body: &mut self.balls[ball] }
     }
 
-    /// Applies the drag of a step of length `dt`.
-    #[inline]
-    pub fn apply_drag(&mut self, ball: usize, dt: f64) {
+    /// Has a sleeper that wakes stay where it is, as if the solver had guided it so.
+    pub fn hold_still(&mut self, ball: usize) {
+        let (path, status) = (&mut self.paths[ball], &mut self.statuses[ball]);
+        let mut it = NewPath { path, status, body: &mut self.balls[ball] };
+        it.guide(DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
+    }
+
+    /// Ends a step of length `dt`.
+    #[inline(always)]
+    pub fn finish_step(&mut self, ball: usize, now: f64, dt: f64) {
+        self.catch_up_fully(ball, now);
         let body = &mut self.balls[ball];
         if body.drag > 0.0 {
-            let kept = libm::exp(-body.drag * dt);
-            self.paths[ball].velocity *= kept;
-            body.spin *= kept;
+            // Nearly all balls have the same drag and step.
+            if self.last_drag.0 != body.drag * dt {
+                self.last_drag = (body.drag * dt, libm::exp(-body.drag * dt));
+            }
+            self.paths[ball].velocity *= self.last_drag.1;
+            body.spin *= self.last_drag.1;
         }
     }
 

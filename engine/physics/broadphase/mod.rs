@@ -4,7 +4,7 @@
 //! Each ball also has Verlet lists of the things whose proxies overlap its own.
 
 pub(crate) mod filter;
-pub(crate) mod grid;
+mod grid;
 pub(crate) mod links;
 mod neighbours;
 mod parts;
@@ -52,11 +52,10 @@ pub(crate) struct Broadphase {
     found: Vec<u32>,
 }
 
-/// Searches a grid, and charges for the cells and discs that it looked at.
+/// Searches a grid, and charges for the buckets that it looked at and the discs that it found.
 #[inline]
-fn search(budget: &Budget, grid: &Grid, bound: &Bound, except: u32, found: &mut Vec<u32>) {
-    grid.find_others(bound, except, found);
-    budget.charge_visits(grid.visits.take());
+fn search(budget: &Budget, grid: &Grid, bound: &Bound, found: &mut Vec<u32>) {
+    budget.charge_visits((grid.find(bound, found) * 2 + found.len()) as u64);
 }
 
 /// The same, charging so much more for each thing found. It finds nothing once the work is spent.
@@ -64,7 +63,7 @@ fn search(budget: &Budget, grid: &Grid, bound: &Bound, except: u32, found: &mut 
 fn try_search(budget: &Budget, grid: &Grid, bound: &Bound, found: &mut Vec<u32>, each: usize) {
     found.clear();
     if budget.has_work_left() {
-        search(budget, grid, bound, u32::MAX, found);
+        search(budget, grid, bound, found);
         budget.charge(found.len() * each);
     }
 }
@@ -84,6 +83,12 @@ impl Broadphase {
     #[inline]
     pub fn balls_near(&self, ball: usize) -> &[Link] {
         &self.links[ball]
+    }
+
+    /// Whether a ball may be able to reach any barrier or sensor.
+    #[inline]
+    pub fn is_near_solids(&self, ball: usize) -> bool {
+        self.marks[ball].near_solids
     }
 
     /// The barriers' colliders that a ball can reach.
@@ -117,12 +122,12 @@ impl Broadphase {
 
     /// Finds balls for a query, which must answer even when the work is spent.
     pub fn query_balls(&self, budget: &Budget, bound: &Bound, found: &mut Vec<u32>) {
-        search(budget, &self.balls, bound, u32::MAX, found);
+        search(budget, &self.balls, bound, found);
     }
 
     /// The same for the colliders of barriers.
     pub fn query_barriers(&self, budget: &Budget, bound: &Bound, found: &mut Vec<u32>) {
-        search(budget, &self.barriers, bound, u32::MAX, found);
+        search(budget, &self.barriers, bound, found);
     }
 
     /// Makes room for the lists of a ball in this slot.
@@ -182,12 +187,6 @@ impl Broadphase {
     #[inline]
     pub fn fetch_links(&self, ball: usize) {
         fetch_item(&self.links, ball);
-    }
-
-    /// Prefetches what moving a ball's anchor reads.
-    #[inline]
-    pub fn fetch_filing(&self, ball: usize) {
-        self.balls.fetch_filing(ball);
     }
 
     /// Prefetches the grid's cells round a ball.

@@ -96,10 +96,10 @@ impl Broadphase {
         Bound { center: state.position + state.velocity * lead, reach: leash + BODY * radius }
     }
 
-    /// Finds the balls whose proxies overlap that of `ball`.
+    /// Finds the balls whose proxies overlap that of `ball`, and `ball` itself.
     #[inline]
     pub fn find_neighbours(&self, budget: &Budget, ball: usize, found: &mut Vec<u32>) {
-        search(budget, &self.balls, &self.balls.bound(ball), ball as u32, found);
+        search(budget, &self.balls, &self.balls.bound(ball), found);
     }
 
     fn relink(&mut self, scene: &Scene, ball: usize) {
@@ -114,7 +114,16 @@ impl Broadphase {
 
     /// Makes a ball's lists again, given the balls that it can reach. It overwrites `found`.
     pub fn relink_among(&mut self, scene: &Scene, ball: usize, found: &mut Vec<u32>) {
-        let bound = &self.balls.bound(ball);
+        if found.len() > 1 || !self.links[ball].is_empty() {
+            self.relink_balls(scene, ball, found);
+        }
+        scene.budget.charge(cost::TURN);
+        self.relink_solids(scene, ball, &self.balls.bound(ball), found);
+        self.note_if_stray(&scene.balls, ball);
+    }
+
+    #[inline]
+    fn relink_balls(&mut self, scene: &Scene, ball: usize, found: &mut Vec<u32>) {
         if scene.has_groups || scene.is_linked(ball) {
             found.retain(|&it| !scene.pass_through(Host::Ball(ball), Host::Ball(it as usize)));
         }
@@ -124,20 +133,18 @@ impl Broadphase {
             passed += self.links[other as usize].len();
             self.links[other as usize].unlink(ball);
         }
-        for &other in added {
+        for &other in added.iter().filter(|&&other| other as usize != ball) {
             self.links[other as usize].push(Link::to(ball));
             self.links[ball].push(Link::to(other as usize));
         }
-        scene.budget.charge(cost::TURN + passed * cost::GLANCE + made * cost::PROBE);
+        scene.budget.charge(passed * cost::GLANCE + made * cost::PROBE);
         self.note_new_links(&scene.budget, made);
         scene.budget.add_effort(self.links[ball].len());
-        self.relink_solids(scene, ball, bound, found);
-        self.note_if_stray(&scene.balls, ball);
     }
 
     #[inline]
     fn relink_solids(&mut self, scene: &Scene, ball: usize, bound: &Bound, found: &mut Vec<u32>) {
-        search(&scene.budget, &self.barriers, bound, u32::MAX, found);
+        search(&scene.budget, &self.barriers, bound, found);
         found.retain(|&collider| reaches(scene, ball, bound, collider as usize));
         let is_near = self.marks[ball].near_solids || !found.is_empty();
         if is_near {
@@ -146,7 +153,7 @@ impl Broadphase {
                 barriers.push(Link::to(collider as usize));
             }
         }
-        search(&scene.budget, &self.regions, bound, u32::MAX, found);
+        search(&scene.budget, &self.regions, bound, found);
         if is_near || !found.is_empty() {
             if !(found.is_empty() && self.surroundings[ball].sensors.is_empty()) {
                 self.relink_sensors(scene, ball, bound, found);

@@ -120,6 +120,7 @@ struct Color {
 pub(super) struct Graph {
     colors: Vec<Color>,
     len: usize,
+    highest_node: u32,
 }
 
 impl Seat {
@@ -138,6 +139,18 @@ impl Graph {
     /// How many contacts have a whole batch each.
     pub fn overflow(&self) -> usize {
         self.colors.get(OVERFLOW as usize).map_or(0, |color| color.len as usize)
+    }
+
+    /// No lane has a higher one.
+    pub fn highest_node(&self) -> usize {
+        self.highest_node as usize
+    }
+
+    /// The batches of each colour in use, and whether no two of them share a node.
+    #[inline]
+    pub fn colors(&mut self) -> impl Iterator<Item = (&mut [Batch], bool)> {
+        let colors = self.colors.iter_mut().zip(0..).filter(|(color, _)| color.len > 0);
+        colors.map(|(color, index)| (&mut color.batches[..], index != OVERFLOW))
     }
 
     /// Visits every batch, a colour at a time.
@@ -172,6 +185,7 @@ impl Graph {
         if self.colors.len() <= color as usize {
             self.colors.resize_with(color as usize + 1, Color::default);
         }
+        self.highest_node = self.highest_node.max(ids.1[0]).max(ids.1[1]);
         let Color { batches, len } = &mut self.colors[color as usize];
         let seat = Seat { level, color, index: *len };
         (*len, self.len) = (*len + 1, self.len + 1);

@@ -29,9 +29,8 @@ impl Contacts {
             }
             Mode::Asleep if self.wake_assembly(scene, Host::Ball(ball)) => {}
             Mode::Asleep => self.for_island(scene, ball, |this, scene, member| {
-                let (zero, now) = (Default::default(), scene.now());
-                scene.balls.catch_up(member, now);
-                scene.balls.guide(member, zero, zero, zero);
+                scene.balls.catch_up(member, scene.now());
+                scene.balls.hold_still(member);
                 this.start_stepping(scene, member);
             }),
             Mode::Stepped | Mode::Gone | Mode::Parked => {}
@@ -175,6 +174,11 @@ impl Contacts {
         Level::among(self.levels_in_use & u16::MAX << self.coarsest_due.index())
     }
 
+    /// The longest step that begins now.
+    pub fn longest_due_step(&self) -> f64 {
+        self.due_levels().next().unwrap_or_default().dt()
+    }
+
     /// Ends the step of each ball whose step ends now.
     pub fn finish_step(&mut self, scene: &mut Scene) {
         for level in self.levels() {
@@ -183,8 +187,7 @@ impl Contacts {
             }
             for ball in self.stepped[level.index()].iter().map(|&ball| ball as usize) {
                 if scene.balls.mode(ball) == Mode::Stepped && self.store[ball].level == level {
-                    scene.balls.catch_up_fully(ball, scene.now());
-                    scene.balls.apply_drag(ball, level.dt());
+                    scene.balls.finish_step(ball, scene.now(), level.dt());
                 }
             }
         }

@@ -1,10 +1,11 @@
 //! Resting contact: what touches what, the solver, islands and sleep.
 //!
-//! A step goes from `narrow`, `supports` and `parts`, which pick the pairs that rest, through `solver`, to
-//! `paths`. Between steps, `islands` chooses how finely each island is stepped, and `sleep` ends that.
+//! A step goes from `candidates`, `narrow`, `supports` and `parts`, which pick the pairs that rest, through
+//! `solver`, to `paths`. Between steps, `islands` chooses how finely each island is stepped, and `sleep` ends that.
 //! `assemblies` does both for bodies.
 
 mod assemblies;
+mod candidates;
 mod graph;
 mod islands;
 mod manifolds;
@@ -29,11 +30,13 @@ use super::broadphase::Broadphase;
 use super::thresholds::Level;
 use super::{Host, Impact};
 use assemblies::Assemblies;
+use candidates::Candidates;
 pub(crate) use manifolds::{Manifolds, Point, sorted};
 pub(crate) use narrow::AHEAD;
 use narrow::NarrowPhase;
 pub(crate) use overlap::{Easing, Written};
 pub(crate) use pairs::Pairs;
+pub(crate) use paths::Outlook;
 pub(crate) use solver::{Blow, NEGLIGIBLE};
 use solver::{Outcomes, Row, Solver};
 use store::Store;
@@ -73,6 +76,8 @@ pub(crate) struct Contacts {
     /// The balls that get a new path in this step, as a list and as a flag for each ball.
     due: Vec<u32>,
     is_due: Vec<bool>,
+    /// By ball: what may happen on the last path that the solver gave it.
+    outlooks: Vec<Outlook>,
     /// Balls whose islands need a finer level.
     raises: Vec<(u32, Level)>,
     /// Balls that may have overlap to ease.
@@ -84,6 +89,9 @@ pub(crate) struct Contacts {
     doubtful: Vec<[u32; 2]>,
     solver: Solver,
     // Buffers that are kept from step to step.
+    candidates: Vec<Candidates>,
+    /// The balls that are due, and may have supports or contacts with no seat.
+    needy: Vec<u32>,
     rows: Vec<Row>,
     outcomes: Outcomes,
     island: Vec<u32>,
@@ -95,6 +103,7 @@ impl Contacts {
         if ball == self.listed.len() {
             self.listed.push(0);
             self.is_due.push(false);
+            self.outlooks.push(Outlook::Unknown);
         }
     }
 
@@ -113,6 +122,7 @@ impl Contacts {
     /// Lets a stepped ball that touches nothing fly on its own.
     pub fn release(&mut self, scene: &mut Scene, ball: usize) {
         self.store.remove_node(ball);
+        self.outlooks[ball] = Outlook::Unknown;
         scene.balls.set_mode(ball, Mode::Flying);
     }
 
@@ -241,8 +251,9 @@ impl Contacts {
         self.store.fetch(ball);
     }
 
-    pub fn has_swerved(&self, ball: usize) -> bool {
-        self.store[ball].swerved
+    #[inline]
+    pub fn outlook(&self, ball: usize) -> Outlook {
+        self.outlooks[ball]
     }
 
     pub fn doubtful_pairs(&self) -> &[[u32; 2]] {
@@ -261,10 +272,11 @@ impl Contacts {
     }
 
     /// Gives each ball that is due, and each body that is awake, its path for the step that has just begun.
-    pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase) {
+    #[inline]
+    pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase, threads: usize) {
         self.doubtful.clear();
         if !(self.due.is_empty() && self.assemblies.awake.is_empty() && scene.joints.is_empty()) {
-            let mut narrow = NarrowPhase { scene, broadphase, contacts: self };
+            let mut narrow = NarrowPhase { scene, broadphase, contacts: self, threads };
             if narrow.pick_contacts() {
                 narrow.solve_levels();
                 narrow.take_corners();

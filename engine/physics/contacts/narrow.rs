@@ -1,18 +1,20 @@
 //! The narrow phase: which pairs of balls rest on each other in this step.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use glam::DVec2;
 
+use super::candidates::{Candidates, Search};
 use super::graph::Lane;
 use super::parts::Progress;
 use super::store::Touch;
 use super::{Contacts, NewTouch, Pairs};
 use crate::physics::bodies::{Mode, Scene};
 use crate::physics::broadphase::Broadphase;
-use crate::physics::broadphase::filter::PairFilter;
-use crate::physics::broadphase::links::Link;
 use crate::physics::budget::cost;
-use crate::physics::geometry::simd::{GROUP, set_bits};
-use crate::physics::thresholds::{DEEP, FLUSH, Level, OVERLAP, SWERVE, Scale, WIDEST_MARGIN};
+use crate::physics::threads::share;
+use crate::physics::thresholds::{DEEP, FLUSH, Level, MARGIN, OVERLAP, Scale};
 use crate::physics::{Impact, Limit};
 
 /// The contacts that any scene may hold, and how many more for each ball.
@@ -20,6 +22,9 @@ const MOST_CONTACTS: (usize, usize) = (1_000_000, 6);
 
 /// A pile is larger than the cache, so what a ball needs is prefetched so many balls before its turn.
 pub(crate) const AHEAD: usize = 8;
+
+/// The most balls whose neighbours are searched in one go. It bounds the pairs that wait to be judged.
+const WAVE: usize = 1 << 14;
 
 /// The least force that counts as a load on a mass. Rounding error must not, or a wedge on a floor
 /// would be a pile.
@@ -43,6 +48,7 @@ pub(super) struct NarrowPhase<'a> {
     pub scene: &'a mut Scene,
     pub broadphase: &'a Broadphase,
     pub contacts: &'a mut Contacts,
+    pub threads: usize,
 }
 
 impl NarrowPhase<'_> {
@@ -55,35 +61,33 @@ impl NarrowPhase<'_> {
     /// passes a limit.
     pub(super) fn pick_contacts(&mut self) -> bool {
         self.contacts.rows.clear();
+        self.contacts.needy.clear();
         for index in 0..self.contacts.due.len() {
             self.fetch(self.contacts.due.get(index + AHEAD));
             self.begin(self.contacts.due[index] as usize);
         }
         self.review();
         // The list grows as balls in flight, asleep or of a coarser level are found to be involved.
-        let (mut index, mut done) = (0, Progress::default());
+        let (mut start, mut served, mut done) = (0, 0, Progress::default());
         let has_mechanisms = self.scene.solids.has_bodies() || !self.scene.joints.is_empty();
         loop {
-            if has_mechanisms && (index == 0 || index == self.contacts.due.len()) {
+            if has_mechanisms && (start == 0 || start == self.contacts.due.len()) {
                 self.pick_mechanisms(&mut done);
             }
-            let Some(ball) = self.contacts.due.get(index).map(|&ball| ball as usize) else { break };
-            if let Some(&later) = self.contacts.due.get(index + AHEAD) {
-                self.contacts.store.fetch(later as usize);
-                self.broadphase.fetch_links(later as usize);
+            let wave = start..self.contacts.due.len().min(start + WAVE);
+            if wave.is_empty() || !self.has_room() {
+                return self.scene.budget.has_work_left();
             }
-            let links = self.broadphase.balls_near(ball).len();
-            if !self.scene.budget.try_charge(cost::TURN + links * cost::VISIT) || !self.has_room() {
+            let needy = served..self.contacts.needy.len();
+            (start, served) = (wave.end, needy.end);
+            for index in needy.clone() {
+                self.judge_unseated(self.contacts.needy[index] as usize);
+            }
+            if !self.find_contacts(wave) {
                 return false;
             }
-            if self.contacts.store[ball].has_unseated {
-                self.judge_unseated(ball);
-            }
-            self.find_contacts(ball);
-            self.pick_supports(ball);
-            index += 1;
+            needy.for_each(|index| self.pick_supports(self.contacts.needy[index] as usize));
         }
-        self.scene.budget.has_work_left()
     }
 
     /// Prefetches a ball's node, path and body.
@@ -113,18 +117,24 @@ impl NarrowPhase<'_> {
             || self.scene.budget.give_up(Limit::Crowding)
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, ball: usize) {
         if self.scene.balls.path(ball).since != self.scene.now() {
             self.scene.balls.catch_up_fully(ball, self.scene.now());
         }
-        if self.contacts.store[ball].push.is_recent() {
-            self.contacts.weigh_push(self.scene, ball);
-        } else if !self.scene.balls.status(ball).guided {
-            self.contacts.store[ball].lead = DVec2::ZERO;
+        let (id, node) = (self.contacts.store.node_id(ball), &mut self.contacts.store[ball]);
+        let (is_pushed, mut lead) = (node.push.is_recent(), node.lead);
+        let has_needs = node.has_unseated | !node.supports.is_empty() | is_pushed;
+        if has_needs | self.broadphase.is_near_solids(ball) {
+            self.contacts.needy.push(ball as u32);
         }
-        let store = &self.contacts.store;
-        self.contacts.solver.set_body(store.node_id(ball), self.scene, ball, store[ball].lead);
+        if is_pushed {
+            self.contacts.weigh_push(self.scene, ball);
+        } else {
+            lead = select_unpredictable(self.scene.balls.status(ball).guided, lead, DVec2::ZERO);
+            node.lead = lead;
+        }
+        self.contacts.solver.set_body(id, self.scene, ball, lead);
     }
 
     /// Judges the few seated contacts that may not be resting any more.
@@ -138,7 +148,9 @@ impl NarrowPhase<'_> {
     }
 
     fn judge_unseated(&mut self, ball: usize) {
-        self.contacts.store[ball].has_unseated = false;
+        if !std::mem::take(&mut self.contacts.store[ball].has_unseated) {
+            return;
+        }
         // Backwards, as judging may remove an edge.
         for index in (0..self.contacts.store[ball].edges.len()).rev() {
             let id = self.contacts.store[ball].edges[index].contact;
@@ -161,14 +173,20 @@ impl NarrowPhase<'_> {
         Stance { balls, normal, gap, approach: -motion.velocity.dot(normal), radius }
     }
 
+    /// Whether a pair is within the margin of contact.
+    #[inline]
+    fn is_near(&self, &Stance { balls: [a, b], gap, radius, .. }: &Stance) -> bool {
+        gap <= MARGIN * radius || gap <= self.pairs().pair_scale(a, b).margin(radius)
+    }
+
     /// Ends a contact, or decides whether the solver or the events look after it in this step.
     fn judge(&mut self, id: u32) {
         self.scene.budget.charge(cost::SWEEP);
         let contact = self.contacts.store.contact_mut(id);
         contact.seen_in = self.scene.clock.step();
-        let (touch, balls @ [a, b]) = (contact.touch, contact.balls.map(|ball| ball as usize));
+        let (touch, balls @ [a, _]) = (contact.touch, contact.balls.map(|ball| ball as usize));
         let stance = self.stance(balls);
-        let is_near = stance.gap <= self.pairs().pair_scale(a, b).margin(stance.radius);
+        let is_near = self.is_near(&stance);
         if touch.excess > 0.0 {
             self.contacts.store.unseat(id);
             self.contacts.store.contact_mut(id).touch.excess =
@@ -278,45 +296,39 @@ impl NarrowPhase<'_> {
         }
     }
 
-    /// Looks at each neighbour of a ball that it has no contact with.
-    fn find_contacts(&mut self, ball: usize) {
-        let (broadphase, path) = (self.broadphase, *self.scene.balls.path(ball));
-        let (own, now) = (path.at(path.since), self.scene.now());
-        for links in broadphase.balls_near(ball).chunks(GROUP) {
-            // Of two that are due, the lower looks at the pair.
-            let (mut mine, mut count) = ([Link::to(0); GROUP], 0);
-            let partners = self.contacts.store.partners(ball);
-            for &link in links {
-                let is_mine = (link.other() > ball) | !self.contacts.is_due(link.other());
-                let is_known =
-                    partners.iter().fold(false, |is, &it| is | (it as usize == link.other()));
-                mine[count % GROUP] = link;
-                count += usize::from(is_mine & !is_known);
-            }
-            if count == 0 {
-                continue;
-            }
-            let (paths, links) = (self.scene.balls.paths(), &mine[..count]);
-            let filter = PairFilter { paths, links, own: &own, radius: path.radius, now };
-            for index in set_bits(filter.may_touch(&self.contacts.store[ball].scale)) {
-                if self.contacts.store.find(ball, mine[index].other()).is_none() {
-                    self.consider(ball, mine[index].other());
-                }
+    /// Looks at each neighbour that some of the due balls have no contact with. Returns false if that
+    /// passes a limit.
+    fn find_contacts(&mut self, wave: Range<usize>) -> bool {
+        let mut parts = std::mem::take(&mut self.contacts.candidates);
+        parts.resize_with(self.threads, Candidates::default);
+        for (index, part) in parts.iter_mut().enumerate() {
+            let cut = |index: usize| wave.start + wave.len() * index / self.threads;
+            part.balls = cut(index)..cut(index + 1);
+        }
+        let dt = self.contacts.longest_due_step();
+        let Contacts { store, is_due, due, doubtful, .. } = &mut *self.contacts;
+        let (paths, now) = (self.scene.balls.paths(), self.scene.now());
+        let search = Search { paths, broadphase: self.broadphase, store, due, is_due, now, dt };
+        share(self.threads, &mut parts, &|parts| parts.iter_mut().for_each(|it| search.run(it)));
+        parts.iter().for_each(|part| doubtful.extend_from_slice(&part.doubtful));
+        let links: usize = parts.iter().map(|part| part.links).sum();
+        self.scene.budget.charge(wave.len() * cost::TURN + links * cost::VISIT);
+        for [ball, other] in parts.iter().flat_map(|it| &it.near).map(|it| it.map(|it| it as usize)) {
+            if !(self.scene.budget.try_charge(cost::PROBE) && self.has_room()) {
+                break;
+            } else if self.contacts.store.find(ball, other).is_none() {
+                self.consider(ball, other);
             }
         }
+        self.contacts.candidates = parts;
+        self.scene.budget.has_work_left()
     }
 
     fn consider(&mut self, ball: usize, other: usize) {
-        self.scene.budget.charge(cost::PROBE);
-        let stance @ Stance { gap, radius, approach, .. } = self.stance([ball, other]);
+        let stance @ Stance { gap, radius, .. } = self.stance([ball, other]);
         let (store, mode) = (&self.contacts.store, self.scene.balls.mode(other));
-        if gap > WIDEST_MARGIN * radius || gap > self.pairs().pair_scale(ball, other).margin(radius)
-        {
-            let reach = self.scene.balls.radius(ball) + self.scene.balls.radius(other);
-            if gap - approach.max(0.0) * store[ball].scale.dt <= SWERVE * reach {
-                self.doubt([ball, other]);
-            }
-            return;
+        if !self.is_near(&stance) {
+            return self.doubt([ball, other]);
         }
         let overlaps = gap < -OVERLAP * radius;
         if overlaps && (store[ball].tangled || store[other].tangled) {

@@ -1,5 +1,7 @@
 //! How a ball stands to what it touches: whether it bounces, rests, hops, slips by or is pinched.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec2;
 
 use super::store::{Store, Support};
@@ -30,17 +32,16 @@ impl<'a> Pairs<'a> {
 
     #[inline(always)]
     pub fn scale(&self, ball: usize) -> Scale {
-        if self.scene.balls.mode(ball) != Mode::Flying {
-            return self.store[ball].scale;
+        let (scene, is_flying) = (self.scene, self.scene.balls.mode(ball) == Mode::Flying);
+        let is_usual = scene.weight_on(ball) == scene.weight
+            && scene.balls.radius(ball) == scene.clock.smallest_radius();
+        if !is_usual && is_flying {
+            return Scale::in_flight(scene.weight_on(ball), scene.balls.radius(ball));
         }
-        let (weight, radius) = (self.scene.weight_on(ball), self.scene.balls.radius(ball));
-        if radius == self.scene.clock.smallest_radius() && weight == self.scene.weight {
-            return *self.scene.clock.scale();
-        }
-        Scale::in_flight(weight, radius)
+        *select_unpredictable(is_flying, scene.clock.scale(), &self.store[ball].scale)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pair_scale(&self, a: usize, b: usize) -> Scale {
         self.scale(a).join(self.scale(b))
     }

@@ -1,11 +1,15 @@
 //! Runs the solver for each level, and turns its answer into each ball's path for the step.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec2;
 
+use super::Contacts;
 use super::narrow::{AHEAD, NarrowPhase};
 use super::solver::Row;
-use crate::physics::bodies::Mode;
+use crate::physics::bodies::{Mode, Trajectory};
 use crate::physics::budget::cost;
+use crate::physics::geometry::shape::Bound;
 use crate::physics::thresholds::{Level, STEP_FALL, SWERVE, TOLERANCE};
 
 /// A path that curves by less than this in a step, in radii, is taken as straight.
@@ -24,6 +28,32 @@ fn steady_lead(misfit: DVec2, gain: DVec2, substeps: f64) -> Option<DVec2> {
     let offset = misfit - gain * share;
     (offset.length_squared() < (share + 0.1).powi(2) * size)
         .then(|| gain * share + offset.clamp_length_max(share * size.sqrt()))
+}
+
+/// What a ball must look out for on the path that the solver has given it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outlook {
+    /// Only solids and the doubtful pairs, and it will probably stay on its leash in the next step too.
+    Clear,
+    /// The same, but it may need a new anchor for the next step.
+    ClearForNow,
+    /// It may leave its leash in this step.
+    Leaving,
+    /// It may meet any neighbour.
+    Unknown,
+}
+
+impl Outlook {
+    #[inline]
+    fn on_leash(path: &Trajectory, leash: Bound, dt: f64) -> Self {
+        // A parabola lies within the triangle of its ends and the point where their tangents cross.
+        let (stride, bend) = (path.velocity * dt, path.acceleration * (0.5 * dt * dt));
+        let middle = path.position - leash.center + 0.5 * stride;
+        let end = middle + 0.5 * stride + bend;
+        let is_off = |point: DVec2| point.length_squared() >= leash.reach * leash.reach;
+        let soon = select_unpredictable(is_off(end + 1.25 * stride), Self::ClearForNow, Self::Clear);
+        select_unpredictable(is_off(middle) | is_off(end), Self::Leaving, soon)
+    }
 }
 
 impl NarrowPhase<'_> {
@@ -53,9 +83,10 @@ impl NarrowPhase<'_> {
             let contacts = &mut *self.contacts;
             for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
                 due.get(index + AHEAD).inspect(|&&later| contacts.store.fetch(later as usize));
-                if contacts.is_held_at(ball, level) {
-                    let pull = contacts.pull(self.scene, ball);
-                    contacts.solver.include(contacts.store.node_id(ball), pull, substep);
+                let (id, node) = (contacts.store.node_id(ball), &contacts.store[ball]);
+                if node.level == level && node.is_held() {
+                    let pull = self.scene.gravity_on(ball) + node.push.pull();
+                    contacts.solver.include(id, pull, substep);
                 }
             }
             if with_rigid {
@@ -67,15 +98,14 @@ impl NarrowPhase<'_> {
                 (level, with_rigid),
                 (graph, rows),
                 &mut contacts.outcomes,
+                self.threads,
             );
             self.take_outcomes();
             rows.iter().for_each(|row| self.take_row(row));
         }
         for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
             self.fetch(due.get(index + AHEAD));
-            if self.scene.balls.mode(ball) == Mode::Stepped
-                && self.contacts.store[ball].level == level
-            {
+            if self.scene.balls.mode(ball) == Mode::Stepped {
                 self.take_path(ball, level, solves);
             }
         }
@@ -95,44 +125,45 @@ impl NarrowPhase<'_> {
         }
     }
 
-    /// A ball that contacts have not bent keeps its exact parabola.
-    #[inline]
+    /// Gives a ball its path, if it is of this level. One that contacts have not bent keeps its exact
+    /// parabola.
+    #[inline(always)]
     fn take_path(&mut self, ball: usize, level: Level, solved: bool) {
-        let contacts = &mut *self.contacts;
-        let (pull, is_held) = (contacts.pull(self.scene, ball), contacts.is_held_at(ball, level));
-        let balls = &mut self.scene.balls;
-        balls.release(ball, pull);
-        let (id, path) = (contacts.store.node_id(ball), *balls.path(ball));
-        let (node, dt, rate) = (&mut contacts.store[ball], level.dt(), level.rate());
+        let Contacts { store, solver, outlooks, .. } = &mut *self.contacts;
+        let (id, node, dt, rate) = (store.node_id(ball), &mut store[ball], level.dt(), level.rate());
+        if node.level != level {
+            return;
+        }
+        let (pull, is_held) = (self.scene.gravity_on(ball) + node.push.pull(), node.is_held());
+        let leash = self.broadphase.leash(&self.scene.balls, ball);
+        let mut it = self.scene.balls.begin_path(ball, pull);
+        let (path, packed) = (*it.path(), it.status().packed);
         let start = path.velocity + std::mem::take(&mut node.lead);
-        (node.swerved, node.linked) = (false, false);
+        node.linked = false;
         if !(is_held && solved) {
             node.gain += pull * dt;
-            if !(is_held || node.tangled || node.push.is_recent() || balls[ball].drag > 0.0) {
-                contacts.release(self.scene, ball);
+            outlooks[ball] = Outlook::on_leash(&path, leash, dt);
+            if !(is_held || node.tangled || node.push.is_recent() || it.body().drag > 0.0) {
+                self.contacts.release(self.scene, ball);
             }
             return;
         }
-        let (position, velocity, rim) = contacts.solver.result(id, level.substep());
+        let (position, velocity, rim) = solver.result(id, level.substep());
         let (chord, gain) = ((position - path.position) * rate, velocity - start);
         let unit = path.radius * rate;
-        node.swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
         node.gain += gain;
-        let bend = (gain - pull * dt).abs() + (chord - start - pull * (0.5 * dt)).abs();
+        let bend = || (gain - pull * dt).abs() + (chord - start - pull * (0.5 * dt)).abs();
         // An impact takes a ball off a parabola with only part of the step's impulse, while those that
         // pressed on it have had all of theirs. In a pile, that error would add up to a great bounce.
-        let is_jostled = balls.status(ball).packed
-            && (node.edges.len() > 2 || gain.length_squared() > (JOLT * unit).powi(2));
-        if is_jostled {
-            balls.guide(ball, chord, DVec2::ZERO, velocity - chord);
-        } else if bend.max_element() > TOLERANCE * unit {
+        if packed & ((node.edges.len() > 2) | (gain.length_squared() > (JOLT * unit).powi(2))) {
+            it.guide(chord, DVec2::ZERO, velocity - chord);
+        } else if bend().max_element() > TOLERANCE * unit {
             // A parabola that fits the forces has the right energy at any impact on it. Where a blow
             // spoils the fit, the last substep shows what force is left.
             let substeps = level.substeps() as f64;
             let lead = steady_lead(velocity - chord - 0.5 * gain, gain, substeps);
-            let last = contacts.solver.last_gain(id) * substeps;
-            let is_calm =
-                !balls.status(ball).packed && last.length_squared() <= (pull * dt).length_squared();
+            let last = solver.last_gain(id) * substeps;
+            let is_calm = !packed && last.length_squared() <= (pull * dt).length_squared();
             let mut curve = if lead.is_some() {
                 gain
             } else if is_calm {
@@ -144,20 +175,12 @@ impl NarrowPhase<'_> {
                 curve = DVec2::ZERO;
             }
             node.lead = lead.unwrap_or_default();
-            let owed = velocity - node.lead - chord - 0.5 * curve;
-            balls.guide(ball, chord - 0.5 * curve, curve * rate, owed);
+            it.guide(chord - 0.5 * curve, curve * rate, velocity - node.lead - chord - 0.5 * curve);
         }
-        if rim != balls[ball].spin.to_radians() * path.radius {
-            balls.set_spin(ball, (rim / path.radius).to_degrees());
-        }
-    }
-}
-
-impl super::Contacts {
-    /// Whether a ball is of this level, and anything holds it.
-    #[inline]
-    fn is_held_at(&self, ball: usize, level: Level) -> bool {
-        let node = &self.store[ball];
-        node.level == level && node.is_held()
+        it.set_rim_speed(rim);
+        // The search for doubtful pairs allowed for only so much bending.
+        let swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
+        outlooks[ball] =
+            select_unpredictable(swerved, Outlook::Unknown, Outlook::on_leash(it.path(), leash, dt));
     }
 }

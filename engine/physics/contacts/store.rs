@@ -70,8 +70,6 @@ pub(super) struct Node {
     pub level: Level,
     /// Some of its contacts have no seat, so the solver's review does not see them.
     pub has_unseated: bool,
-    /// The solver bent its path further than the search for doubtful pairs allowed for.
-    pub swerved: bool,
     /// It may have overlap to ease, and is in `Contacts::tangled`.
     pub tangled: bool,
     /// It, or a collider that it overlaps, has been placed since it was last eased.
@@ -166,9 +164,13 @@ impl Store {
     /// Prefetches what every step reads of a ball's node.
     #[inline]
     pub fn fetch(&self, ball: usize) {
-        fetch(&self[ball].edges);
-        fetch(&self[ball].scale);
-        fetch(&self[ball].supports);
+        let node = self.nodes.as_ptr().wrapping_add(self.node_id(ball)).cast::<[u8; 64]>();
+        (0..3).for_each(|line| fetch(node.wrapping_add(line)));
+    }
+
+    #[inline]
+    pub fn fetch_edges(&self, ball: usize) {
+        memory::fetch_item(&self.nodes, self.node_id(ball));
     }
 
     pub fn add_node(&mut self, ball: usize) -> &mut Node {
@@ -216,13 +218,6 @@ impl Store {
     #[inline]
     pub fn contact_mut(&mut self, id: u32) -> &mut Contact {
         &mut self.contacts[id as usize]
-    }
-
-    /// The first few balls that a ball has contacts with. The ball itself fills any room that is left.
-    #[inline]
-    pub fn partners(&self, ball: usize) -> [u32; 4] {
-        let edges = &self[ball].edges[..];
-        std::array::from_fn(|index| edges.get(index).map_or(ball as u32, |edge| edge.other))
     }
 
     #[inline]

@@ -22,7 +22,6 @@ const LONE: f64 = 8.0;
 
 impl NarrowPhase<'_> {
     /// Brings a ball's supports up to date, and gives a row to each that it rests on.
-    #[inline]
     pub(super) fn pick_supports(&mut self, ball: usize) {
         let (broadphase, node) = (self.broadphase, &self.contacts.store[ball]);
         let (margin, mut load) =

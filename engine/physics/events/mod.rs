@@ -22,8 +22,9 @@ use glam::DVec2;
 
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
+use super::broadphase::filter::PairFilter;
 use super::clock::Phase;
-use super::contacts::{AHEAD, Contacts};
+use super::contacts::{AHEAD, Contacts, Outlook};
 use super::thresholds::Level;
 use super::{Event, Host};
 use predict::Predictor;
@@ -78,7 +79,9 @@ impl<'a> Events<'a> {
     /// Plans for all that has changed since the last step, and opens the queue.
     pub fn begin(&mut self) {
         self.update_moving_proxies();
-        self.plan_due_balls();
+        if !self.contacts.due().is_empty() {
+            self.plan_due_balls();
+        }
         while let Some(ball) = self.schedule.unplanned.pop() {
             if self.scene.balls.is_live(ball as usize) && !self.contacts.is_due(ball as usize) {
                 self.plan(ball as usize);
@@ -121,6 +124,7 @@ impl<'a> Events<'a> {
             self.scene.clock.advance_to(time);
             self.scene.budget.begin_event();
             self.prefetch_events();
+            if self.scene.budget.is_strained() && std::env::var("DBG").is_ok() { if let Owner::Ball(b) = owner { let p = self.schedule.plan(b); eprintln!("{time:.12} b{b} {:?} {} {} v={:.3}", p.target, if p.target == Target::Collider {self.scene.solids.owner(p.other as usize)} else {p.other as usize}, p.holds(self.scene), self.scene.balls.path(b).velocity.length()); } } //DBG
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
                 Owner::Solid(solid) => (self.play_solid_event(solid, time), None),
@@ -249,18 +253,24 @@ impl<'a> Events<'a> {
 
     /// The solver has ruled out most pairs of balls for this step, so only the rest are looked at.
     fn plan_due_balls(&mut self) {
-        for index in 0..self.contacts.due().len() {
-            let ball = self.contacts.due()[index] as usize;
-            if let Some(later) = self.contacts.due().get(index + AHEAD).map(|&it| it as usize) {
-                self.contacts.fetch(later);
-                self.broadphase.fetch_lists(later, false);
-                self.scene.balls.fetch_path(later);
-                self.schedule.fetch(later);
+        let mut found = std::mem::take(&mut self.schedule.found);
+        found.clear();
+        for &slot in self.contacts.due() {
+            let ball = slot as usize;
+            if self.contacts.outlook(ball) >= Outlook::Leaving || self.broadphase.is_near_solids(ball) {
+                found.push(slot);
+            } else {
+                self.schedule.clear_plan(ball);
             }
-            let was_released = self.scene.balls.mode(ball) != Mode::Stepped;
-            self.plan_against(ball, was_released || self.contacts.has_swerved(ball));
         }
-        for &[ball, other] in self.contacts.doubtful_pairs() {
+        for (index, ball) in found.iter().map(|&ball| ball as usize).enumerate() {
+            found.get(index + AHEAD).inspect(|&&later| self.fetch_planning(later as usize));
+            self.plan_against(ball, self.contacts.outlook(ball) == Outlook::Unknown);
+        }
+        self.schedule.found = found;
+        let (pairs, paths) = (self.contacts.doubtful_pairs(), self.scene.balls.paths());
+        let (now, dt) = (self.scene.now(), self.contacts.longest_due_step() + ties::TIE);
+        for [ball, other] in (PairFilter { paths, pairs, now, dt }).may_meet() {
             if let Some(plan) = self.predictor().earlier_collision(ball as usize, other as usize) {
                 self.schedule.bring_forward(ball as usize, plan);
             }

@@ -6,7 +6,7 @@ use super::schedule::{Plan, Schedule, Target};
 use super::ties::TIE;
 use crate::physics::bodies::{Mode, Scene, Trajectory};
 use crate::physics::broadphase::Broadphase;
-use crate::physics::broadphase::filter::PairFilter;
+use crate::physics::broadphase::filter::NeighbourFilter;
 use crate::physics::budget::cost;
 use crate::physics::contacts::{Contacts, Pairs};
 use crate::physics::geometry::shape::{Nearest, Shape};
@@ -120,7 +120,9 @@ impl<'a> Predictor<'a> {
     pub fn earlier_collision(&self, ball: usize, other: usize) -> Option<Plan> {
         let (plan, now) = (self.schedule.plan(ball), self.scene.now());
         let horizon = (plan.time + TIE).min(self.path_end(ball)) - now;
-        let meeting = self.meet_ball(ball, other, horizon)?;
+        let (own, theirs) = (self.scene.balls.path(ball), self.scene.balls.path(other));
+        let motion = own.at(now).minus(&theirs.at(now));
+        let meeting = self.meet_ball([ball, other], &motion, horizon)?;
         let mut first = First { plan, horizon, after: plan.time - now };
         first.offer(self.scene, meeting, Target::Ball, other);
         Some(first.plan)
@@ -129,22 +131,20 @@ impl<'a> Predictor<'a> {
     #[inline(always)]
     fn meet_balls(&self, ball: usize, own: &Relative, first: &mut First) {
         let (paths, now) = (self.scene.balls.paths(), self.scene.now());
-        let (radius, in_flight) = (paths[ball].radius, self.scene.balls.mode(ball) == Mode::Flying);
+        let (radius, status) = (paths[ball].radius, self.scene.balls.status(ball));
+        let creeps = status.mode == Mode::Stepped && !status.guided;
         for links in self.broadphase.balls_near(ball).chunks(GROUP) {
-            let filter = PairFilter { paths, links, own, radius, now };
-            for other in set_bits(filter.may_meet(first.horizon)).map(|index| links[index].other())
-            {
-                let horizon = first.horizon;
+            let horizon = first.horizon;
+            let filter = NeighbourFilter { paths, links, own, radius, now, horizon, creeps };
+            for other in set_bits(filter.may_meet()).map(|index| links[index].other()) {
                 let (motion, reach) =
                     (own.minus(&paths[other].at(now)), radius + paths[other].radius);
                 let room = motion.position.length_squared() - reach * reach;
-                let meeting = if in_flight && is_straight_and_apart(&motion, room, reach) {
+                let meeting = if !status.guided && is_straight_and_apart(&motion, room, reach) {
                     let after = straight_meeting(&motion, room);
-                    (after < horizon).then_some(Meeting { after, certain: true })
-                } else if room <= motion.closing_within(horizon) || horizon == f64::INFINITY {
-                    self.meet_ball(ball, other, horizon)
+                    (after < first.horizon).then_some(Meeting { after, certain: true })
                 } else {
-                    None
+                    self.meet_ball([ball, other], &motion, first.horizon)
                 };
                 if let Some(meeting) = meeting {
                     first.offer(self.scene, meeting, Target::Ball, other);
@@ -153,21 +153,21 @@ impl<'a> Predictor<'a> {
         }
     }
 
+    /// `motion` is that of the first ball as the second sees it.
     #[inline]
-    fn meet_ball(&self, a: usize, b: usize, horizon: f64) -> Option<Meeting> {
-        let (balls, now) = (&self.scene.balls, self.scene.now());
+    fn meet_ball(&self, [a, b]: [usize; 2], motion: &Relative, horizon: f64) -> Option<Meeting> {
+        let balls = &self.scene.balls;
         let (first, second) = (balls.path(a), balls.path(b));
-        let motion = first.at(now).minus(&second.at(now));
         let (reach, radius) = (first.radius + second.radius, first.radius.min(second.radius));
         let room = motion.position.length_squared() - reach * reach;
         if room > 4.0 * TOLERANCE * reach * reach + motion.closing_within(horizon) {
             return None;
         }
         if self.pairs().are_held_apart(a, b) {
-            return self.sink(&motion, reach, radius, horizon);
+            return self.sink(motion, reach, radius, horizon);
         }
-        if is_straight_and_apart(&motion, room, reach) {
-            let after = straight_meeting(&motion, room);
+        if is_straight_and_apart(motion, room, reach) {
+            let after = straight_meeting(motion, room);
             return (after < horizon).then_some(Meeting { after, certain: true });
         }
         // A pair that overlaps has touched already, and what it does slowly is the solver's affair.
@@ -179,7 +179,7 @@ impl<'a> Predictor<'a> {
         if creeps || motion.position.length_squared() < (reach - DEEP * radius).powi(2) {
             return None;
         }
-        self.sweep_balls(a, b, &motion, horizon).filter(|meeting| meeting.after <= horizon)
+        self.sweep_balls(a, b, motion, horizon).filter(|meeting| meeting.after <= horizon)
     }
 
     /// The speed under which two balls that overlap do not bounce.

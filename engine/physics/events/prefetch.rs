@@ -52,17 +52,10 @@ impl Events<'_> {
 
     /// Prefetches what planning reads of the ball itself.
     #[inline]
-    fn fetch_planning(&self, ball: usize) {
+    pub(super) fn fetch_planning(&self, ball: usize) {
         self.schedule.fetch(ball);
         self.broadphase.fetch_lists(ball, self.scene.solids.colliders().len() >= MANY_COLLIDERS);
         self.scene.balls.fetch_path(ball);
         self.scene.balls.fetch_status(ball);
-    }
-
-    /// Prefetches the same, and what moving its anchor reads.
-    #[inline]
-    pub(super) fn fetch_anchoring(&self, ball: usize) {
-        self.fetch_planning(ball);
-        self.broadphase.fetch_filing(ball);
     }
 }

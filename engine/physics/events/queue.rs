@@ -126,6 +126,12 @@ impl Queue {
         self.due.iter().copied().fold(f64::INFINITY, f64::min)
     }
 
+    /// Whether a ball has an event at any time to come.
+    #[inline]
+    pub fn has_ball(&self, ball: usize) -> bool {
+        self.due[ball] != f64::INFINITY
+    }
+
     #[inline]
     pub fn set_ball(&mut self, ball: usize, time: f64) {
         if ball >= self.due.len() {

@@ -6,6 +6,7 @@
 use super::Events;
 use super::schedule::Target;
 use crate::physics::bodies::Mode;
+use crate::physics::contacts::Outlook;
 
 /// A ball's neighbours are found, and prefetched, so many balls before its turn.
 const LEAD: usize = 3;
@@ -30,12 +31,15 @@ impl Events<'_> {
             return;
         }
         for ball in self.contacts.due().iter().map(|&ball| ball as usize) {
+            if (self.contacts.outlook(ball) == Outlook::Clear) & scene.balls.status(ball).guided {
+                continue;
+            }
             let state = scene.balls.path(ball).at(scene.now());
             let leash = self.broadphase.leash(&scene.balls, ball);
             let dt = self.contacts.path_end(scene, ball) - scene.now();
-            let stride = (state.velocity.abs() + scene.gravity_on(ball).abs() * dt) * dt;
-            let farthest = (state.position - leash.center).abs() + stride;
-            if farthest.length_squared() >= leash.reach * leash.reach {
+            let end = state.position + state.velocity * dt - leash.center;
+            let room = leash.reach - scene.weight_on(ball) * dt * dt;
+            if end.length_squared() >= room * room.abs() {
                 self.broadphase.reanchor(scene, ball);
             }
         }
@@ -89,7 +93,7 @@ impl Events<'_> {
             if let Some(&(later, _)) = lapsed.get(index + LEAD) {
                 self.broadphase.fetch_cells(later as usize);
             }
-            coming.by_ref().take(1 + index % 2).for_each(|ball| self.fetch_anchoring(ball));
+            coming.by_ref().take(1 + index % 2).for_each(|ball| self.fetch_planning(ball));
             if let Some(&(ball, moved)) = lapsed.get(index) {
                 self.look_round(ball as usize, moved, &mut found[index % (LEAD + 1)]);
             }
@@ -101,7 +105,7 @@ impl Events<'_> {
                 self.plan(ball);
             }
         }
-        coming.for_each(|ball| self.fetch_anchoring(ball));
+        coming.for_each(|ball| self.fetch_planning(ball));
     }
 
     /// Finds the neighbours of a ball whose anchor has `moved`, and prefetches what its turn reads.

@@ -243,6 +243,14 @@ impl Schedule {
         self.bring_forward(ball, plan);
     }
 
+    /// Leaves a ball with no event to come.
+    #[inline]
+    pub(super) fn clear_plan(&mut self, ball: usize) {
+        if self.queue.has_ball(ball) {
+            self.set_plan(ball, Plan::default());
+        }
+    }
+
     pub(super) fn set_plans(&mut self, ball: usize, plan: Plan, crossing: Plan) {
         if self.crossings.len() <= ball {
             self.crossings.resize(ball + 1, Plan::default());

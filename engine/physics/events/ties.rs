@@ -164,11 +164,15 @@ impl Events<'_> {
         while let Some(&a) = group.get(next) {
             let (own, radius) = (motion(a), balls.radius(a));
             let noise = scene.clock.scale().noise_speed(radius);
-            for b in scene
-                .budget
-                .metered(self.broadphase.balls_near(a), cost::PROBE)
-                .map(|it| it.other())
-            {
+            let links = self.broadphase.balls_near(a);
+            if !scene.budget.try_charge(links.len() * cost::PROBE) {
+                break;
+            }
+            for b in links.iter().map(|it| it.other()) {
+                let reach = (1.0 + TOUCH) * (radius + balls.radius(b));
+                if scene.center(b).distance_squared(own.position) > reach * reach {
+                    continue;
+                }
                 let relative = own.minus(&motion(b));
                 let (normal, gap) = balls.between(a, b, relative.position);
                 if gap > TOUCH * radius || gap < -OVERLAP * radius || group[..next].contains(&b) {

@@ -32,6 +32,24 @@ pub(crate) trait Lanes<const N: usize = WIDTH>:
         Self::load([value; N])
     }
 
+    /// The first numbers of some pairs, and their second numbers.
+    #[inline(always)]
+    fn pairs(pairs: [[f64; 2]; N]) -> [Self; 2] {
+        [0, 1].map(|place| Self::load(pairs.map(|pair| pair[place])))
+    }
+
+    /// Moves the ids whose bits are set in `lanes` to the front, with no branch, and counts them.
+    #[inline(always)]
+    fn pack(ids: [u32; WIDTH], lanes: u32) -> ([u32; WIDTH], usize) {
+        let (order, count) = PACKINGS[lanes as usize % PACKINGS.len()];
+        (Self::reorder(ids, order), count as usize)
+    }
+
+    #[inline(always)]
+    fn reorder(ids: [u32; WIDTH], order: [u32; WIDTH]) -> [u32; WIDTH] {
+        order.map(|lane| ids[lane as usize % WIDTH])
+    }
+
     /// The first numbers of some records, their second numbers, and so on.
     #[inline(always)]
     fn columns(records: [[f64; N]; N]) -> [Self; N] {
@@ -42,6 +60,21 @@ pub(crate) trait Lanes<const N: usize = WIDTH>:
         Self::transpose(rows)
     }
 }
+
+/// For each set of lanes: those lanes in order, and how many they are.
+const PACKINGS: [([u32; WIDTH], u32); 1 << WIDTH] = {
+    let (mut packings, mut index) = ([([0; WIDTH], 0); 1 << WIDTH], 0);
+    while index < WIDTH << WIDTH {
+        let (lanes, lane) = (index / WIDTH, index % WIDTH);
+        let (order, count) = &mut packings[lanes];
+        if lanes >> lane & 1 == 1 {
+            order[*count as usize] = lane as u32;
+            *count += 1;
+        }
+        index += 1;
+    }
+    packings
+};
 
 /// Work that can be done on any kind of [`Lanes`].
 pub(crate) trait Kernel {
@@ -69,7 +102,7 @@ pub(crate) const GROUP: usize = 64;
 /// A bit for each of `count` items that is not ruled out. `rule_out` answers for the [`WIDTH`] items
 /// from the one that it is given.
 #[inline(always)]
-pub(crate) fn all_but(count: usize, rule_out: impl Fn(usize) -> u64) -> u64 {
+pub(crate) fn all_but(count: usize, mut rule_out: impl FnMut(usize) -> u64) -> u64 {
     let (mut ruled_out, mut start) = (0, 0);
     while start < count {
         ruled_out |= rule_out(start) << start;
@@ -219,6 +252,23 @@ mod avx {
         }
 
         #[inline(always)]
+        fn pairs([a, b, c, d]: [[f64; 2]; 4]) -> [Self; 2] {
+            unsafe {
+                let half = transmute::<[f64; 2], __m128d>;
+                let (even, odd) = (_mm256_set_m128d(half(c), half(a)), _mm256_set_m128d(half(d), half(b)));
+                [Self(_mm256_unpacklo_pd(even, odd)), Self(_mm256_unpackhi_pd(even, odd))]
+            }
+        }
+
+        #[inline(always)]
+        fn reorder(ids: [u32; 4], order: [u32; 4]) -> [u32; 4] {
+            unsafe {
+                let ids = transmute::<[u32; 4], __m128>(ids);
+                transmute(_mm_permutevar_ps(ids, transmute::<[u32; 4], __m128i>(order)))
+            }
+        }
+
+        #[inline(always)]
         fn transpose([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
             unsafe {
                 let front =
@@ -276,10 +326,12 @@ mod tests {
 
         #[inline(always)]
         fn run<L: Lanes>(self) -> Self::Output {
-            let [a, b, c, d] = L::columns(self.0);
+            let ([a, b], [.., c, d]) = (L::pairs(self.0.map(|it| [it[0], it[1]])), L::columns(self.0));
             let results =
                 [a + b, a - b, c * d, c / d, a.sqrt(), -a, a.max(b), c.min(d), b.if_positive(c, d)];
             let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
+            let (kept, count) = L::pack([0, 1, 2, 3], a.over(d) as u32);
+            assert!(kept[..count].iter().map(|&lane| lane as usize).eq(set_bits(a.over(d))));
             (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
         }
     }

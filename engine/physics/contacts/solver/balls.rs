@@ -1,9 +1,16 @@
 //! The solver's passes over contacts between balls, a batch at a time.
 
+use std::array::from_fn;
+use std::marker::PhantomData;
+
 use super::{Bodies, CLOSED, Motion, Timing};
 use crate::physics::contacts::graph::{Batch, Graph};
-use crate::physics::geometry::simd::{Kernel, Lanes, WIDTH, set_bits};
+use crate::physics::geometry::simd::{self, Kernel, Lanes, WIDTH, set_bits};
+use crate::physics::threads::share;
 use crate::physics::thresholds::{CROWD_STRIDE, FLUSH, Level, MARGIN, SLACK};
+
+/// The fewest batches that are worth handing to another thread.
+const SHARE: usize = 64;
 
 /// The contacts of which a step has something to tell.
 #[derive(Default)]
@@ -14,21 +21,103 @@ pub(crate) struct Outcomes {
     pub sunk: Vec<u32>,
 }
 
-#[inline(always)]
-fn gather<L: Lanes>(motions: &[Motion], [a, b, c, d]: [u32; WIDTH]) -> [L; 4] {
-    L::columns([
-        motions[a as usize].0,
-        motions[b as usize].0,
-        motions[c as usize].0,
-        motions[d as usize].0,
-    ])
+/// One array of [`Bodies`], as the threads of a pass share it.
+///
+/// It is read and written only at the nodes of batches, and [`View::of`] has checked that those are
+/// within it. No two threads have the same node, as no two batches of a colour do.
+#[derive(Clone, Copy)]
+struct Shared<'a>(*mut Motion, PhantomData<&'a mut [Motion]>);
+
+// SAFETY: see above.
+unsafe impl Sync for Shared<'_> {}
+
+impl Shared<'_> {
+    /// Two of the numbers of each node, from the place `first`.
+    #[inline(always)]
+    fn gather<L: Lanes>(self, nodes: [u32; WIDTH], first: usize) -> [L; 2] {
+        // SAFETY: see above.
+        let motion = |lane: usize| unsafe { &(*self.0.add(nodes[lane] as usize)).0 };
+        L::pairs(from_fn(|lane| [motion(lane)[first], motion(lane)[first + 1]]))
+    }
+
+    #[inline(always)]
+    fn gather_all<L: Lanes>(self, nodes: [u32; WIDTH]) -> [L; 4] {
+        let ([x, y], [turn, inverse_mass]) = (self.gather(nodes, 0), self.gather(nodes, 2));
+        [x, y, turn, inverse_mass]
+    }
+
+    #[inline(always)]
+    fn scatter<L: Lanes>(self, nodes: [u32; WIDTH], columns: [L; 4]) {
+        let rows = L::transpose(columns);
+        for lane in 0..WIDTH {
+            // SAFETY: see above.
+            unsafe { (*self.0.add(nodes[lane] as usize)).0 = rows[lane].store() };
+        }
+    }
 }
 
-#[inline(always)]
-fn scatter<L: Lanes>(motions: &mut [Motion], nodes: [u32; WIDTH], columns: [L; 4]) {
-    let rows = L::transpose(columns);
-    for lane in 0..WIDTH {
-        motions[nodes[lane] as usize].0 = rows[lane].store();
+#[derive(Clone, Copy)]
+struct View<'a> {
+    positions: Shared<'a>,
+    velocities: Shared<'a>,
+    earlier: Shared<'a>,
+}
+
+impl<'a> View<'a> {
+    /// For the batches of one graph.
+    #[inline]
+    fn of(Bodies { positions, velocities, earlier }: &'a mut Bodies, graph: &Graph) -> Self {
+        let [positions, velocities, earlier] = [positions, velocities, earlier].map(|motions| {
+            assert!(graph.highest_node() < motions.len());
+            Shared(motions.as_mut_ptr(), PhantomData)
+        });
+        Self { positions, velocities, earlier }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Pass {
+    WarmStart,
+    Solve,
+    Relax,
+}
+
+impl Pass {
+    /// Goes through a graph, a colour at a time.
+    #[inline]
+    pub fn run(self, graph: &mut Graph, bodies: &mut Bodies, timing: &Timing, threads: usize) {
+        if graph.len() == 0 {
+            return;
+        }
+        let bodies = View::of(bodies, graph);
+        for (batches, are_disjoint) in graph.colors() {
+            let parts = if are_disjoint { threads.min(batches.len() / SHARE) } else { 1 };
+            share(parts, batches, &|batches| simd::run(Part { pass: self, batches, bodies, timing }));
+        }
+    }
+}
+
+/// One thread's share of a colour.
+struct Part<'a> {
+    pass: Pass,
+    batches: &'a mut [Batch],
+    bodies: View<'a>,
+    timing: &'a Timing,
+}
+
+impl Kernel for Part<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { pass, batches, bodies, timing: &timing } = self;
+        for batch in batches {
+            match pass {
+                Pass::WarmStart => batch.warm_start::<L>(bodies),
+                Pass::Solve => batch.solve::<L>(bodies, &timing),
+                Pass::Relax => batch.relax::<L>(bodies, &timing),
+            }
+        }
     }
 }
 
@@ -42,9 +131,9 @@ struct Geometry<L> {
 
 impl Batch {
     #[inline(always)]
-    fn measure<L: Lanes>(&self, bodies: &Bodies) -> Geometry<L> {
-        let [ax, ay, ..] = gather::<L>(&bodies.positions, self.a);
-        let [bx, by, ..] = gather::<L>(&bodies.positions, self.b);
+    fn measure<L: Lanes>(&self, bodies: View) -> Geometry<L> {
+        let [ax, ay] = bodies.positions.gather::<L>(self.a, 0);
+        let [bx, by] = bodies.positions.gather::<L>(self.b, 0);
         let (x, y) = (ax - bx, ay - by);
         let distance = (x * x + y * y).sqrt();
         // Balls at one point get a normal of 0, as do unused lanes.
@@ -64,31 +153,31 @@ impl Batch {
     #[inline(always)]
     fn apply<L: Lanes>(
         &self,
-        motions: &mut [Motion],
+        motions: Shared,
         [a, b]: [[L; 4]; 2],
         [x, y, friction]: [L; 3],
     ) {
         // A disc's moment of inertia is m·r²/2.
-        let twist = friction + friction;
-        scatter(motions, self.a, [a[0] + x * a[3], a[1] + y * a[3], a[2] - twist * a[3], a[3]]);
-        scatter(motions, self.b, [b[0] - x * b[3], b[1] - y * b[3], b[2] - twist * b[3], b[3]]);
+        let (twist, nodes) = (friction + friction, [self.a, self.b]);
+        motions.scatter(nodes[0], [a[0] + x * a[3], a[1] + y * a[3], a[2] - twist * a[3], a[3]]);
+        motions.scatter(nodes[1], [b[0] - x * b[3], b[1] - y * b[3], b[2] - twist * b[3], b[3]]);
     }
 
     #[inline(always)]
-    fn gather_pair<L: Lanes>(&self, motions: &[Motion]) -> [[L; 4]; 2] {
-        [gather(motions, self.a), gather(motions, self.b)]
+    fn gather_pair<L: Lanes>(&self, motions: Shared) -> [[L; 4]; 2] {
+        [motions.gather_all(self.a), motions.gather_all(self.b)]
     }
 
     /// Has the first substep add the impulses of the last step, by taking them from the one before.
     #[inline(always)]
-    pub(super) fn warm_start<L: Lanes>(&mut self, bodies: &mut Bodies) {
+    fn warm_start<L: Lanes>(&mut self, bodies: View) {
         let geometry @ Geometry { x, y, .. } = self.measure::<L>(bodies);
         self.keep(&geometry);
         (self.first_gap, self.turned) = (self.gap, Default::default());
         let (push, friction) = (-L::load(self.push), -L::load(self.friction_impulse));
-        let pair = self.gather_pair(&bodies.earlier);
+        let pair = self.gather_pair(bodies.earlier);
         self.apply(
-            &mut bodies.earlier,
+            bodies.earlier,
             pair,
             [x * push - y * friction, y * push + x * friction, friction],
         );
@@ -108,8 +197,8 @@ impl Batch {
 
     /// The pass with the spring. An open gap may just close.
     #[inline(always)]
-    pub(super) fn solve<L: Lanes>(&mut self, bodies: &mut Bodies, timing: &Timing) {
-        let [a, b] = self.gather_pair::<L>(&bodies.velocities);
+    fn solve<L: Lanes>(&mut self, bodies: View, timing: &Timing) {
+        let [a, b] = self.gather_pair::<L>(bodies.velocities);
         let (nx, ny, gap) = (L::load(self.normal[0]), L::load(self.normal[1]), L::load(self.gap));
         let (tx, ty, ease) = (L::load(self.turned[0]), L::load(self.turned[1]), a[3] + b[3]);
         let (x, y) = (a[0] - b[0] + tx * ease, a[1] - b[1] + ty * ease);
@@ -126,12 +215,12 @@ impl Batch {
         let total = ((L::load(self.push) - L::load(self.mass) * error) * scale).max(L::splat(0.0));
         let (push, friction) = self.accumulate(total, across - a[2] - b[2]);
         let impulse = [nx * push - ny * friction + tx, ny * push + nx * friction + ty, friction];
-        self.apply(&mut bodies.velocities, [a, b], impulse);
+        self.apply(bodies.velocities, [a, b], impulse);
     }
 
     /// The pass after the move, with new normals and no spring.
     #[inline(always)]
-    pub(super) fn relax<L: Lanes>(&mut self, bodies: &mut Bodies, timing: &Timing) {
+    fn relax<L: Lanes>(&mut self, bodies: View, timing: &Timing) {
         let geometry @ Geometry { x: nx, y: ny, gap, .. } = self.measure::<L>(bodies);
         let (dx, dy) = (nx - L::load(self.normal[0]), ny - L::load(self.normal[1]));
         let (push, friction, zero) =
@@ -139,14 +228,14 @@ impl Batch {
         self.turned = [(dx * push - dy * friction).store(), (dy * push + dx * friction).store()];
         self.keep(&geometry);
 
-        let [a, b] = self.gather_pair::<L>(&bodies.velocities);
+        let [a, b] = self.gather_pair::<L>(bodies.velocities);
         let (x, y) = (a[0] - b[0], a[1] - b[1]);
         let closed = push.if_positive(L::load(self.radius) * L::splat(CLOSED), zero);
         let bias = (gap - closed).if_positive(gap * L::splat(timing.substep_rate), zero);
         let total = (push - L::load(self.mass) * (x * nx + y * ny + bias)).max(zero);
         let (push, friction) = self.accumulate(total, y * nx - x * ny - a[2] - b[2]);
         let impulse = [nx * push - ny * friction, ny * push + nx * friction, friction];
-        self.apply(&mut bodies.velocities, [a, b], impulse);
+        self.apply(bodies.velocities, [a, b], impulse);
     }
 
     #[inline(always)]
@@ -168,7 +257,7 @@ impl Batch {
 
 /// Picks out the few contacts that the narrow phase must judge again.
 pub(super) struct Review<'a> {
-    pub bodies: &'a Bodies,
+    pub bodies: &'a mut Bodies,
     pub graph: &'a mut Graph,
     pub level: Level,
     pub doubts: &'a mut Vec<u32>,
@@ -180,11 +269,12 @@ impl Kernel for Review<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let fast = L::splat(CROWD_STRIDE * self.level.rate());
+        let bodies = View::of(self.bodies, self.graph);
         self.graph.for_batches(
             #[inline(always)]
             |batch| {
-                let Geometry { x, y, gap, .. } = batch.measure::<L>(self.bodies);
-                let [a, b] = batch.gather_pair::<L>(&self.bodies.velocities);
+                let Geometry { x, y, gap, .. } = batch.measure::<L>(bodies);
+                let [a, b] = batch.gather_pair::<L>(bodies.velocities);
                 let (parting, radius) =
                     ((a[0] - b[0]) * x + (a[1] - b[1]) * y, L::load(batch.radius));
                 let [touching, loaded, tangled] =

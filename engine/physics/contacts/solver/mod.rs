@@ -17,7 +17,6 @@ mod parts;
 mod rigid;
 mod solids;
 
-use std::array::from_fn;
 use std::f64::consts::PI;
 
 use glam::DVec2;
@@ -27,6 +26,7 @@ use crate::physics::bodies::Scene;
 use crate::physics::geometry::simd::{self, Kernel, Lanes};
 use crate::physics::thresholds::{Level, PUSH_OUT};
 pub(super) use balls::Outcomes;
+use balls::Pass;
 pub(crate) use blow::{Blow, NEGLIGIBLE};
 pub(super) use parts::PartRow;
 use rigid::RigidSolver;
@@ -123,6 +123,24 @@ impl Bodies {
             motions.resize(count, Motion::default());
         }
     }
+
+    #[inline(always)]
+    fn warm_start<L: Lanes>(&mut self, moving: &[u32]) {
+        let (earlier, velocities) = (&mut self.earlier[..self.velocities.len()], &mut self.velocities[..]);
+        for body in moving.iter().map(|&body| body as usize) {
+            let (now, before) = (L::load(velocities[body].0), L::load(earlier[body].0));
+            (earlier[body].0, velocities[body].0) = (now.store(), (now + (now - before)).store());
+        }
+    }
+
+    #[inline(always)]
+    fn advance<L: Lanes>(&mut self, moving: &[u32], time: f64) {
+        let (positions, velocities) = (&mut self.positions[..self.velocities.len()], &self.velocities[..]);
+        for body in moving.iter().map(|&body| body as usize) {
+            let shift = L::load(velocities[body].0) * L::splat(time);
+            positions[body].0 = (L::load(positions[body].0) + shift).store();
+        }
+    }
 }
 
 #[derive(Default)]
@@ -136,7 +154,7 @@ pub(super) struct Solver {
 
 impl Solver {
     /// Gives a node the state with which its ball begins the step.
-    #[inline]
+    #[inline(always)]
     pub fn set_body(&mut self, node: usize, scene: &Scene, ball: usize, lead: DVec2) {
         if node >= self.bodies.positions.len() {
             self.bodies.resize(node + 1);
@@ -148,8 +166,10 @@ impl Solver {
     }
 
     /// Lists the seated contacts that may have to end, or to be left to events.
-    pub fn review(&self, graph: &mut Graph, level: Level, doubts: &mut Vec<u32>) {
-        simd::run(balls::Review { bodies: &self.bodies, graph, level, doubts });
+    pub fn review(&mut self, graph: &mut Graph, level: Level, doubts: &mut Vec<u32>) {
+        if graph.len() > 0 {
+            simd::run(balls::Review { bodies: &mut self.bodies, graph, level, doubts });
+        }
     }
 
     /// Has the next [`Self::solve`] move a node, under the acceleration `pull`.
@@ -169,6 +189,7 @@ impl Solver {
         (level, with_rigid): (Level, bool),
         (graph, rows): (&mut Graph, &mut [Row]),
         outcomes: &mut Outcomes,
+        threads: usize,
     ) {
         let nodes = self.bodies.positions.len();
         if with_rigid {
@@ -177,7 +198,7 @@ impl Solver {
         }
         self.solids.prepare(scene, level, rows, (&mut self.bodies, nodes), &mut self.rigid);
         let members = with_rigid.then_some(nodes);
-        simd::run(Solve { solver: self, level, graph, rows, outcomes, members });
+        simd::run(Solve { solver: self, level, graph, rows, outcomes, members, threads });
         self.solids.finish(level, rows);
         if with_rigid {
             self.rigid.finish(scene, level);
@@ -208,6 +229,7 @@ struct Solve<'a> {
     outcomes: &'a mut Outcomes,
     /// Where the members of the rigid solver begin among the bodies, if it takes part.
     members: Option<usize>,
+    threads: usize,
 }
 
 impl Kernel for Solve<'_> {
@@ -223,23 +245,13 @@ impl Kernel for Solve<'_> {
             rows,
             outcomes,
             members,
+            threads,
         } = self;
         let timing = Timing::new(level);
-        graph.for_batches(
-            #[inline(always)]
-            |batch| batch.warm_start::<L>(bodies),
-        );
+        Pass::WarmStart.run(graph, bodies, &timing, threads);
         for substep in 0..level.substeps() {
-            for &body in moving.iter() {
-                let velocity = &mut bodies.velocities[body as usize];
-                let earlier = std::mem::replace(&mut bodies.earlier[body as usize], *velocity);
-                velocity.0 =
-                    from_fn(|axis| velocity.0[axis] + (velocity.0[axis] - earlier.0[axis]));
-            }
-            graph.for_batches(
-                #[inline(always)]
-                |batch| batch.solve::<L>(bodies, &timing),
-            );
+            bodies.warm_start::<L>(moving);
+            Pass::Solve.run(graph, bodies, &timing, threads);
             let time = (substep as f64 + 0.5) * timing.substep;
             if let Some(first) = members {
                 rigid.warm_start(bodies, substep, &timing);
@@ -250,15 +262,8 @@ impl Kernel for Solve<'_> {
             } else {
                 solids.solve(rows, bodies, substep, &timing);
             }
-            for &body in moving.iter() {
-                let (position, velocity) =
-                    (&mut bodies.positions[body as usize], bodies.velocities[body as usize]);
-                position.0 = from_fn(|axis| position.0[axis] + velocity.0[axis] * timing.substep);
-            }
-            graph.for_batches(
-                #[inline(always)]
-                |batch| batch.relax::<L>(bodies, &timing),
-            );
+            bodies.advance::<L>(moving, timing.substep);
+            Pass::Relax.run(graph, bodies, &timing, threads);
             if let Some(first) = members {
                 rigid.advance(bodies, substep + 1, timing.substep, timing.substep_rate);
                 rigid.solve_contacts(&timing, false);
