@@ -109,11 +109,11 @@ impl Machine {
 
     /// Passes over ticks, up to `last`, in which neither script nor physics has anything to do.
     #[inline]
-    pub(super) fn skip_quiet_ticks(&self, last: u64) {
+    pub(crate) fn skip_quiet_ticks(&self, last: u64) {
         let mut world = self.world_mut();
         if !self.setup.shown
             && !world.stopped
-            && !world.is_emitting()
+            && (world.holds_emitters() || !world.is_emitting())
             && !world.has_awaiting_paths()
             && world.physics.may_be_quiet()
         {

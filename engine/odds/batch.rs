@@ -80,6 +80,10 @@ pub(super) fn run(
         if halted() {
             return Ok(None);
         }
+        if heat.is_none() && machine.world().balls_on_account() > 0 {
+            let tick = machine.world().physics.tick();
+            machine.skip_quiet_ticks(run.next_duty(tick) - 1);
+        }
         machine.tick()?;
         run.warden.patrol(&machine, run.timeout);
         if let Some(heat) = &mut heat {
@@ -130,6 +134,13 @@ impl Run {
         stopped
             || live == 0
                 && (tick - self.last_birth > self.timeout || may_be_idle && machine.is_idle())
+    }
+
+    /// The next tick that must be looked at even if no ball is made and none ends.
+    #[inline]
+    fn next_duty(&self, tick: u64) -> u64 {
+        let look = self.warden.next_look().max(tick + 1);
+        if tick < self.warm_up { look.min(self.warm_up) } else { look }
     }
 
     /// Takes the balls that have ended, and returns whether all the chosen ones have.

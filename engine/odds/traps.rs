@@ -41,6 +41,11 @@ pub(super) struct Warden {
 }
 
 impl Warden {
+    /// The tick by which it must patrol again.
+    pub fn next_look(&self) -> u64 {
+        self.next_look
+    }
+
     /// Follows each tick. `timeout` is in ticks.
     #[inline]
     pub fn patrol(&mut self, machine: &Machine, timeout: u64) {

@@ -33,14 +33,19 @@ impl Physics {
         }
         self.scene.update_scale();
         self.scene.recycle_slots();
-        self.events().free_cars();
+        let has_cars = !self.scene.solids.cars().is_empty();
+        if has_cars {
+            self.events().free_cars();
+        }
         self.events().lift_buried_balls();
         self.events().ease_tangles();
 
         let finest = self.events().find_due().max(self.events().level_for_cars());
         let finest = self.contacts.choose_level(&self.scene, finest);
         self.scene.clock.begin_step(finest);
-        self.events().start_cars();
+        if has_cars {
+            self.events().start_cars();
+        }
         self.scene.track_mobile_solids();
         self.events().renew_stepped_lists();
         let Self { scene, broadphase, contacts, threads, .. } = self;
@@ -54,7 +59,9 @@ impl Physics {
         self.schedule.close();
         self.contacts.finish_step(&mut self.scene);
         self.contacts.finish_bodies(&mut self.scene);
-        self.events().finish_cars();
+        if !self.scene.solids.cars().is_empty() {
+            self.events().finish_cars();
+        }
         was_last
     }
 

@@ -142,20 +142,20 @@ impl Bindings {
             callbacks.hooks[hook].table.raw_set(slot + 1, entries)?;
             wiring.counts[hook] = list.len() as u16;
         }
+        let native = path.as_ref().map(|path| self.native_path(lua, path)).transpose()?.flatten();
+        wiring.calls_path = path.is_some() && native.is_none();
+        if wiring.calls_path {
+            callbacks.paths.table.raw_set(slot + 1, path.clone())?;
+            callbacks.pathing.insert(id, slot);
+        }
+        if wiring.counts[Hook::Tick as usize] > 0 {
+            callbacks.ticking.insert(id, slot);
+        }
         let mut wirings = callbacks.wirings.borrow_mut();
         if wirings.len() <= slot {
             wirings.resize(slot + 1, Wiring::default());
         }
         wirings[slot] = wiring;
-        let native = path.as_ref().map(|path| self.native_path(lua, path)).transpose()?.flatten();
-        for (map, belongs) in [
-            (&callbacks.ticking, wiring.counts[Hook::Tick as usize] > 0),
-            (&callbacks.pathing, path.is_some() && native.is_none()),
-        ] {
-            if belongs {
-                map.borrow_mut().insert(id, slot);
-            }
-        }
         let mut world = self.world.borrow_mut();
         world.listen_to(slot, wiring.counts[Hook::Hit as usize] > 0, path.is_some());
         world.set_native_path(slot, native);

@@ -1,12 +1,12 @@
 //! Calls a level's functions, and switches off those that fail.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::Bound;
+use std::collections::VecDeque;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
 use super::quick::Shelf;
+use super::roster::Roster;
 use super::{Bindings, sandbox};
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
@@ -59,16 +59,19 @@ pub(super) struct Wiring {
     pub counts: [u16; HOOKS.len()],
     /// An `on_hit` takes a third parameter. If none does, no `hit` table is made.
     pub reads_hit: bool,
+    pub calls_path: bool,
 }
 
 pub(super) struct Callbacks {
     /// For each hook, by slot: a list of functions, and after them the part's handle.
     pub hooks: Vec<Shelf>,
     pub wirings: RefCell<Vec<Wiring>>,
-    /// Slots, by id, of the parts with an `on_tick` and with a path.
-    pub ticking: RefCell<BTreeMap<u64, usize>>,
-    pub pathing: RefCell<BTreeMap<u64, usize>>,
-    pub listeners: Vec<Table>,
+    /// The parts with an `on_tick`, and with a path that is not native.
+    pub ticking: Roster,
+    pub pathing: Roster,
+    /// By slot: such a path.
+    pub paths: Shelf,
+    pub listeners: Vec<Shelf>,
     pub listened_at: [RefCell<Vec<Origin>>; SIGNALS.len()],
     /// The functions that have failed, as keys.
     switched_off: Table,
@@ -83,9 +86,10 @@ impl Callbacks {
         Ok(Self {
             hooks: HOOKS.iter().map(|_| Shelf::new(lua)).collect::<mlua::Result<_>>()?,
             wirings: RefCell::default(),
-            ticking: RefCell::default(),
-            pathing: RefCell::default(),
-            listeners: SIGNALS.iter().map(|_| lua.create_table()).collect::<mlua::Result<_>>()?,
+            ticking: Roster::default(),
+            pathing: Roster::default(),
+            paths: Shelf::new(lua)?,
+            listeners: SIGNALS.iter().map(|_| Shelf::new(lua)).collect::<mlua::Result<_>>()?,
             listened_at: Default::default(),
             switched_off: lua.create_table()?,
             reported: RefCell::default(),
@@ -106,38 +110,25 @@ impl Callbacks {
     #[inline]
     pub fn run_every_tick(&self) -> bool {
         self.listens(Signal::Tick)
-            || !self.ticking.borrow().is_empty()
-            || !self.pathing.borrow().is_empty()
+            || !self.ticking.is_empty()
+            || !self.pathing.is_empty()
     }
 
     #[inline]
-    fn wiring(&self, slot: usize) -> Wiring {
+    pub fn wiring(&self, slot: usize) -> Wiring {
         self.wirings.borrow().get(slot).copied().unwrap_or_default()
     }
 
     pub fn unwire(&self, slot: usize, id: u64) -> mlua::Result<()> {
         let wiring =
             self.wirings.borrow_mut().get_mut(slot).map(std::mem::take).unwrap_or_default();
-        self.ticking.borrow_mut().remove(&id);
-        self.pathing.borrow_mut().remove(&id);
+        self.ticking.remove(id);
+        self.pathing.remove(id);
+        if wiring.calls_path {
+            self.paths.table.raw_set(slot + 1, LuaValue::Nil)?;
+        }
         let mut wired = self.hooks.iter().zip(wiring.counts).filter(|&(_, count)| count > 0);
         wired.try_for_each(|(lists, _)| lists.table.raw_set(slot + 1, LuaValue::Nil))
-    }
-}
-
-/// Goes through a map by rising key, while callbacks change it. What they add waits its turn.
-pub(super) fn each_by_id(
-    map: &RefCell<BTreeMap<u64, usize>>,
-    mut visit: impl FnMut(usize) -> mlua::Result<()>,
-) -> mlua::Result<()> {
-    let Some(last) = map.borrow().last_key_value().map(|(&id, _)| id) else { return Ok(()) };
-    let mut from = Bound::Unbounded;
-    loop {
-        let next =
-            map.borrow().range((from, Bound::Included(last))).next().map(|(&id, &slot)| (id, slot));
-        let Some((id, slot)) = next else { return Ok(()) };
-        visit(slot)?;
-        from = Bound::Excluded(id);
     }
 }
 
@@ -190,6 +181,12 @@ impl Bindings {
             .ok()
     }
 
+    /// Whether a call needs none of the checks of [`Self::guarded`]. If so, it has been billed.
+    #[inline]
+    pub(super) fn may_call_quickly(&self, lua: &Lua) -> bool {
+        !self.has_failed.get() && sandbox::affords(lua, CALL_COST)
+    }
+
     #[cold]
     pub(super) fn switch_off(&self, function: &Function, fault: Fault, owner: Culprit) {
         self.has_failed.set(true);
@@ -239,12 +236,8 @@ impl Bindings {
         let wiring = self.callbacks.wiring(slot);
         let is_held = || self.world.borrow().identity(other).is_some_and(|other| other.held);
         let is_usual = wiring.counts[Hook::Hit as usize] == 1 && !wiring.reads_hit;
-        if is_usual && !self.has_failed.get() && is_held() && sandbox::affords(lua, CALL_COST) {
-            match self.hit_quickly(lua, slot, other) {
-                Ok(()) => {}
-                Err((Some(failed), fault)) => self.switch_off(&failed, fault, Culprit::Part(slot)),
-                Err((None, fault)) => self.report(fault, Culprit::Part(slot)),
-            }
+        if is_usual && is_held() && self.may_call_quickly(lua) {
+            self.hit_quickly(lua, slot, other);
             return Ok(());
         }
         self.hook(lua, slot, Hook::Hit, |wanted| {
@@ -308,13 +301,15 @@ impl Bindings {
 
     #[inline]
     pub(super) fn tick_parts(&self, lua: &Lua) -> mlua::Result<()> {
-        each_by_id(&self.callbacks.ticking, |slot| {
+        self.callbacks.ticking.each(|slot| {
             let enabled = self.world.borrow().part(slot).is_some_and(|part| part.enabled);
-            if enabled && !sandbox::is_exhausted(lua) {
-                self.hook(lua, slot, Hook::Tick, |_| Ok(TICKS_PER_SECOND.recip()))
-            } else {
-                Ok(())
+            let is_usual = self.callbacks.wiring(slot).counts[Hook::Tick as usize] == 1;
+            if enabled && is_usual && self.may_call_quickly(lua) {
+                self.tick_quickly(lua, slot);
+            } else if enabled && !sandbox::is_exhausted(lua) {
+                self.hook(lua, slot, Hook::Tick, |_| Ok(TICKS_PER_SECOND.recip()))?;
             }
+            Ok(())
         })
     }
 }

@@ -12,10 +12,12 @@ mod describe;
 mod entries;
 mod handle;
 mod methods;
+mod palette;
 mod paths;
 mod plain;
 mod quick;
 mod released;
+mod roster;
 mod sandbox;
 mod signals;
 mod timers;
@@ -72,6 +74,7 @@ struct Bindings {
     kinds: define::Kinds,
     handles: handle::Handles,
     callbacks: Callbacks,
+    palette: palette::Palette,
     timers: timers::Timers,
     settings: BTreeMap<String, f64>,
     params: RefCell<Vec<Param>>,
@@ -146,6 +149,7 @@ impl Script {
                 kinds: define::Kinds::new(rules),
                 handles: handle::Handles::new(lua)?,
                 callbacks: Callbacks::new(lua)?,
+                palette: palette::Palette::default(),
                 timers: timers::Timers::new(lua)?,
                 settings: settings.clone(),
                 params: RefCell::default(),
@@ -211,7 +215,7 @@ impl Script {
         self.sandbox.refill(Budget::Tick);
         self.run(|bindings, lua| {
             bindings.fire_timers(&self.sandbox)?;
-            bindings.signal(lua, Signal::Tick, || Ok(TICKS_PER_SECOND.recip()))?;
+            bindings.tick_listeners(lua)?;
             bindings.tick_parts(lua)?;
             let next = (bindings.world.borrow().physics.tick() + 1) as f64 / TICKS_PER_SECOND;
             bindings.follow_paths(lua, Some(next))

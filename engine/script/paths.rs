@@ -3,7 +3,7 @@
 use glam::DVec2;
 use mlua::{Function, Lua, Table, Value as LuaValue};
 
-use super::callbacks::{Culprit, each_by_id};
+use super::callbacks::Culprit;
 use super::convert::{number_of, shown};
 use super::{Bindings, sandbox};
 use crate::fault::Origin;
@@ -41,7 +41,7 @@ impl Bindings {
         if self.world.borrow().has_awaiting_paths() {
             self.world.borrow_mut().start_native_paths();
         }
-        each_by_id(&self.callbacks.pathing, |slot| {
+        self.callbacks.pathing.each(|slot| {
             let start = {
                 let world = self.world.borrow();
                 if !world.part(slot).is_some_and(|part| part.enabled) {
@@ -50,23 +50,29 @@ impl Bindings {
                 (!world.is_on_path(slot)).then(|| world.physics.now())
             };
             for time in start.into_iter().chain(next) {
-                let Some(LuaValue::Function(path)) = self.own_value(Thing::Part(slot), "path")
-                else {
-                    break;
-                };
-                let followed =
-                    self.guarded(lua, &path, time, Culprit::Part(slot)).map(|returned| {
-                        self.world.borrow_mut().follow_path(slot, offset_of(returned)?)
-                    });
-                if let Some(Err(message)) = &followed {
-                    self.switch_off(&path, Origin::default().fault(message), Culprit::Part(slot));
-                }
-                if followed != Some(Ok(())) {
-                    self.world.borrow_mut().leave_path(slot);
-                }
+                self.follow_path(lua, slot, time)?;
             }
             Ok(())
         })
+    }
+
+    #[inline]
+    fn follow_path(&self, lua: &Lua, slot: usize, time: f64) -> mlua::Result<()> {
+        if !self.callbacks.wiring(slot).calls_path {
+            return Ok(());
+        }
+        let follow = |returned| self.world.borrow_mut().follow_path(slot, offset_of(returned)?);
+        let followed = if self.may_call_quickly(lua) {
+            self.call_path_quickly(lua, slot, time, follow)
+        } else {
+            let (path, owner) = (self.callbacks.paths.table.raw_get(slot + 1)?, Culprit::Part(slot));
+            let refuse = |why| self.switch_off(&path, Origin::default().fault(why), owner);
+            self.guarded(lua, &path, time, owner).is_some_and(|it| follow(it).map_err(refuse).is_ok())
+        };
+        if !followed {
+            self.world.borrow_mut().leave_path(slot);
+        }
+        Ok(())
     }
 }
 
@@ -92,6 +98,7 @@ fn path_of(lua: &Lua, motion: &Table) -> mlua::Result<Option<Path>> {
     })
 }
 
+#[inline]
 fn offset_of((dx, dy, turn): (LuaValue, LuaValue, LuaValue)) -> Result<(DVec2, f64), String> {
     let check = |name: &str, value: &LuaValue| {
         let number = if value.is_nil() { Some(0.0) } else { number_of(value) };

@@ -6,6 +6,7 @@ use super::callbacks::{Culprit, SIGNALS, Signal};
 use super::convert::{one_of, short_text, shown};
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
+use crate::physics::TICKS_PER_SECOND;
 use crate::world::Thing;
 
 impl Bindings {
@@ -31,7 +32,7 @@ impl Bindings {
             ));
         }
         sandbox::charge(lua, 20)?;
-        self.callbacks.listeners[signal].raw_push(listener)?;
+        self.callbacks.listeners[signal].table.raw_push(listener)?;
         self.callbacks.listened_at[signal].borrow_mut().push(sandbox::origin(lua));
         let world = &mut *self.world.borrow_mut();
         let shows_hits = world.shows_hits();
@@ -53,10 +54,26 @@ impl Bindings {
             for index in (1..=count).take_while(|_| !sandbox::is_exhausted(lua)) {
                 self.guarded::<()>(
                     lua,
-                    &self.callbacks.listeners[signal as usize].raw_get(index)?,
+                    &self.callbacks.listeners[signal as usize].table.raw_get(index)?,
                     args.clone(),
                     Culprit::Listener(signal, index - 1),
                 );
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for `"tick"`.
+    #[inline]
+    pub(super) fn tick_listeners(&self, lua: &Lua) -> mlua::Result<()> {
+        let (signal, dt) = (Signal::Tick, TICKS_PER_SECOND.recip());
+        let count = self.callbacks.listened_at[signal as usize].borrow().len();
+        for index in 0..count {
+            if self.may_call_quickly(lua) {
+                self.tell_tick_quickly(lua, index);
+            } else if !sandbox::is_exhausted(lua) {
+                let listener = self.callbacks.listeners[signal as usize].table.raw_get(index + 1)?;
+                self.guarded::<()>(lua, &listener, dt, Culprit::Listener(signal, index));
             }
         }
         Ok(())

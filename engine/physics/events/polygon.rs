@@ -14,10 +14,17 @@ impl Events<'_> {
     /// Looks at each ball that may have come to lie inside a polygon.
     #[inline]
     pub fn lift_buried_balls(&mut self) {
-        let mut regions = Vec::new();
         while let Some(ball) = self.contacts.next_passed() {
             self.schedule.suspect_buried(ball);
         }
+        if self.schedule.has_buried() {
+            self.lift_suspects();
+        }
+    }
+
+    #[cold]
+    fn lift_suspects(&mut self) {
+        let mut regions = Vec::new();
         for ball in self.schedule.take_buried().into_iter().map(|ball| ball as usize) {
             self.schedule.clear_suspicion(ball);
             if !self.scene.balls.is_live(ball) {

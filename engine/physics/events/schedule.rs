@@ -285,6 +285,11 @@ impl Schedule {
         }
     }
 
+    #[inline]
+    pub(super) fn has_buried(&self) -> bool {
+        !self.buried.is_empty()
+    }
+
     pub(super) fn take_buried(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.buried)
     }

@@ -196,21 +196,24 @@ pub(super) fn protected_call<R: FromLuaMulti>(
     })
 }
 
-/// [`protected_call`] of a function that is already on the stack, for no results. `push` leaves the
-/// function on top, and returns where its arguments lie, from there. An error brings the function.
+/// [`protected_call`] of a function that is already on the stack. `push` leaves the function on top,
+/// and returns where its arguments lie, from there. `take` finds so many `results` on top of the stack,
+/// and may refuse them. An error brings the function.
 ///
 /// # Safety
 ///
-/// `push` adds at most `ROOM` values, and cannot raise.
+/// `push` adds at most `ROOM` values, `results` is no more than that, and neither closure can raise.
 #[inline]
 pub(crate) unsafe fn call_pushed<const N: usize>(
     lua: &Lua,
     push: impl FnOnce(State) -> [c_int; N],
+    results: c_int,
+    take: impl FnOnce(State) -> Result<(), Fault>,
 ) -> Result<(), (Option<Function>, Fault)> {
     const ROOM: c_int = 8;
     let l = lua.state();
     let (shared, base) = (super::shared(lua), ffi::lua_gettop(l));
-    if ffi::lua_checkstack(l, ROOM + N as c_int + 2) == 0 {
+    if ffi::lua_checkstack(l, 2 * ROOM + N as c_int + 2) == 0 {
         return Err((None, from_mlua(shared, &Error::StackError, None)));
     }
     shared.meter.watchdog.look_away();
@@ -219,13 +222,13 @@ pub(crate) unsafe fn call_pushed<const N: usize>(
     let top = ffi::lua_gettop(l);
     ffi::lua_pushvalue(l, top);
     arguments.into_iter().for_each(|place| ffi::lua_pushvalue(l, top + 1 + place));
-    let status = ffi::lua_pcall(l, N as c_int, 0, base + 1);
+    let status = ffi::lua_pcall(l, N as c_int, results, base + 1);
     budget::end_call(l, shared);
-    let mut result = Ok(());
-    if status != ffi::LUA_OK || shared.meter.stopped() {
+    let has_failed = status != ffi::LUA_OK || shared.meter.stopped();
+    let result = if has_failed { Err(failure(shared, status)) } else { take(l) }.map_err(|fault| {
         ffi::lua_settop(l, top);
-        result = Err((lua.exec_raw_lua(|raw| raw.pop().ok()), failure(shared, status)));
-    }
+        (lua.exec_raw_lua(|raw| raw.pop().ok()), fault)
+    });
     ffi::lua_settop(l, base);
     result
 }

@@ -35,6 +35,7 @@ pub(crate) use budget::Budget;
 pub(crate) use chunks::bundled_upvalue;
 pub(crate) use errors::call_pushed;
 use shared::Shared;
+pub(crate) use shared::bytes_at;
 pub(crate) use vm::{PowScope, push_user_value};
 
 /// What the standard library needs from the machine.

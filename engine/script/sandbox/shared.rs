@@ -73,7 +73,7 @@ impl Shared {
 
 /// The bytes of the string or number at `index`, valid while it stays reachable from Lua.
 #[inline]
-pub(super) unsafe fn bytes_at<'a>(l: State, index: c_int) -> &'a [u8] {
+pub(crate) unsafe fn bytes_at<'a>(l: State, index: c_int) -> &'a [u8] {
     let mut length = 0;
     let start = ffi::luaL_checklstring(l, index, &mut length);
     slice::from_raw_parts(start.cast(), length)

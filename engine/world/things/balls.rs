@@ -250,9 +250,9 @@ impl World {
         key: Key,
         value: Value,
     ) -> Result<(), String> {
-        let mut state = self.physics.ball(slot);
-        if let Some(field) = state_field(&mut state, key) {
-            *field = value.to_f64();
+        if state_field(&mut BallState::default(), key).is_some() {
+            let mut state = self.physics.ball(slot);
+            state_field(&mut state, key).into_iter().for_each(|field| *field = value.to_f64());
             return self.change_ball(slot, &state);
         }
         if is_trait(key) {

@@ -128,6 +128,9 @@ impl World {
     /// Removes the bodies that have left the board as a lost ball would. Returns whether there were any.
     #[inline]
     pub fn remove_lost_bodies(&mut self) -> bool {
+        if self.physics.awake_bodies().is_empty() {
+            return false;
+        }
         let is_lost = |&body: &usize| {
             let bound = self.physics.body_bound(body);
             let gravity =

@@ -65,7 +65,8 @@ impl World {
     }
 
     /// With one ball at a time, emitters stand still while there is one.
-    fn holds_emitters(&self) -> bool {
+    #[inline]
+    pub fn holds_emitters(&self) -> bool {
         self.sampling().solo && self.balls_on_account() > 0
     }
 
