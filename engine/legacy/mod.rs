@@ -11,9 +11,9 @@ mod chords;
 mod collision;
 mod contacts;
 mod forecast;
+mod grid;
 mod impact;
 mod labour;
-mod grid;
 mod laying;
 mod links;
 mod motion;
@@ -36,10 +36,10 @@ use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::physics::geometry::{self, hull, outline, shape, sweep};
+use crate::physics::queue;
 use crate::physics::{
     BallState, Event, Freedom, Host, Impact, Limit, Outline, Role, SolidState, TICKS_PER_SECOND,
 };
-use crate::physics::queue;
 use crate::rules::Rules;
 use ball::{Ball, Mode, Path};
 use grid::Grid;

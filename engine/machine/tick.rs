@@ -113,11 +113,14 @@ impl Machine {
         let mut world = self.world_mut();
         if !self.setup.shown
             && !world.stopped
-            && (world.holds_emitters() || !world.is_emitting())
             && !world.has_awaiting_paths()
             && world.physics.may_be_quiet()
         {
-            world.physics.skip_quiet_ticks(self.script.next_busy_tick().min(last));
+            let first = world.physics.tick();
+            let emission = first.saturating_add(world.ticks_to_emission());
+            world.physics.skip_quiet_ticks(self.script.next_busy_tick().min(last).min(emission));
+            let skipped = world.physics.tick() - first;
+            world.wind_emitters_by(skipped);
         }
     }
 

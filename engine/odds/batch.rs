@@ -16,6 +16,9 @@ use crate::world::{Entry, Fate, Sampling, World};
 /// The longest that a board is given to fill, in seconds.
 const WARM_UP: f64 = 30.0;
 
+/// An empty board is asked whether it is idle once in so many ticks.
+const IDLE_TICKS: u64 = 1024;
+
 pub(super) enum End {
     Pocket(Arc<str>),
     Lost,
@@ -80,9 +83,9 @@ pub(super) fn run(
         if halted() {
             return Ok(None);
         }
-        if heat.is_none() && machine.world().balls_on_account() > 0 {
-            let tick = machine.world().physics.tick();
-            machine.skip_quiet_ticks(run.next_duty(tick) - 1);
+        if heat.is_none() {
+            let duty = run.next_duty(&machine.world());
+            machine.skip_quiet_ticks(duty - 1);
         }
         machine.tick()?;
         run.warden.patrol(&machine, run.timeout);
@@ -130,7 +133,7 @@ impl Run {
         }
         drop(world);
         // Asking whether it is idle takes a look at every part.
-        let may_be_idle = is_news || tick % 1024 == 0;
+        let may_be_idle = is_news || tick.is_multiple_of(IDLE_TICKS);
         stopped
             || live == 0
                 && (tick - self.last_birth > self.timeout || may_be_idle && machine.is_idle())
@@ -138,8 +141,13 @@ impl Run {
 
     /// The next tick that must be looked at even if no ball is made and none ends.
     #[inline]
-    fn next_duty(&self, tick: u64) -> u64 {
-        let look = self.warden.next_look().max(tick + 1);
+    fn next_duty(&self, world: &World) -> u64 {
+        let (tick, mut look) = (world.physics.tick(), self.warden.next_look());
+        if world.balls_on_account() == 0 {
+            look = look.min(self.last_birth + self.timeout + 1);
+            look = look.min((tick + 1).next_multiple_of(IDLE_TICKS));
+        }
+        let look = look.max(tick + 1);
         if tick < self.warm_up { look.min(self.warm_up) } else { look }
     }
 

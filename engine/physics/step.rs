@@ -49,7 +49,7 @@ impl Physics {
         self.scene.track_mobile_solids();
         self.events().renew_stepped_lists();
         let Self { scene, broadphase, contacts, threads, .. } = self;
-        threads.run(contacts.due().len(), |threads| contacts.solve(scene, broadphase, threads));
+        threads.run(contacts.due().len(), &mut |team| contacts.solve(scene, broadphase, team));
         self.events().begin();
     }
 

@@ -32,6 +32,9 @@ pub(crate) const INSET: f64 = 0.015;
 /// The gap within which two parts may be a resting contact.
 pub(crate) const PART_MARGIN: f64 = 0.03;
 
+/// Steps ahead for which the bound on leaving a circle along a parabola stays tight.
+pub(crate) const WINDOW_STEPS: f64 = 24.0;
+
 /// Two solids wedge a ball if the cosine between their normals is below this.
 pub(crate) const OPPOSITE: f64 = -0.7;
 
@@ -218,6 +221,12 @@ impl Scale {
         (CROWD_STRIDE * radius * self.rate).max(self.rest_speed(radius))
     }
 
+    /// The approach that rebounds at `handover`, unless a step at that speed would go past the slack.
+    #[inline]
+    pub fn quiet_speed(&self, handover: f64, restitution: f64, radius: f64) -> f64 {
+        (handover / restitution).min(SLACK * radius * self.rate).max(handover)
+    }
+
     /// Slower than this is rounding error.
     #[inline]
     pub fn noise_speed(&self, radius: f64) -> f64 {
@@ -237,11 +246,24 @@ pub(crate) struct Pair {
     pub elastic: bool,
     pub supported: bool,
     pub packed: bool,
+    /// That of two balls, if they are in a crowd.
+    pub crowd_restitution: Option<f64>,
     /// Inelastic hits in this step.
     pub hits: u32,
 }
 
 impl Pair {
+    /// The approach under which a pair that touches already is left to the solver. That is the handover
+    /// speed, but in a crowd it takes in most of those that would rebound no faster than that.
+    #[inline]
+    pub fn quiet_speed(&self) -> f64 {
+        let handover = self.handover_speed();
+        match self.crowd_restitution.filter(|_| !self.elastic && self.gap > -0.1 * self.radius) {
+            Some(restitution) => self.scale.quiet_speed(handover, restitution, self.radius),
+            None => handover,
+        }
+    }
+
     /// The speed under which the pair, if it touches already, is left to the solver.
     #[inline]
     pub fn handover_speed(&self) -> f64 {

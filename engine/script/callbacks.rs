@@ -109,9 +109,7 @@ impl Callbacks {
 
     #[inline]
     pub fn run_every_tick(&self) -> bool {
-        self.listens(Signal::Tick)
-            || !self.ticking.is_empty()
-            || !self.pathing.is_empty()
+        self.listens(Signal::Tick) || !self.ticking.is_empty() || !self.pathing.is_empty()
     }
 
     #[inline]

@@ -37,7 +37,11 @@ impl Palette {
     }
 }
 
-fn remember<K: std::hash::Hash + Eq>(known: &mut FxHashMap<K, Paint>, key: K, paint: Paint) -> Paint {
+fn remember<K: std::hash::Hash + Eq>(
+    known: &mut FxHashMap<K, Paint>,
+    key: K,
+    paint: Paint,
+) -> Paint {
     if known.len() == MOST {
         known.clear();
     }

@@ -65,9 +65,11 @@ impl Bindings {
         let followed = if self.may_call_quickly(lua) {
             self.call_path_quickly(lua, slot, time, follow)
         } else {
-            let (path, owner) = (self.callbacks.paths.table.raw_get(slot + 1)?, Culprit::Part(slot));
+            let (path, owner) =
+                (self.callbacks.paths.table.raw_get(slot + 1)?, Culprit::Part(slot));
             let refuse = |why| self.switch_off(&path, Origin::default().fault(why), owner);
-            self.guarded(lua, &path, time, owner).is_some_and(|it| follow(it).map_err(refuse).is_ok())
+            self.guarded(lua, &path, time, owner)
+                .is_some_and(|it| follow(it).map_err(refuse).is_ok())
         };
         if !followed {
             self.world.borrow_mut().leave_path(slot);

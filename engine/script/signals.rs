@@ -72,7 +72,8 @@ impl Bindings {
             if self.may_call_quickly(lua) {
                 self.tell_tick_quickly(lua, index);
             } else if !sandbox::is_exhausted(lua) {
-                let listener = self.callbacks.listeners[signal as usize].table.raw_get(index + 1)?;
+                let listener =
+                    self.callbacks.listeners[signal as usize].table.raw_get(index + 1)?;
                 self.guarded::<()>(lua, &listener, dt, Culprit::Listener(signal, index));
             }
         }

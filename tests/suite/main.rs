@@ -30,5 +30,6 @@ mod scales;
 mod scripts;
 mod stored;
 mod support;
+mod threads;
 mod ties;
 mod writes;

@@ -284,6 +284,15 @@ fn the_plot_is_hot_where_balls_pass() {
 }
 
 #[test]
+fn skipping_quiet_ticks_changes_no_answer() {
+    let level = format!("{PEGS}\nkugi.peg {{ x = 3, y = 1.5, path = require('paths').sway() }}");
+    let listening = format!("{level}\nkugi.on('tick', function() end)");
+    for options in ["--balls 300", "--balls 300 --solo"] {
+        assert_eq!(odds(&level, options), odds(&listening, options));
+    }
+}
+
+#[test]
 fn seek_finds_the_lowest_seed_that_sim_bears_out() {
     let level = format!(
         "{PEGS}\nfor _, part in ipairs(kugi.parts()) do

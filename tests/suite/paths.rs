@@ -124,3 +124,24 @@ fn a_changed_copy_of_the_module_is_called_like_any_function() {
     let report = folder.kugi(&["sim", "a.lua", "--seconds", "1", "--json"]).json();
     assert_near(report["parts"][0]["x"].as_f64().unwrap(), 7.0, 1e-9);
 }
+
+#[test]
+fn balls_stay_in_a_turning_ring_of_many_points_as_in_one_of_few() {
+    for points in [20, 2000] {
+        let scene = format!(
+            "local points = {{}}
+            for i = 1, {points} do
+              points[i] = {{ 5 * math.cos(2 * math.pi * i / {points}), 5 * math.sin(2 * math.pi * i / {points}) }}
+            end
+            kugi.wall {{ x = 8, y = 12, points = points, closed = true, path = paths.turn {{}} }}
+            for i = 0, 19 do kugi.ball {{ x = 6.1 + i % 5, y = 10 + i // 5 }} end"
+        );
+        let mut machine = load(&level(&scene));
+        for _ in 0..30 {
+            let balls = advance(&mut machine, 0.1).balls;
+            let furthest =
+                balls.iter().map(|it| (it.x - 8.0).hypot(it.y - 12.0)).fold(0.0, f64::max);
+            assert!(balls.len() == 20 && furthest < 4.82, "{points} points: {furthest}");
+        }
+    }
+}

@@ -93,3 +93,35 @@ fn a_large_write_only_places_a_part() {
         assert_eq!([report.parts[0].hits, report.parts[1].hits], [0, 0]);
     }
 }
+
+#[test]
+fn a_written_colour_or_text_reads_back_as_a_declared_one_does() {
+    let level = "local label = kugi.label { x = 1, y = 1 }
+        local function shown(value) return type(value) == 'table' and table.concat(value, ' ') or value end
+        local values = {
+          color = { 'gold', '#12345678', 'hsl(10 50% 50%)', { 1, 0, 0.5 }, { 1, 0, 0.5, 0.25 } },
+          text = { '', 'é\\n', ('long '):rep(30), 7, -7, 7.5, 7.0 },
+          enabled = { false, true },
+        }
+        for _ = 1, 2 do
+          for field, list in pairs(values) do
+            for _, value in ipairs(list) do
+              label[field] = value
+              assert(shown(label[field]) == shown(kugi.label { x = 1, y = 1, [field] = value }[field]))
+              kugi.state.count = (kugi.state.count or 0) + 1
+            end
+          end
+        end";
+    assert_eq!(sim(level, 0.0).state["count"], 28);
+}
+
+#[test]
+fn a_wrong_colour_is_an_error_at_the_line_of_the_write() {
+    for value in
+        ["'glod'", "{ 1, 0 }", "{ 1, 0, 0, 1, 1 }", "{ 1, 0, 0 / 0 }", "{ 1, 0, 'a' }", "true"]
+    {
+        let message =
+            crate::support::fault(&format!("local peg = kugi.peg {{}}\npeg.color = {value}"), 0.0);
+        assert!(message.contains(":2: ") && message.contains("color"), "{message}");
+    }
+}

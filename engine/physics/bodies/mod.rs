@@ -1,6 +1,7 @@
 //! The things in a scene and how they move, with no knowledge of what is near what.
 
 mod balls;
+mod cull;
 mod drive;
 mod filing;
 mod joints;
@@ -20,6 +21,7 @@ use super::clock::Clock;
 use super::thresholds;
 use super::{BallState, BallTraits, Host, Limit, SPEED_LIMIT};
 pub(crate) use balls::{Balls, Mode, Trajectory};
+pub(crate) use cull::{Course, Vicinity};
 pub(crate) use drive::Start;
 pub(crate) use joints::Joints;
 pub(crate) use parts::{CornerId, PartPair};

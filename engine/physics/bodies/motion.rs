@@ -10,6 +10,7 @@ use crate::physics::geometry::path::Offset;
 use crate::physics::geometry::placement::{Corner, Placement, rotation};
 use crate::physics::geometry::shape::{Nearest, Shape};
 use crate::physics::geometry::sweep::Relative;
+use crate::physics::thresholds::WINDOW_STEPS;
 use crate::physics::{Host, Outline, TICKS_PER_SECOND};
 
 /// A bound on the Coriolis, centripetal and Euler terms of a solid that is at `offset` in a frame, and
@@ -118,6 +119,31 @@ impl Scene {
         }
     }
 
+    /// Reads the same for this instant, with no copy of it in the usual case.
+    #[inline(always)]
+    pub fn with_placement<R>(&self, solid: usize, read: impl FnOnce(&Placement) -> R) -> R {
+        let track = self.solids[solid].track.as_ref();
+        match track.filter(|track| track.time.get() == self.now()) {
+            Some(track) => read(&track.placement.get()),
+            None => read(&self.tracked_placement(solid, self.now())),
+        }
+    }
+
+    /// How far ahead a solid can be followed from its present `frame`, and how much of `horizon` needs
+    /// that. One whose motion is not foreseen gets a new proxy when the step ends.
+    #[inline]
+    pub fn sweep_spans(&self, solid: usize, frame: &Placement, horizon: f64) -> [f64; 2] {
+        if frame.is_still() {
+            return [horizon; 2];
+        }
+        let (wanted, longest) = if self.solids[solid].foreseen {
+            (horizon, WINDOW_STEPS * self.clock.scale().dt)
+        } else {
+            (horizon.min(self.clock.step_end() - self.now()), f64::INFINITY)
+        };
+        [wanted.min(longest).min(frame.smooth_for()), wanted]
+    }
+
     /// A collider's shape in the world.
     pub fn shape_now(&self, collider: usize) -> Shape {
         let collider = self.solids.collider(collider);
@@ -141,10 +167,15 @@ impl Scene {
         if !collider.mobile {
             return (collider.shape.nearest(point), DVec2::ZERO);
         }
-        let placement = self.tracked_placement(collider.solid as usize, self.now());
-        let mut nearest = collider.shape.nearest(placement.to_local(point));
-        nearest.normal = placement.rotation.rotate(nearest.normal);
-        (nearest, placement.velocity_at(point - nearest.normal * reach))
+        self.with_placement(
+            collider.solid as usize,
+            #[inline(always)]
+            |placement| {
+                let mut nearest = collider.shape.nearest(placement.to_local(point));
+                nearest.normal = placement.rotation.rotate(nearest.normal);
+                (nearest, placement.velocity_at(point - nearest.normal * reach))
+            },
+        )
     }
 
     /// Whether a ball's centre is inside a sensor's collider.

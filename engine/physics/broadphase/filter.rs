@@ -9,7 +9,7 @@ use crate::physics::TICKS_PER_SECOND;
 use crate::physics::bodies::Trajectory;
 use crate::physics::geometry::simd::{self, GROUP, Kernel, Lanes, WIDTH, all_but, set_bits};
 use crate::physics::geometry::sweep::Relative;
-use crate::physics::thresholds::{SWERVE, TOLERANCE, WIDEST_MARGIN};
+use crate::physics::thresholds::{DEEP, SWERVE, TOLERANCE, WIDEST_MARGIN};
 
 #[derive(Clone, Copy)]
 struct Vectors<L>(L, L);
@@ -69,10 +69,10 @@ impl<L: Lanes> Motions<L> {
         Self { position, velocity: velocity.plus(acceleration, time), ..start }
     }
 
-    /// A bit for each lane in which the two cannot meet within `horizon`. With `creeps`, a pair that
-    /// overlaps and is parting does not meet.
+    /// A bit for each lane in which the two cannot meet within `horizon`. A pair that overlaps, and closes
+    /// no faster than `creep` radii a second, does not meet.
     #[inline(always)]
-    fn cannot_meet(self, other: Self, horizon: f64, creeps: bool) -> u64 {
+    fn cannot_meet(self, other: Self, horizon: f64, creep: Option<f64>) -> u64 {
         let (q, v) = (self.position.minus(other.position), self.velocity.minus(other.velocity));
         let (a, reach) = (self.acceleration.minus(other.acceleration), self.radius + other.radius);
         // Finite, so that a term which is 0 stays so.
@@ -86,9 +86,16 @@ impl<L: Lanes> Motions<L> {
         let misses = room.over(flush) & !curves & (speed * room).over(qv * qv);
         // A bound on -q·v at any time to come. Only an approach that is more than noise is a hit.
         let fastest = closing + (qa - speed + L::splat(1.5) * va).max(zero) * time;
-        let noise = L::splat(0.5 * TOLERANCE * TICKS_PER_SECOND) * self.radius.min(other.radius);
+        let radius = self.radius.min(other.radius);
+        let noise = L::splat(0.5 * TOLERANCE * TICKS_PER_SECOND) * radius;
         let never_closes = (room - flush).if_positive(zero, noise * reach).over(fastest);
-        let is_creeping = if creeps { (-flush).over(room) & !closing.over(zero) } else { 0 };
+        let is_creeping = match creep {
+            Some(creep) => {
+                let fastest = L::splat(creep) * radius * (reach - L::splat(DEEP) * radius);
+                (-flush).over(room) & !closing.over(fastest)
+            }
+            None => 0,
+        };
         is_too_far | misses | never_closes | is_creeping
     }
 }
@@ -101,8 +108,8 @@ pub(crate) struct NeighbourFilter<'a> {
     pub radius: f64,
     pub now: f64,
     pub horizon: f64,
-    /// The solver sees to the ball's overlaps, though it has not made its path.
-    pub creeps: bool,
+    /// The solver sees to the ball's overlaps that close no faster than this, in radii a second.
+    pub creep: Option<f64>,
 }
 
 impl NeighbourFilter<'_> {
@@ -130,7 +137,7 @@ impl Kernel for NeighbourFilter<'_> {
             #[inline(always)]
             |start| {
                 let others = group(links, start).map(Link::other);
-                own.cannot_meet(Motions::at(paths, others, self.now), self.horizon, self.creeps)
+                own.cannot_meet(Motions::at(paths, others, self.now), self.horizon, self.creep)
             },
         )
     }
@@ -194,7 +201,7 @@ impl Kernel for MayMeet<'_> {
             #[inline(always)]
             |start| {
                 let [own, other] = self.0.motions::<L>(start);
-                own.cannot_meet(other, self.0.dt, false)
+                own.cannot_meet(other, self.0.dt, None)
             },
         )
     }
@@ -213,7 +220,8 @@ impl Kernel for MayTouch<'_> {
             #[inline(always)]
             |start| {
                 let [own, other] = self.0.motions::<L>(start);
-                let (q, v) = (own.position.minus(other.position), own.velocity.minus(other.velocity));
+                let (q, v) =
+                    (own.position.minus(other.position), own.velocity.minus(other.velocity));
                 let (squared, reach) = (q.dot(q), own.radius + other.radius);
                 let margin = reach + L::splat(WIDEST_MARGIN) * own.radius.min(other.radius);
                 is_apart |= squared.over(margin * margin) << start;

@@ -247,6 +247,7 @@ impl Grid {
         self.levels.push(Level {
             size,
             longest_reach: 0.0,
+            // Smaller cells cost more in visits than they save in tests, and larger ones the reverse.
             cells_per_unit: 0.5 / size,
             stride: 1,
             heads: vec![END],

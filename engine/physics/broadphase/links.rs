@@ -99,6 +99,12 @@ impl<const N: usize> List<N> {
         (self.inline.iter().zip(1..).map(place).sum::<u32>() as usize).checked_sub(1)
     }
 
+    /// It looks at all, which takes several at a time.
+    #[inline]
+    pub fn has(&self, other: usize) -> bool {
+        self.iter().fold(false, |has, link| has | (link.0 & SLOT == other as u32))
+    }
+
     #[inline(always)]
     pub fn push(&mut self, link: Link) {
         match self.inline.get_mut(self.len as usize) {

@@ -12,14 +12,18 @@ use crate::physics::budget::{Budget, cost};
 use crate::physics::geometry::shape::{Bound, Shape};
 use crate::physics::{Host, Limit, SPEED_LIMIT};
 
-/// The longest leash, in radii.
+/// The longest leash, in radii. Any longer, and a lone ball pays for its lists what it saves on anchors.
 const LEASH: f64 = 2.2;
 /// The longest among other balls, whose lists would grow with its square.
 const GAS_LEASH: f64 = 1.3;
 /// The longest in a crowd, where a new anchor costs more against a longer list.
 const CROWD_LEASH: f64 = 1.7;
+/// The longest on a crowd's pile, or beside a curve of many points.
+const HEAP_LEASH: f64 = 1.0;
 /// The longest in a pile, where each step goes through every neighbour.
 const PILE_LEASH: f64 = 0.8;
+/// A longer list than this costs more to go through than to make again.
+const LONG_LIST: usize = 13;
 /// A ball's reach beyond its leash, in radii: itself and the widest contact margin.
 const BODY: f64 = 1.04;
 /// The radius of a ball's largest proxy, in radii.
@@ -83,10 +87,13 @@ impl Broadphase {
         if speed > SPEED_LIMIT * radius || !speed.is_finite() {
             scene.budget.fail(Limit::Speed { ball });
         }
+        let status = scene.balls.status(ball);
         let (steps, longest) = match self.links[ball].len() {
-            _ if scene.balls.status(ball).packed => (8.0, PILE_LEASH),
-            0..3 => (14.0, LEASH),
-            _ if scene.is_crowd() => (14.0, CROWD_LEASH),
+            _ if status.packed => (8.0, PILE_LEASH),
+            _ if self.barriers_near(ball).len() > LONG_LIST => (8.0, HEAP_LEASH),
+            0..3 => (24.0, LEASH),
+            _ if status.supported && scene.is_crowd() => (8.0, HEAP_LEASH),
+            ..=LONG_LIST if scene.is_crowd() => (14.0, CROWD_LEASH),
             _ => (8.0, GAS_LEASH),
         };
         let stride = steps * scale.dt;
@@ -192,7 +199,7 @@ impl Broadphase {
         let is_sensor = scene.solids.collider(collider).purpose == Purpose::Sensor;
         let Surroundings { barriers, sensors } = &mut self.surroundings[ball];
         let links = if is_sensor { sensors } else { barriers };
-        if links.position(collider).is_none() {
+        if !links.has(collider) {
             let inside = is_sensor && scene.is_within(ball, collider);
             links.push(Link::to_sensor(collider, inside));
         }

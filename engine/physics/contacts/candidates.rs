@@ -26,6 +26,7 @@ pub(super) struct Search<'a> {
 
 /// The pairs of some balls that are due, in the order of those and their links.
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct Candidates {
     /// Their places among all that are due.
     pub balls: Range<usize>,
@@ -77,7 +78,8 @@ impl Search<'_> {
                 self.broadphase.fetch_links(later as usize);
                 self.store.fetch_edges(later as usize);
             }
-            let (links, edges) = (self.broadphase.balls_near(ball as usize), &self.store[ball as usize].edges);
+            let (links, edges) =
+                (self.broadphase.balls_near(ball as usize), &self.store[ball as usize].edges);
             if listed.len() < count + links.len() {
                 listed.resize(count + links.len(), [0; 2]);
             }

@@ -11,10 +11,14 @@ use crate::physics::thresholds::Level;
 /// The colour for the contacts of a ball that has used every other. Each has a batch to itself.
 const OVERFLOW: u8 = u32::BITS as u8;
 
+/// The block of a contact between two blocks, and of all in a small pile.
+pub(super) const SHARED: u16 = 0;
+
 /// Where the solver keeps a contact.
 #[derive(Clone, Copy)]
 pub(super) struct Seat {
     pub level: Level,
+    pub block: u16,
     pub color: u8,
     index: u32,
 }
@@ -116,9 +120,38 @@ struct Color {
     len: u32,
 }
 
+/// The contacts of a block, with what the solver needs of it in one step.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Block {
+    colors: Vec<Color>,
+    /// The nodes of the block that the solver moves.
+    pub moving: Vec<u32>,
+    /// Two lists of contacts, that a pass has picked out.
+    pub picked: [Vec<u32>; 2],
+}
+
+impl Block {
+    #[inline]
+    pub fn is_in_use(&self) -> bool {
+        !self.moving.is_empty() || self.colors.iter().any(|color| color.len > 0)
+    }
+
+    /// Visits every batch, a colour at a time, with the lists.
+    #[inline(always)]
+    pub fn for_batches(&mut self, mut visit: impl FnMut(&mut Batch, &mut [Vec<u32>; 2])) {
+        for color in &mut self.colors {
+            for batch in &mut color.batches {
+                visit(batch, &mut self.picked);
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Graph {
-    colors: Vec<Color>,
+    blocks: Vec<Block>,
+    overflow: usize,
     len: usize,
     highest_node: u32,
 }
@@ -138,57 +171,66 @@ impl Graph {
 
     /// How many contacts have a whole batch each.
     pub fn overflow(&self) -> usize {
-        self.colors.get(OVERFLOW as usize).map_or(0, |color| color.len as usize)
+        self.overflow
     }
 
-    /// No lane has a higher one.
+    /// No lane or block has a higher one.
     pub fn highest_node(&self) -> usize {
         self.highest_node as usize
     }
 
-    /// The batches of each colour in use, and whether no two of them share a node.
+    /// From the [`SHARED`] one.
     #[inline]
-    pub fn colors(&mut self) -> impl Iterator<Item = (&mut [Batch], bool)> {
-        let colors = self.colors.iter_mut().zip(0..).filter(|(color, _)| color.len > 0);
-        colors.map(|(color, index)| (&mut color.batches[..], index != OVERFLOW))
+    pub fn blocks(&mut self) -> &mut [Block] {
+        &mut self.blocks
     }
 
-    /// Visits every batch, a colour at a time.
-    #[inline(always)]
-    pub fn for_batches(&mut self, mut visit: impl FnMut(&mut Batch)) {
-        for color in &mut self.colors {
-            for batch in &mut color.batches {
-                visit(batch);
-            }
+    /// Has the solver move a node in this step.
+    #[inline]
+    pub fn include(&mut self, node: u32, block: u16) {
+        self.highest_node = self.highest_node.max(node);
+        self.block_mut(block).moving.push(node);
+    }
+
+    #[inline]
+    fn block_mut(&mut self, block: u16) -> &mut Block {
+        if self.blocks.len() <= block as usize {
+            self.blocks.resize_with(block as usize + 1, Block::default);
         }
+        &mut self.blocks[block as usize]
+    }
+
+    fn color_mut(&mut self, seat: Seat) -> &mut Color {
+        &mut self.blocks[seat.block as usize].colors[seat.color as usize]
     }
 
     fn at(&self, seat: Seat) -> (&Batch, usize) {
         let (batch, lane) = seat.place();
-        (&self.colors[seat.color as usize].batches[batch], lane)
+        (&self.blocks[seat.block as usize].colors[seat.color as usize].batches[batch], lane)
     }
 
     fn at_mut(&mut self, seat: Seat) -> (&mut Batch, usize) {
         let (batch, lane) = seat.place();
-        (&mut self.colors[seat.color as usize].batches[batch], lane)
+        (&mut self.color_mut(seat).batches[batch], lane)
     }
 
     /// `ids` are those of the contact and of its two nodes.
     pub fn insert(
         &mut self,
-        level: Level,
-        color: u8,
+        (level, block, color): (Level, u16, u8),
         ids: (u32, [u32; 2]),
         lane: &Lane,
         touch: &Touch,
     ) -> Seat {
-        if self.colors.len() <= color as usize {
-            self.colors.resize_with(color as usize + 1, Color::default);
-        }
         self.highest_node = self.highest_node.max(ids.1[0]).max(ids.1[1]);
-        let Color { batches, len } = &mut self.colors[color as usize];
-        let seat = Seat { level, color, index: *len };
-        (*len, self.len) = (*len + 1, self.len + 1);
+        (self.len, self.overflow) = (self.len + 1, self.overflow + usize::from(color == OVERFLOW));
+        let colors = &mut self.block_mut(block).colors;
+        if colors.len() <= color as usize {
+            colors.resize_with(color as usize + 1, Color::default);
+        }
+        let Color { batches, len } = &mut colors[color as usize];
+        let seat = Seat { level, block, color, index: *len };
+        *len += 1;
         if seat.place().0 == batches.len() {
             batches.push(Batch::default());
         }
@@ -207,8 +249,9 @@ impl Graph {
         touch.depth = (-gap).max(0.0);
 
         self.len -= 1;
-        self.colors[seat.color as usize].len -= 1;
-        let last = Seat { index: self.colors[seat.color as usize].len, ..seat };
+        self.overflow -= usize::from(seat.color == OVERFLOW);
+        self.color_mut(seat).len -= 1;
+        let last = Seat { index: self.color_mut(seat).len, ..seat };
         let moved = (last.index != seat.index).then(|| {
             let (batch, at) = self.at_mut(last);
             let (ids, lane, state, flags) = batch.take(at);
@@ -218,7 +261,7 @@ impl Graph {
             ids.0
         });
         if last.place().1 == 0 {
-            self.colors[seat.color as usize].batches.pop();
+            self.color_mut(seat).batches.pop();
         }
         (lane, moved)
     }

@@ -108,9 +108,7 @@ impl Contacts {
             self.list(ball);
         }
         for ball in balls.iter().map(|&ball| ball as usize) {
-            for index in 0..self.store[ball].edges.len() {
-                self.store.reseat(self.store[ball].edges[index].contact);
-            }
+            self.store.reseat_all(ball);
         }
     }
 
@@ -224,6 +222,7 @@ impl Contacts {
         if scene.solids.has_bodies() || !scene.joints.is_empty() {
             self.judge_assemblies(scene);
         }
+        self.cut_blocks(scene);
     }
 
     fn judge(&mut self, scene: &mut Scene, island: &[u32]) {

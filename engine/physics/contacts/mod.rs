@@ -5,6 +5,7 @@
 //! `assemblies` does both for bodies.
 
 mod assemblies;
+mod blocks;
 mod candidates;
 mod graph;
 mod islands;
@@ -27,6 +28,7 @@ use glam::DVec2;
 
 use super::bodies::{Mode, Scene};
 use super::broadphase::Broadphase;
+use super::threads::Team;
 use super::thresholds::Level;
 use super::{Host, Impact};
 use assemblies::Assemblies;
@@ -273,10 +275,10 @@ impl Contacts {
 
     /// Gives each ball that is due, and each body that is awake, its path for the step that has just begun.
     #[inline]
-    pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase, threads: usize) {
+    pub fn solve(&mut self, scene: &mut Scene, broadphase: &Broadphase, team: Team) {
         self.doubtful.clear();
         if !(self.due.is_empty() && self.assemblies.awake.is_empty() && scene.joints.is_empty()) {
-            let mut narrow = NarrowPhase { scene, broadphase, contacts: self, threads };
+            let mut narrow = NarrowPhase { scene, broadphase, contacts: self, team };
             if narrow.pick_contacts() {
                 narrow.solve_levels();
                 narrow.take_corners();

@@ -13,7 +13,7 @@ use super::{Contacts, NewTouch, Pairs};
 use crate::physics::bodies::{Mode, Scene};
 use crate::physics::broadphase::Broadphase;
 use crate::physics::budget::cost;
-use crate::physics::threads::share;
+use crate::physics::threads::Team;
 use crate::physics::thresholds::{DEEP, FLUSH, Level, MARGIN, OVERLAP, Scale};
 use crate::physics::{Impact, Limit};
 
@@ -48,7 +48,7 @@ pub(super) struct NarrowPhase<'a> {
     pub scene: &'a mut Scene,
     pub broadphase: &'a Broadphase,
     pub contacts: &'a mut Contacts,
-    pub threads: usize,
+    pub team: Team<'a>,
 }
 
 impl NarrowPhase<'_> {
@@ -141,7 +141,8 @@ impl NarrowPhase<'_> {
     fn review(&mut self) {
         let mut doubts = std::mem::take(&mut self.contacts.outcomes.sunk);
         for level in self.contacts.due_levels() {
-            self.contacts.solver.review(self.contacts.store.graph_mut(level), level, &mut doubts);
+            let graph = self.contacts.store.graph_mut(level);
+            self.contacts.solver.review(graph, level, self.team, &mut doubts);
         }
         doubts.drain(..).for_each(|id| self.judge(id));
         self.contacts.outcomes.sunk = doubts;
@@ -212,7 +213,7 @@ impl NarrowPhase<'_> {
     fn rests(&self, stance: &Stance, touch: &Touch) -> Option<f64> {
         let Stance { balls: [a, b], normal, gap, approach, radius } = *stance;
         let pair = self.pairs().ball_pair(a, b, gap, normal, Default::default());
-        let slow = pair.handover_speed();
+        let slow = if touch.touching { pair.quiet_speed() } else { pair.handover_speed() };
         // So far in, the normal means little. Overlap that placing did not leave is a spring's.
         let may_bounce = pair.elastic || (touch.excess > 0.0 && !pair.packed);
         let depth = if may_bounce { DEEP } else { OVERLAP };
@@ -300,20 +301,23 @@ impl NarrowPhase<'_> {
     /// passes a limit.
     fn find_contacts(&mut self, wave: Range<usize>) -> bool {
         let mut parts = std::mem::take(&mut self.contacts.candidates);
-        parts.resize_with(self.threads, Candidates::default);
+        // Several for each thread, so that one that comes late is not waited for long.
+        let count = 4 * self.team.size() - 3;
+        parts.resize_with(count, Candidates::default);
         for (index, part) in parts.iter_mut().enumerate() {
-            let cut = |index: usize| wave.start + wave.len() * index / self.threads;
+            let cut = |index: usize| wave.start + wave.len() * index / count;
             part.balls = cut(index)..cut(index + 1);
         }
         let dt = self.contacts.longest_due_step();
         let Contacts { store, is_due, due, doubtful, .. } = &mut *self.contacts;
         let (paths, now) = (self.scene.balls.paths(), self.scene.now());
         let search = Search { paths, broadphase: self.broadphase, store, due, is_due, now, dt };
-        share(self.threads, &mut parts, &|parts| parts.iter_mut().for_each(|it| search.run(it)));
+        self.team.share(&mut parts, &|part| search.run(part));
         parts.iter().for_each(|part| doubtful.extend_from_slice(&part.doubtful));
         let links: usize = parts.iter().map(|part| part.links).sum();
         self.scene.budget.charge(wave.len() * cost::TURN + links * cost::VISIT);
-        for [ball, other] in parts.iter().flat_map(|it| &it.near).map(|it| it.map(|it| it as usize)) {
+        for [ball, other] in parts.iter().flat_map(|it| &it.near).map(|it| it.map(|it| it as usize))
+        {
             if !(self.scene.budget.try_charge(cost::PROBE) && self.has_room()) {
                 break;
             } else if self.contacts.store.find(ball, other).is_none() {

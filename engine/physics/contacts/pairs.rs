@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use glam::DVec2;
 
 use super::store::{Store, Support};
-use crate::physics::bodies::{ContactPoint, Mode, Purpose, Scene};
+use crate::physics::bodies::{ContactPoint, Mode, Purpose, Scene, Vicinity};
 use crate::physics::broadphase::Broadphase;
 use crate::physics::budget::cost;
 use crate::physics::geometry::shape::{Feature, Shape};
@@ -138,6 +138,7 @@ impl<'a> Pairs<'a> {
                 && tally.stays_elastic(),
             supported: scene.balls.status(ball).supported,
             packed: false,
+            crowd_restitution: None,
             hits: tally.inelastic,
         }
     }
@@ -153,6 +154,7 @@ impl<'a> Pairs<'a> {
     ) -> Pair {
         let balls = &self.scene.balls;
         let (one, two) = (balls.status(a), balls.status(b));
+        let restitution = balls[a].restitution.min(balls[b].restitution);
         Pair {
             scale: self.pair_scale(a, b),
             two_balls: true,
@@ -160,10 +162,10 @@ impl<'a> Pairs<'a> {
             gap,
             normal,
             gravity: self.scene.gravity_on(a),
-            elastic: balls[a].restitution.min(balls[b].restitution) >= 1.0
-                && tallies.iter().all(|tally| tally.stays_elastic()),
+            elastic: restitution >= 1.0 && tallies.iter().all(|tally| tally.stays_elastic()),
             supported: one.supported || two.supported,
             packed: one.packed && two.packed,
+            crowd_restitution: self.scene.is_crowd().then_some(restitution),
             hits: tallies[0].inelastic.max(tallies[1].inelastic),
         }
     }
@@ -171,8 +173,19 @@ impl<'a> Pairs<'a> {
     /// Whether a collider lets a ball by, as a one-way wall or a hidden tip does.
     #[inline]
     pub fn slips_by(&self, ball: usize, collider: usize, point: &ContactPoint) -> bool {
-        self.goes_one_way(ball, collider, point.nearest.normal, point.gap)
-            || (point.nearest.feature == Feature::Tip && self.is_hidden(ball, collider, point))
+        self.slipping_depth(ball, collider, point).is_some()
+    }
+
+    /// If so, how much further it may sink in before that is in doubt.
+    #[inline]
+    fn slipping_depth(&self, ball: usize, collider: usize, point: &ContactPoint) -> Option<f64> {
+        if self.goes_one_way(ball, collider, point.nearest.normal, point.gap) {
+            Some(0.0)
+        } else if point.nearest.feature == Feature::Tip {
+            self.hidden_by(ball, collider, point)
+        } else {
+            None
+        }
     }
 
     /// Whether a collider is a one-way wall that the ball is behind, or half through.
@@ -186,25 +199,41 @@ impl<'a> Pairs<'a> {
             || (gap < -OVERLAP * self.scene.balls.radius(ball) && !self.touches(ball, collider))
     }
 
-    /// Whether a tip is that of a floor's next board, which the ball meets only because it has sunk a
-    /// little into this one.
-    fn is_hidden(&self, ball: usize, collider: usize, tip: &ContactPoint) -> bool {
+    /// A tip may be that of a floor's next board, which the ball meets only because it has sunk a little
+    /// into this one. If so, returns how much deeper it is in the floor than in the tip.
+    fn hidden_by(&self, ball: usize, collider: usize, tip: &ContactPoint) -> Option<f64> {
         let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
         let center = tip.point + tip.nearest.normal * radius;
-        let links = scene.budget.metered(self.broadphase.barriers_near(ball), cost::VISIT);
-        let mut floors = links.map(|link| link.other()).filter(|&floor| {
-            let is_two_sided = scene.solids.collider(floor).purpose == Purpose::Barrier;
-            floor != collider
-                && (is_two_sided || self.touches(ball, floor))
-                && !self.passes(ball, floor)
-        });
-        floors.any(|floor| {
+        let depth_in = |floor: usize| {
             scene.budget.charge(cost::PROBE);
             let face = scene.probe(floor, center);
             let height = face.distance - tip.nearest.distance * face.normal.dot(tip.nearest.normal);
             // A tip at the same spot as the floor's own stands in for it as the ball rolls on.
-            let hides = face.feature != Feature::Tip || face.distance < tip.nearest.distance;
-            hides && height < 1e-3 * radius && face.distance < (1.0 + OVERLAP) * radius
+            let hides = (face.feature != Feature::Tip || face.distance < tip.nearest.distance)
+                && height < 1e-3 * radius
+                && face.distance < (1.0 + OVERLAP) * radius;
+            let is_two_sided = scene.solids.collider(floor).purpose == Purpose::Barrier;
+            let is_floor =
+                || (is_two_sided || self.touches(ball, floor)) && !self.passes(ball, floor);
+            (hides && floor != collider && is_floor())
+                .then_some((tip.nearest.distance - face.distance).max(0.0))
+        };
+        // It is nearly always one that the ball lies on, or the next piece of the same line.
+        let own = scene.solids.collider(collider);
+        let line = &scene.solids[own.solid as usize].colliders;
+        let next = [own.index.wrapping_sub(1), own.index + 1].map(|it| line.get(it as usize));
+        let supports = self.store[ball].supports.iter().map(|it| &it.collider);
+        let likely = supports.chain(next.into_iter().flatten());
+        likely.filter_map(|&it| depth_in(it as usize)).reduce(f64::max).or_else(|| {
+            let mut vicinity = Vicinity::new(center, (1.0 + OVERLAP) * radius);
+            for link in scene.budget.metered(self.broadphase.barriers_near(ball), cost::VISIT) {
+                if vicinity.may_hold(scene, link.other())
+                    && let Some(depth) = depth_in(link.other())
+                {
+                    return Some(depth);
+                }
+            }
+            None
         })
     }
 
@@ -225,10 +254,10 @@ impl<'a> Pairs<'a> {
     pub fn collider_rule(&self, ball: usize, collider: usize, tally: Tally) -> Touching {
         let (scene, radius) = (self.scene, self.scene.balls.radius(ball));
         let (point, own) = (scene.contact_point(ball, collider), scene.solids.collider(collider));
-        if self.slips_by(ball, collider, &point) {
+        if let Some(depth) = self.slipping_depth(ball, collider, &point) {
             // Just past a hidden tip comes a face, which must not be sunk into much further.
             let share = if own.purpose == Purpose::OneWay { SLACK } else { HOP };
-            return Touching::ignored((share * radius).max(-SLACK * point.gap));
+            return Touching::ignored(depth + (share * radius).max(-SLACK * point.gap));
         }
         let load = scene.load(ball, collider, &point);
         let pair = self.collider_pair(ball, collider, &point, load, tally);
@@ -260,7 +289,7 @@ impl<'a> Pairs<'a> {
     ) -> Touching {
         let radius = self.scene.balls.radius(a).min(self.scene.balls.radius(b));
         if self.balls_touch(a, b) {
-            let speed = self.ball_pair(a, b, gap, normal, tallies).handover_speed();
+            let speed = self.ball_pair(a, b, gap, normal, tallies).quiet_speed();
             Touching { hit_speed: speed, part_speed: speed, slack: SLACK * radius }
         } else if gap < -OVERLAP * radius {
             // An overlap with no touch before it came from placing, and is eased apart.

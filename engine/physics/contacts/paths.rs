@@ -51,7 +51,8 @@ impl Outlook {
         let middle = path.position - leash.center + 0.5 * stride;
         let end = middle + 0.5 * stride + bend;
         let is_off = |point: DVec2| point.length_squared() >= leash.reach * leash.reach;
-        let soon = select_unpredictable(is_off(end + 1.25 * stride), Self::ClearForNow, Self::Clear);
+        let soon =
+            select_unpredictable(is_off(end + 1.25 * stride), Self::ClearForNow, Self::Clear);
         select_unpredictable(is_off(middle) | is_off(end), Self::Leaving, soon)
     }
 }
@@ -85,8 +86,10 @@ impl NarrowPhase<'_> {
                 due.get(index + AHEAD).inspect(|&&later| contacts.store.fetch(later as usize));
                 let (id, node) = (contacts.store.node_id(ball), &contacts.store[ball]);
                 if node.level == level && node.is_held() {
-                    let pull = self.scene.gravity_on(ball) + node.push.pull();
+                    let (pull, block) =
+                        (self.scene.gravity_on(ball) + node.push.pull(), node.block);
                     contacts.solver.include(id, pull, substep);
+                    contacts.store.graph_mut(level).include(id as u32, block);
                 }
             }
             if with_rigid {
@@ -98,7 +101,7 @@ impl NarrowPhase<'_> {
                 (level, with_rigid),
                 (graph, rows),
                 &mut contacts.outcomes,
-                self.threads,
+                self.team,
             );
             self.take_outcomes();
             rows.iter().for_each(|row| self.take_row(row));
@@ -130,7 +133,8 @@ impl NarrowPhase<'_> {
     #[inline(always)]
     fn take_path(&mut self, ball: usize, level: Level, solved: bool) {
         let Contacts { store, solver, outlooks, .. } = &mut *self.contacts;
-        let (id, node, dt, rate) = (store.node_id(ball), &mut store[ball], level.dt(), level.rate());
+        let (id, node, dt, rate) =
+            (store.node_id(ball), &mut store[ball], level.dt(), level.rate());
         if node.level != level {
             return;
         }
@@ -180,7 +184,10 @@ impl NarrowPhase<'_> {
         it.set_rim_speed(rim);
         // The search for doubtful pairs allowed for only so much bending.
         let swerved = (chord - path.velocity).length_squared() > (SWERVE * unit).powi(2);
-        outlooks[ball] =
-            select_unpredictable(swerved, Outlook::Unknown, Outlook::on_leash(it.path(), leash, dt));
+        outlooks[ball] = select_unpredictable(
+            swerved,
+            Outlook::Unknown,
+            Outlook::on_leash(it.path(), leash, dt),
+        );
     }
 }

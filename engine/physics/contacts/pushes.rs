@@ -8,8 +8,7 @@ use crate::physics::bodies::Scene;
 
 /// What a script has added to a ball's velocity between ticks.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(super) struct Push {
+struct Push {
     /// The acceleration that it acts as throughout this tick, if it is spread.
     pull: DVec2,
     /// The push before tick `tick`.
@@ -22,17 +21,29 @@ pub(super) struct Push {
     was_spread: bool,
 }
 
-impl Push {
+/// That, if the ball was pushed lately. Few are.
+#[derive(Default)]
+pub(super) struct Pushes(Option<Box<Push>>);
+
+impl Pushes {
     #[inline]
     pub fn jolt(&self) -> f64 {
-        self.jolt
+        self.0.as_ref().map_or(0.0, |push| push.jolt)
     }
 
     #[inline]
     pub fn pull(&self) -> DVec2 {
-        self.pull
+        self.0.as_ref().map_or(DVec2::ZERO, |push| push.pull)
     }
 
+    /// Whether the ball was pushed before this tick, and so may be again before the next.
+    #[inline]
+    pub fn is_recent(&self) -> bool {
+        self.0.as_ref().is_some_and(|push| push.last != DVec2::ZERO)
+    }
+}
+
+impl Push {
     fn is_spread(&self) -> bool {
         self.pull != DVec2::ZERO
     }
@@ -44,12 +55,6 @@ impl Push {
         let (change, last_change) = (self.last - before, before - earlier);
         let bend = if is_steady(before, earlier) { change - last_change } else { DVec2::ZERO };
         (self.last + change / 2.0 + bend * (5.0 / 12.0)) * TICKS_PER_SECOND
-    }
-
-    /// Whether the ball was pushed before this tick, and so may be again before the next.
-    #[inline]
-    pub fn is_recent(&self) -> bool {
-        self.last != DVec2::ZERO
     }
 }
 
@@ -63,7 +68,8 @@ impl Contacts {
         if !scene.clock.is_between_ticks() || change == DVec2::ZERO {
             return;
         }
-        let (push, tick) = (&mut self.store[ball].push, scene.clock.tick());
+        let (push, tick) =
+            (&mut **self.store[ball].push.0.get_or_insert_default(), scene.clock.tick());
         if push.tick != tick {
             let old = if push.tick + 1 == tick { *push } else { Push::default() };
             let (before, was_spread) = ([old.last, old.before[0]], old.is_spread());
@@ -76,9 +82,9 @@ impl Contacts {
     /// touches something, the push is spread over the tick, as a blow would shake a pile apart.
     pub(super) fn weigh_push(&mut self, scene: &mut Scene, ball: usize) {
         let node = &mut self.store[ball];
-        let (touches, push) = (node.is_held(), &mut node.push);
+        let (touches, Some(push)) = (node.is_held(), &mut node.push.0) else { return };
         if push.tick != scene.clock.tick() {
-            *push = Push::default();
+            node.push.0 = None;
         } else if push.jolt == 0.0 && is_steady(push.last, push.before[0]) {
             push.jolt = push.last.length();
             let velocity = scene.balls.path(ball).velocity - push.last;
@@ -108,7 +114,7 @@ impl Contacts {
         normal: DVec2,
         restitution: f64,
     ) -> f64 {
-        let push = &self.store[ball].push;
+        let Some(push) = &self.store[ball].push.0 else { return 0.0 };
         if push.jolt == 0.0 || push.is_spread() {
             return 0.0;
         }

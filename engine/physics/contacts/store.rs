@@ -9,8 +9,8 @@ use std::ops::{Index, IndexMut};
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::graph::{Graph, Lane, Seat};
-use super::pushes::Push;
+use super::graph::{Graph, Lane, SHARED, Seat};
+use super::pushes::Pushes;
 use super::sleep::Rest;
 use crate::memory::{self, fetch};
 use crate::physics::bodies::{Balls, Mode, Scene};
@@ -76,14 +76,15 @@ pub(super) struct Node {
     pub placed: bool,
     /// A joint holds it in this step.
     pub linked: bool,
-    pub scale: Scale,
+    pub block: u16,
     /// The solver's velocity less the true one. On a curve, it has turned half a substep further.
     pub lead: DVec2,
     /// The velocity that gravity and contacts have added since it was last judged for sleep.
     pub gain: DVec2,
     pub supports: Vec<Support>,
-    pub push: Push,
+    pub push: Pushes,
 
+    pub scale: Scale,
     /// How much its radius has grown by small writes since it was last eased.
     pub grown: f64,
     /// The greatest load on it since its island was last judged, and a slowly fading one before that.
@@ -105,6 +106,11 @@ impl Node {
     #[inline]
     pub fn is_held(&self) -> bool {
         !(self.edges.is_empty() && self.supports.is_empty()) || self.linked
+    }
+
+    /// The block of a contact between two nodes.
+    fn block_with(&self, other: &Self) -> u16 {
+        if self.block == other.block { self.block } else { SHARED }
     }
 }
 
@@ -165,7 +171,7 @@ impl Store {
     #[inline]
     pub fn fetch(&self, ball: usize) {
         let node = self.nodes.as_ptr().wrapping_add(self.node_id(ball)).cast::<[u8; 64]>();
-        (0..3).for_each(|line| fetch(node.wrapping_add(line)));
+        (0..2).for_each(|line| fetch(node.wrapping_add(line)));
     }
 
     #[inline]
@@ -299,11 +305,16 @@ impl Store {
         let Contact { balls, touch, .. } = *self.contact(id);
         let [a, b] = balls.map(|ball| ball as usize);
         let (level, color) = (self[a].level, (self[a].colors | self[b].colors).trailing_ones());
-        for ball in [a, b] {
+        for (ball, other) in [(a, b), (b, a)] {
+            // A ball that joins a pile need not wait for the next cut.
+            if self[ball].block == SHARED && self[ball].edges.len() == 1 {
+                self[ball].block = self[other].block;
+            }
             self[ball].colors |= 1u32.unbounded_shl(color);
         }
+        let place = (level, self[a].block_with(&self[b]), color as u8);
         let nodes = [self.node_ids[a], self.node_ids[b]];
-        let seat = self.graph_mut(level).insert(level, color as u8, (id, nodes), lane, &touch);
+        let seat = self.graph_mut(level).insert(place, (id, nodes), lane, &touch);
         self.contact_mut(id).seat = Some(seat);
     }
 
@@ -321,13 +332,16 @@ impl Store {
         }
     }
 
-    /// Moves a seated contact to the graph of the level that its balls have now.
-    pub fn reseat(&mut self, id: u32) {
-        let Contact { balls: [ball, _], seat, .. } = *self.contact(id);
-        if seat.is_some_and(|seat| seat.level != self[ball as usize].level)
-            && let Some(lane) = self.vacate(id)
-        {
-            self.seat(id, &lane);
+    /// Moves a ball's seated contacts to the level and the block that their balls have now.
+    pub fn reseat_all(&mut self, ball: usize) {
+        for index in 0..self[ball].edges.len() {
+            let Edge { other, contact: id } = self[ball].edges[index];
+            let place = (self[ball].level, self[ball].block_with(&self[other as usize]));
+            if self.contact(id).seat.is_some_and(|seat| (seat.level, seat.block) != place)
+                && let Some(lane) = self.vacate(id)
+            {
+                self.seat(id, &lane);
+            }
         }
     }
 
@@ -406,6 +420,7 @@ impl Store {
                     continue;
                 };
                 assert!(mode == Mode::Stepped && seat.level == node.level);
+                assert_eq!(seat.block, node.block_with(&self[other]));
                 assert_eq!(self.graph(seat.level).contact_at(seat), edge.contact);
                 let color = 1u32.unbounded_shl(seat.color.into());
                 assert_eq!(colors & color, 0, "ball {ball} is twice in one colour");

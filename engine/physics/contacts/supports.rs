@@ -7,7 +7,7 @@ use super::narrow::{NarrowPhase, least_force};
 use super::pairs::HOP;
 use super::solver::Row;
 use super::store::{Support, Touch};
-use crate::physics::bodies::ContactPoint;
+use crate::physics::bodies::{ContactPoint, Vicinity};
 use crate::physics::budget::cost;
 use crate::physics::geometry::surface::Surface;
 use crate::physics::thresholds::{FLUSH, OVERLAP, PUSH_OUT, Pair};
@@ -26,11 +26,13 @@ impl NarrowPhase<'_> {
         let (broadphase, node) = (self.broadphase, &self.contacts.store[ball]);
         let (margin, mut load) =
             (node.scale.margin(self.scene.balls.radius(ball)), node.push.jolt() * TICKS_PER_SECOND);
+        let mut vicinity =
+            Vicinity::new(self.scene.center(ball), self.scene.balls.radius(ball) + margin);
         for collider in broadphase.barriers_near(ball).iter().map(|link| link.other()) {
             if !self.scene.budget.try_charge(cost::PROBE) {
                 return;
             }
-            if self.scene.solids.blocks(ball, collider) {
+            if vicinity.may_hold(self.scene, collider) && self.scene.solids.blocks(ball, collider) {
                 let point = self.scene.contact_point(ball, collider);
                 if point.gap <= margin && self.has_room() {
                     load = load.max(self.pick_support(ball, collider, &point));

@@ -62,7 +62,7 @@ impl Events<'_> {
         let rebound = speed * bounciness(restitution, &pair, speed > handover, was_touching);
         let (friction, stays) = (balls[a].friction.min(balls[b].friction), rebound <= handover);
         let elastic = pair.elastic;
-        (speed > if was_touching { handover } else { 0.0 }).then_some(Collision {
+        (speed > if was_touching { pair.quiet_speed() } else { 0.0 }).then_some(Collision {
             balls: [a, b],
             normal,
             speed,

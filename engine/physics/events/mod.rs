@@ -124,7 +124,6 @@ impl<'a> Events<'a> {
             self.scene.clock.advance_to(time);
             self.scene.budget.begin_event();
             self.prefetch_events();
-            if self.scene.budget.is_strained() && std::env::var("DBG").is_ok() { if let Owner::Ball(b) = owner { let p = self.schedule.plan(b); eprintln!("{time:.12} b{b} {:?} {} {} v={:.3}", p.target, if p.target == Target::Collider {self.scene.solids.owner(p.other as usize)} else {p.other as usize}, p.holds(self.scene), self.scene.balls.path(b).velocity.length()); } } //DBG
             let (event, ball) = match owner {
                 Owner::Ball(ball) => (self.play_ball_event(ball), Some(ball)),
                 Owner::Solid(solid) => (self.play_solid_event(solid, time), None),
@@ -257,7 +256,9 @@ impl<'a> Events<'a> {
         found.clear();
         for &slot in self.contacts.due() {
             let ball = slot as usize;
-            if self.contacts.outlook(ball) >= Outlook::Leaving || self.broadphase.is_near_solids(ball) {
+            if self.contacts.outlook(ball) >= Outlook::Leaving
+                || self.broadphase.is_near_solids(ball)
+            {
                 found.push(slot);
             } else {
                 self.schedule.clear_plan(ball);

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::schedule::{Plan, Schedule, Target};
 use super::ties::TIE;
-use crate::physics::bodies::{Mode, Scene, Trajectory};
+use crate::physics::bodies::{Course, Mode, Scene, Trajectory};
 use crate::physics::broadphase::Broadphase;
 use crate::physics::broadphase::filter::NeighbourFilter;
 use crate::physics::budget::cost;
@@ -12,10 +12,7 @@ use crate::physics::contacts::{Contacts, Pairs};
 use crate::physics::geometry::shape::{Nearest, Shape};
 use crate::physics::geometry::simd::{GROUP, set_bits};
 use crate::physics::geometry::sweep::{Meeting, Relative, Side, Sweep, Touching};
-use crate::physics::thresholds::{DEEP, SLACK, TOLERANCE, Tally};
-
-/// Steps ahead for which the bound on leaving a circle along a parabola stays tight.
-const WINDOW_STEPS: f64 = 24.0;
+use crate::physics::thresholds::{DEEP, SLACK, TOLERANCE, Tally, WINDOW_STEPS};
 
 /// `room` is the squared distance of two balls less the square of `reach`, the sum of their radii.
 #[inline(always)]
@@ -106,10 +103,8 @@ impl<'a> Predictor<'a> {
         if balls_too {
             self.meet_balls(ball, &state, &mut first);
         }
-        for collider in barriers.iter().map(|link| link.other()) {
-            if let Some(meeting) = self.meet_collider(ball, &state, collider, first.horizon) {
-                first.offer(scene, meeting, Target::Collider, collider);
-            }
+        if !barriers.is_empty() {
+            self.meet_colliders(ball, &state, &mut first);
         }
         // A giant among thousands costs as much as many ordinary events.
         scene.budget.add_events((links + barriers.len()) / 8);
@@ -132,10 +127,10 @@ impl<'a> Predictor<'a> {
     fn meet_balls(&self, ball: usize, own: &Relative, first: &mut First) {
         let (paths, now) = (self.scene.balls.paths(), self.scene.now());
         let (radius, status) = (paths[ball].radius, self.scene.balls.status(ball));
-        let creeps = status.mode == Mode::Stepped && !status.guided;
+        let creep = self.least_creep(ball);
         for links in self.broadphase.balls_near(ball).chunks(GROUP) {
             let horizon = first.horizon;
-            let filter = NeighbourFilter { paths, links, own, radius, now, horizon, creeps };
+            let filter = NeighbourFilter { paths, links, own, radius, now, horizon, creep };
             for other in set_bits(filter.may_meet()).map(|index| links[index].other()) {
                 let (motion, reach) =
                     (own.minus(&paths[other].at(now)), radius + paths[other].radius);
@@ -182,17 +177,36 @@ impl<'a> Predictor<'a> {
         self.sweep_balls(a, b, motion, horizon).filter(|meeting| meeting.after <= horizon)
     }
 
+    /// A speed, in radii a second, under which a ball leaves to the solver any ball that it overlaps.
+    #[inline(always)]
+    fn least_creep(&self, ball: usize) -> Option<f64> {
+        let (balls, status) = (&self.scene.balls, self.scene.balls.status(ball));
+        if status.mode != Mode::Stepped {
+            None
+        } else if self.scene.is_crowd() && balls[ball].restitution < 1.0 {
+            let (scale, radius) = (self.pairs().scale(ball), balls.radius(ball));
+            Some(
+                scale.quiet_speed(scale.rest_speed(radius), balls[ball].restitution, radius)
+                    / radius,
+            )
+        } else {
+            (!status.guided).then_some(0.0)
+        }
+    }
+
     /// The speed under which two balls that overlap do not bounce.
     #[inline]
     fn creep_speed(&self, a: usize, b: usize) -> f64 {
         let balls = &self.scene.balls;
         let (scale, radius) = (self.pairs().pair_scale(a, b), balls.radius(a).min(balls.radius(b)));
+        let is_packed = balls.status(a).packed & balls.status(b).packed;
+        let handover = if is_packed { scale.crowd_speed(radius) } else { scale.rest_speed(radius) };
         if balls[a].restitution >= 1.0 {
             0.0
-        } else if balls.status(a).packed && balls.status(b).packed {
-            scale.crowd_speed(radius)
+        } else if self.scene.is_crowd() {
+            scale.quiet_speed(handover, balls[a].restitution.min(balls[b].restitution), radius)
         } else {
-            scale.rest_speed(radius)
+            handover
         }
     }
 
@@ -226,6 +240,18 @@ impl<'a> Predictor<'a> {
     }
 
     #[inline]
+    fn meet_colliders(&self, ball: usize, own: &Relative, first: &mut First) {
+        let mut course = Course::new(own, self.scene.balls.radius(ball));
+        for collider in self.broadphase.barriers_near(ball).iter().map(|link| link.other()) {
+            if course.may_meet(self.scene, collider, first.horizon)
+                && let Some(meeting) = self.meet_collider(ball, own, collider, first.horizon)
+            {
+                first.offer(self.scene, meeting, Target::Collider, collider);
+            }
+        }
+    }
+
+    #[inline(never)]
     fn meet_collider(
         &self,
         ball: usize,
@@ -238,13 +264,6 @@ impl<'a> Predictor<'a> {
         if !scene.solids.blocks(ball, slot) || (collider.mobile && self.pairs().passes(ball, slot))
         {
             return None;
-        }
-        if let (Shape::Disc { center, radius }, false) = (&collider.shape, collider.mobile) {
-            let motion = Relative { position: own.position - *center, ..*own };
-            let reach = (radius + path.radius) * (1.0 + 4.0 * TOLERANCE);
-            if motion.position.length_squared() - reach * reach > motion.closing_within(horizon) {
-                return None;
-            }
         }
         let mut slips_through = false;
         let rule = |_: &Nearest| {
@@ -280,8 +299,7 @@ impl<'a> Predictor<'a> {
         Sweep { radius, size: radius, noise_speed, horizon, window, side: Side::Outside }
     }
 
-    /// Sweeps along a path towards any collider. One whose motion is not foreseen is followed only
-    /// until the step ends, when its proxy is updated.
+    /// Sweeps along a path towards any collider.
     #[inline]
     pub fn sweep_collider(
         &self,
@@ -297,13 +315,8 @@ impl<'a> Predictor<'a> {
             let state = path.at(now);
             return sweep.run(&scene.shape_now(collider), |after| state.after(after), rule);
         };
-        let dt = scene.clock.scale().dt;
-        let (wanted, longest) = if scene.solids[solid].foreseen {
-            (sweep.horizon, WINDOW_STEPS * dt)
-        } else {
-            (sweep.horizon.min(scene.clock.step_end() - now), f64::INFINITY)
-        };
-        let horizon = wanted.min(longest).min(frame.smooth_for());
+        let (dt, [horizon, wanted]) =
+            (scene.clock.scale().dt, scene.sweep_spans(solid, &frame, sweep.horizon));
         let motion = |after: f64| {
             let frame = if after == 0.0 { frame } else { scene.placement_at(solid, now + after) };
             frame.observe(&path.at(now + after), horizon - after)

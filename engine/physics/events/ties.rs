@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::Events;
 use super::collision::Collision;
 use super::impact::Hit;
-use crate::physics::bodies::Response;
+use crate::physics::bodies::{Response, Vicinity};
 use crate::physics::budget::cost;
 use crate::physics::geometry::sweep::Relative;
 use crate::physics::thresholds::{COLLAPSING, OVERLAP};
@@ -104,7 +104,9 @@ impl Events<'_> {
     #[inline(never)]
     pub(super) fn strike_together(&mut self, ball: usize) -> bool {
         let tally = self.predictor().tally(ball);
-        if self.scene.balls.status(ball).packed
+        let status = self.scene.balls.status(ball);
+        if status.packed
+            || (status.supported && self.scene.is_crowd())
             || tally.inelastic >= COLLAPSING
             || !tally.stays_elastic()
         {
@@ -180,7 +182,7 @@ impl Events<'_> {
                 }
                 let pair =
                     pairs.ball_pair(a, b, gap, normal, [predictor.tally(a), predictor.tally(b)]);
-                let slow = if pairs.balls_touch(a, b) { pair.handover_speed() } else { noise };
+                let slow = if pairs.balls_touch(a, b) { pair.quiet_speed() } else { noise };
                 if -relative.velocity.dot(normal) > slow {
                     closing.collisions.push([a, b]);
                 }
@@ -198,11 +200,9 @@ impl Events<'_> {
         let (scene, predictor) = (&*self.scene, self.predictor());
         let (pairs, radius, mut found) = (predictor.pairs(), scene.balls.radius(ball), Vec::new());
         let mut hidden = Vec::new();
-        for collider in scene
-            .budget
-            .metered(self.broadphase.barriers_near(ball), cost::PROBE)
-            .map(|it| it.other())
-        {
+        let mut vicinity = Vicinity::new(scene.center(ball), (1.0 + TOUCH) * radius);
+        let links = scene.budget.metered(self.broadphase.barriers_near(ball), cost::PROBE);
+        for collider in links.map(|it| it.other()).filter(|&it| vicinity.may_hold(scene, it)) {
             let (point, solid) =
                 (scene.contact_point(ball, collider), scene.solids.owner(collider));
             let (normal, gap) = (point.nearest.normal, point.gap);

@@ -10,6 +10,7 @@ pub(crate) struct Bound {
 }
 
 impl Bound {
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let reach = self.reach + other.reach;
         self.center.distance_squared(other.center) <= reach * reach
@@ -156,6 +157,7 @@ impl Shape {
         }
     }
 
+    #[inline(always)]
     pub fn bound(&self) -> Bound {
         match *self {
             Self::Disc { center, radius } => Bound { center, reach: radius },

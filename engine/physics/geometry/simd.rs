@@ -255,7 +255,8 @@ mod avx {
         fn pairs([a, b, c, d]: [[f64; 2]; 4]) -> [Self; 2] {
             unsafe {
                 let half = transmute::<[f64; 2], __m128d>;
-                let (even, odd) = (_mm256_set_m128d(half(c), half(a)), _mm256_set_m128d(half(d), half(b)));
+                let (even, odd) =
+                    (_mm256_set_m128d(half(c), half(a)), _mm256_set_m128d(half(d), half(b)));
                 [Self(_mm256_unpacklo_pd(even, odd)), Self(_mm256_unpackhi_pd(even, odd))]
             }
         }
@@ -326,7 +327,8 @@ mod tests {
 
         #[inline(always)]
         fn run<L: Lanes>(self) -> Self::Output {
-            let ([a, b], [.., c, d]) = (L::pairs(self.0.map(|it| [it[0], it[1]])), L::columns(self.0));
+            let ([a, b], [.., c, d]) =
+                (L::pairs(self.0.map(|it| [it[0], it[1]])), L::columns(self.0));
             let results =
                 [a + b, a - b, c * d, c / d, a.sqrt(), -a, a.max(b), c.min(d), b.if_positive(c, d)];
             let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());

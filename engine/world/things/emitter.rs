@@ -19,6 +19,13 @@ pub(crate) struct Emitter {
     pub wait: f64,
 }
 
+impl Emitter {
+    /// What was due in the last tick and did not come out is not made up for.
+    fn wind(&mut self) {
+        self.wait = self.wait.max(0.0) - self.rate / TICKS_PER_SECOND;
+    }
+}
+
 impl World {
     pub(in crate::world) fn emitter_mut(&mut self, slot: usize) -> Option<&mut Emitter> {
         let part = self.part_mut(slot)?;
@@ -47,8 +54,7 @@ impl World {
             if self.working_emitter(slot).is_some()
                 && let Some(emitter) = self.emitter_mut(slot)
             {
-                // What was due in the last tick and did not come out is not made up for.
-                emitter.wait = emitter.wait.max(0.0) - emitter.rate / TICKS_PER_SECOND;
+                emitter.wind();
                 due.extend(self.is_due(slot).then_some(slot));
             }
         }
@@ -62,6 +68,34 @@ impl World {
             due.sort_by(|&a, &b| served(a).total_cmp(&served(b)));
         }
         due
+    }
+
+    /// How many ticks can pass with no ball coming due.
+    #[inline]
+    pub fn ticks_to_emission(&self) -> u64 {
+        let running = self.emitters.values().filter(|_| !self.holds_emitters());
+        let waits =
+            running.filter_map(|&slot| self.working_emitter(slot)).filter(|it| it.rate > 0.0);
+        // One is left over, for the rounding of the waits.
+        let ticks = waits.map(|it| (it.wait / it.rate * TICKS_PER_SECOND - 1.0) as u64).min();
+        ticks.unwrap_or(u64::MAX)
+    }
+
+    /// Counts off up to that many ticks, with the rounding that one at a time would have.
+    #[inline]
+    pub fn wind_emitters_by(&mut self, ticks: u64) {
+        if ticks == 0 || self.holds_emitters() {
+            return;
+        }
+        let emitters = std::mem::take(&mut self.emitters);
+        for &slot in emitters.values() {
+            if self.working_emitter(slot).is_some()
+                && let Some(emitter) = self.emitter_mut(slot)
+            {
+                (0..if emitter.rate > 0.0 { ticks } else { 1 }).for_each(|_| emitter.wind());
+            }
+        }
+        self.emitters = emitters;
     }
 
     /// With one ball at a time, emitters stand still while there is one.

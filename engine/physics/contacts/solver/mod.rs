@@ -14,6 +14,7 @@ mod joints;
 mod linkage;
 mod members;
 mod parts;
+mod passes;
 mod rigid;
 mod solids;
 
@@ -24,11 +25,11 @@ use glam::DVec2;
 use super::graph::Graph;
 use crate::physics::bodies::Scene;
 use crate::physics::geometry::simd::{self, Kernel, Lanes};
-use crate::physics::thresholds::{Level, PUSH_OUT};
-pub(super) use balls::Outcomes;
-use balls::Pass;
+use crate::physics::threads::Team;
+use crate::physics::thresholds::{CROWD_STRIDE, Level, PUSH_OUT};
 pub(crate) use blow::{Blow, NEGLIGIBLE};
 pub(super) use parts::PartRow;
+use passes::Pass;
 use rigid::RigidSolver;
 pub(super) use solids::Row;
 use solids::Solids;
@@ -42,9 +43,20 @@ const DAMPING: f64 = 20.0;
 pub(super) const BODY_PHASE: f64 = 1.0;
 const BODY_DAMPING: f64 = 5.0;
 
+/// The contacts of which a step has something to tell.
+#[derive(Default)]
+pub(super) struct Outcomes {
+    /// These have taken up a load, or shed it.
+    pub load_changed: Vec<u32>,
+    /// The solver has failed to hold these apart.
+    pub sunk: Vec<u32>,
+}
+
 /// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
+///
+/// It has a cache line to itself, as the next may be another thread's.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(align(64))]
 struct Motion([f64; 4]);
 
 impl Motion {
@@ -123,31 +135,11 @@ impl Bodies {
             motions.resize(count, Motion::default());
         }
     }
-
-    #[inline(always)]
-    fn warm_start<L: Lanes>(&mut self, moving: &[u32]) {
-        let (earlier, velocities) = (&mut self.earlier[..self.velocities.len()], &mut self.velocities[..]);
-        for body in moving.iter().map(|&body| body as usize) {
-            let (now, before) = (L::load(velocities[body].0), L::load(earlier[body].0));
-            (earlier[body].0, velocities[body].0) = (now.store(), (now + (now - before)).store());
-        }
-    }
-
-    #[inline(always)]
-    fn advance<L: Lanes>(&mut self, moving: &[u32], time: f64) {
-        let (positions, velocities) = (&mut self.positions[..self.velocities.len()], &self.velocities[..]);
-        for body in moving.iter().map(|&body| body as usize) {
-            let shift = L::load(velocities[body].0) * L::splat(time);
-            positions[body].0 = (L::load(positions[body].0) + shift).store();
-        }
-    }
 }
 
 #[derive(Default)]
 pub(super) struct Solver {
     bodies: Bodies,
-    /// The bodies of the level that is to be solved.
-    moving: Vec<u32>,
     solids: Solids,
     pub rigid: RigidSolver,
 }
@@ -166,20 +158,21 @@ impl Solver {
     }
 
     /// Lists the seated contacts that may have to end, or to be left to events.
-    pub fn review(&mut self, graph: &mut Graph, level: Level, doubts: &mut Vec<u32>) {
+    pub fn review(&mut self, graph: &mut Graph, level: Level, team: Team, doubts: &mut Vec<u32>) {
         if graph.len() > 0 {
-            simd::run(balls::Review { bodies: &mut self.bodies, graph, level, doubts });
+            let pass = Pass::Review { fast: CROWD_STRIDE * level.rate() };
+            pass.run(graph, &mut self.bodies, &Timing::new(level), team);
+            graph.blocks().iter_mut().for_each(|block| doubts.append(&mut block.picked[0]));
         }
     }
 
-    /// Has the next [`Self::solve`] move a node, under the acceleration `pull`.
+    /// Readies a node that the next [`Self::solve`] is to move, under the acceleration `pull`.
     #[inline]
     pub fn include(&mut self, node: usize, pull: DVec2, substep: f64) {
         let Bodies { positions, velocities, earlier } = &mut self.bodies;
         positions[node].add(velocities[node].linear() * (0.5 * substep), 0.0);
         earlier[node] = velocities[node];
         earlier[node].add(-pull * substep, 0.0);
-        self.moving.push(node as u32);
     }
 
     /// Solves one step of a level, and if `with_rigid` of the bodies, hinges and cars too.
@@ -189,7 +182,7 @@ impl Solver {
         (level, with_rigid): (Level, bool),
         (graph, rows): (&mut Graph, &mut [Row]),
         outcomes: &mut Outcomes,
-        threads: usize,
+        team: Team,
     ) {
         let nodes = self.bodies.positions.len();
         if with_rigid {
@@ -198,13 +191,17 @@ impl Solver {
         }
         self.solids.prepare(scene, level, rows, (&mut self.bodies, nodes), &mut self.rigid);
         let members = with_rigid.then_some(nodes);
-        simd::run(Solve { solver: self, level, graph, rows, outcomes, members, threads });
+        simd::run(Solve { solver: self, level, graph, rows, members, team });
         self.solids.finish(level, rows);
         if with_rigid {
             self.rigid.finish(scene, level);
         }
         self.bodies.resize(nodes);
-        self.moving.clear();
+        for block in graph.blocks() {
+            block.moving.clear();
+            outcomes.load_changed.append(&mut block.picked[0]);
+            outcomes.sunk.append(&mut block.picked[1]);
+        }
     }
 
     /// The velocity that a node gained in the last substep.
@@ -226,10 +223,9 @@ struct Solve<'a> {
     level: Level,
     graph: &'a mut Graph,
     rows: &'a mut [Row],
-    outcomes: &'a mut Outcomes,
     /// Where the members of the rigid solver begin among the bodies, if it takes part.
     members: Option<usize>,
-    threads: usize,
+    team: Team<'a>,
 }
 
 impl Kernel for Solve<'_> {
@@ -238,20 +234,12 @@ impl Kernel for Solve<'_> {
     /// Solids come last in each pass, and so have the last word.
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self {
-            solver: Solver { bodies, moving, solids, rigid },
-            level,
-            graph,
-            rows,
-            outcomes,
-            members,
-            threads,
-        } = self;
+        let Self { solver: Solver { bodies, solids, rigid }, level, graph, rows, members, team } =
+            self;
         let timing = Timing::new(level);
-        Pass::WarmStart.run(graph, bodies, &timing, threads);
+        Pass::WarmStart.run(graph, bodies, &timing, team);
         for substep in 0..level.substeps() {
-            bodies.warm_start::<L>(moving);
-            Pass::Solve.run(graph, bodies, &timing, threads);
+            Pass::Solve.run(graph, bodies, &timing, team);
             let time = (substep as f64 + 0.5) * timing.substep;
             if let Some(first) = members {
                 rigid.warm_start(bodies, substep, &timing);
@@ -262,8 +250,8 @@ impl Kernel for Solve<'_> {
             } else {
                 solids.solve(rows, bodies, substep, &timing);
             }
-            bodies.advance::<L>(moving, timing.substep);
-            Pass::Relax.run(graph, bodies, &timing, threads);
+            Pass::Relax { is_last: substep + 1 == level.substeps() }
+                .run(graph, bodies, &timing, team);
             if let Some(first) = members {
                 rigid.advance(bodies, substep + 1, timing.substep, timing.substep_rate);
                 rigid.solve_contacts(&timing, false);
@@ -275,9 +263,5 @@ impl Kernel for Solve<'_> {
                 solids.relax(rows, (bodies, &rigid.members), substep + 1, &timing);
             }
         }
-        graph.for_batches(
-            #[inline(always)]
-            |batch| batch.report::<L>(&timing, outcomes),
-        );
     }
 }
