@@ -108,14 +108,15 @@ fn each_large_library_stays_in_its_place() {
 }
 
 #[test]
-fn physics_needs_only_maths_and_containers() {
+fn physics_needs_only_maths_containers_and_threads() {
     let manifest = include_str!("../../Cargo.toml");
     let (_, listed) = manifest.split_once("[dependencies]").unwrap();
     let libraries = listed.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
     let libraries: Vec<_> = libraries.map(|name| name.replace('-', "_")).collect();
     for source in sources().iter().filter(|it| it.module == "physics") {
         for library in libraries.iter().filter(|it| source.code.contains(&format!("{it}::"))) {
-            let allowed = ["glam", "libm", "rustc_hash", "smallvec"].contains(&&**library);
+            let allowed =
+                ["glam", "libm", "rayon_core", "rustc_hash", "smallvec"].contains(&&**library);
             assert!(allowed || !source.names(library), "{} names {library}", source.name);
         }
     }

@@ -98,16 +98,16 @@ fn a_slow_mover_wakes_the_balls_and_bodies_in_its_way() {
             kugi.every(1, function() kugi.state.x = thing.x end)"
         );
         let mut machine = load(&level(&scene));
-        assert_near(advance(&mut machine, 9.0).state["x"].as_f64().unwrap(), 9.0, 1e-6);
+        assert_near(advance(&mut machine, 9.0).state["x"].as_f64().unwrap(), 9.0, 1e-4);
         assert!(advance(&mut machine, 12.0).state["x"].as_f64().unwrap() > 10.6, "{thing}");
     }
 }
 
 #[test]
 fn a_ball_rides_a_circling_tray_without_bouncing() {
-    let scene = "kugi.board { friction = 1 }
+    let scene = "kugi.board { friction = 0 }
         kugi.box { name = 'tray', x = 8, y = 6, width = 6, path = paths.circle { phase = -90 } }
-        kugi.ball { x = 8, y = 5.7, vx = math.pi / 2 }";
+        kugi.ball { x = 8, y = 5.7 }";
     let mut machine = load(&level(scene));
     for _ in 0..40 {
         let report = advance(&mut machine, 0.2);

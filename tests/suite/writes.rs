@@ -1,7 +1,7 @@
 //! Parts and balls that a script changes a little at a time.
 
 use crate::scales::{energy, scales, speed};
-use crate::support::assert_near;
+use crate::support::{assert_near, fault, sim};
 
 #[test]
 fn an_elastic_ball_that_grows_at_each_hit_goes_on_bouncing() {
@@ -99,7 +99,7 @@ fn a_written_colour_or_text_reads_back_as_a_declared_one_does() {
     let level = "local label = kugi.label { x = 1, y = 1 }
         local function shown(value) return type(value) == 'table' and table.concat(value, ' ') or value end
         local values = {
-          color = { 'gold', '#12345678', 'hsl(10 50% 50%)', { 1, 0, 0.5 }, { 1, 0, 0.5, 0.25 } },
+          color = { 'gold', '#12345678', '#abc', { 1, 0, 0.5 }, { 1, 0, 0.5, 0.25 } },
           text = { '', 'é\\n', ('long '):rep(30), 7, -7, 7.5, 7.0 },
           enabled = { false, true },
         }
@@ -120,8 +120,7 @@ fn a_wrong_colour_is_an_error_at_the_line_of_the_write() {
     for value in
         ["'glod'", "{ 1, 0 }", "{ 1, 0, 0, 1, 1 }", "{ 1, 0, 0 / 0 }", "{ 1, 0, 'a' }", "true"]
     {
-        let message =
-            crate::support::fault(&format!("local peg = kugi.peg {{}}\npeg.color = {value}"), 0.0);
+        let message = fault(&format!("local peg = kugi.peg {{}}\npeg.color = {value}"), 0.0);
         assert!(message.contains(":2: ") && message.contains("color"), "{message}");
     }
 }

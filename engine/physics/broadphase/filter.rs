@@ -1,13 +1,11 @@
 //! Rules out most pairs of balls, several at a time, before any is looked at closely.
 
-use std::array::from_fn;
-
 use glam::DVec2;
 
 use super::links::Link;
 use crate::physics::TICKS_PER_SECOND;
 use crate::physics::bodies::Trajectory;
-use crate::physics::geometry::simd::{self, GROUP, Kernel, Lanes, WIDTH, all_but, set_bits};
+use crate::physics::geometry::simd::{self, GROUP, Kernel, Lanes, WIDTH, all_but, group, set_bits};
 use crate::physics::geometry::sweep::Relative;
 use crate::physics::thresholds::{DEEP, SWERVE, TOLERANCE, WIDEST_MARGIN};
 
@@ -177,15 +175,6 @@ impl PairFilter<'_> {
         let pairs = group(self.pairs, start);
         let first = Motions::at_start(self.paths, pairs.map(|pair| pair[0] as usize)).0;
         [first, Motions::at(self.paths, pairs.map(|pair| pair[1] as usize), self.now)]
-    }
-}
-
-/// The items from `start`. The last one fills any lanes that are left.
-#[inline(always)]
-fn group<T: Copy>(items: &[T], start: usize) -> [T; WIDTH] {
-    match items[start..].first_chunk() {
-        Some(&whole) => whole,
-        None => from_fn(|lane| items[(start + lane).min(items.len() - 1)]),
     }
 }
 

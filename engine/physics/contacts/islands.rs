@@ -4,6 +4,7 @@
 
 use super::Contacts;
 use super::sleep::Rest;
+use super::store::Store;
 use crate::physics::Host;
 use crate::physics::bodies::{Mode, Scene};
 use crate::physics::thresholds::{Level, Load, Scale};
@@ -12,6 +13,12 @@ use crate::physics::thresholds::{Level, Load, Scale};
 pub(super) const JUDGING_TICKS: u64 = 12;
 /// The share of a past load that is remembered each time. A swing then keeps one level throughout.
 const FADING: f64 = 0.97;
+
+/// Whether a stepped ball in the list of a level still has that level. Its node is seldom in the cache.
+#[inline]
+fn is_of(level: Level, listed: &[u16], store: &Store, ball: usize) -> bool {
+    listed[ball] == 1 << level.index() || store[ball].level == level
+}
 
 impl Contacts {
     /// Has the solver look at a ball, and at its island if that sleeps. Paths are left as they are.
@@ -144,7 +151,7 @@ impl Contacts {
             let balls = &mut self.stepped[level.index()];
             balls.retain(|&ball| {
                 let is_stepped = scene.balls.mode(ball as usize) == Mode::Stepped;
-                let stays = is_stepped && self.store[ball as usize].level == level;
+                let stays = is_stepped && is_of(level, &self.listed, &self.store, ball as usize);
                 if stays {
                     self.is_due[ball as usize] = true;
                 } else {
@@ -184,7 +191,9 @@ impl Contacts {
                 continue;
             }
             for ball in self.stepped[level.index()].iter().map(|&ball| ball as usize) {
-                if scene.balls.mode(ball) == Mode::Stepped && self.store[ball].level == level {
+                if scene.balls.mode(ball) == Mode::Stepped
+                    && is_of(level, &self.listed, &self.store, ball)
+                {
                     scene.balls.finish_step(ball, scene.now(), level.dt());
                 }
             }

@@ -50,6 +50,18 @@ pub(crate) trait Lanes<const N: usize = WIDTH>:
         order.map(|lane| ids[lane as usize % WIDTH])
     }
 
+    /// A bit for each id that is under `limit`. All must be under 2³¹.
+    #[inline(always)]
+    fn under(ids: [u32; WIDTH], limit: u32) -> u32 {
+        (0..WIDTH).fold(0, |bits, lane| bits | u32::from(ids[lane] < limit) << lane)
+    }
+
+    /// A bit for each id that is one of `others`.
+    #[inline(always)]
+    fn among<const M: usize>(ids: [u32; WIDTH], others: [u32; M]) -> u32 {
+        (0..WIDTH).fold(0, |bits, lane| bits | u32::from(others.contains(&ids[lane])) << lane)
+    }
+
     /// The first numbers of some records, their second numbers, and so on.
     #[inline(always)]
     fn columns(records: [[f64; N]; N]) -> [Self; N] {
@@ -109,6 +121,15 @@ pub(crate) fn all_but(count: usize, mut rule_out: impl FnMut(usize) -> u64) -> u
         start += WIDTH;
     }
     !ruled_out & u64::MAX.unbounded_shr((GROUP - count) as u32)
+}
+
+/// The items from `start`. The last one fills any lanes that are left.
+#[inline(always)]
+pub(crate) fn group<T: Copy>(items: &[T], start: usize) -> [T; WIDTH] {
+    match items[start..].first_chunk() {
+        Some(&whole) => whole,
+        None => from_fn(|lane| items[(start + lane).min(items.len() - 1)]),
+    }
 }
 
 /// The places of the bits that are set, from the lowest.
@@ -270,6 +291,26 @@ mod avx {
         }
 
         #[inline(always)]
+        fn under(ids: [u32; 4], limit: u32) -> u32 {
+            unsafe {
+                let ids = transmute::<[u32; 4], __m128i>(ids);
+                let found = _mm_cmplt_epi32(ids, _mm_set1_epi32(limit as i32));
+                _mm_movemask_ps(_mm_castsi128_ps(found)) as u32
+            }
+        }
+
+        #[inline(always)]
+        fn among<const M: usize>(ids: [u32; 4], others: [u32; M]) -> u32 {
+            unsafe {
+                let (ids, mut found) = (transmute::<[u32; 4], __m128i>(ids), _mm_setzero_si128());
+                for other in others {
+                    found = _mm_or_si128(found, _mm_cmpeq_epi32(ids, _mm_set1_epi32(other as i32)));
+                }
+                _mm_movemask_ps(_mm_castsi128_ps(found)) as u32
+            }
+        }
+
+        #[inline(always)]
         fn transpose([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
             unsafe {
                 let front =
@@ -334,7 +375,12 @@ mod tests {
             let bits = |number: f64| (!number.is_nan()).then_some(number.to_bits());
             let (kept, count) = L::pack([0, 1, 2, 3], a.over(d) as u32);
             assert!(kept[..count].iter().map(|&lane| lane as usize).eq(set_bits(a.over(d))));
-            (results.into_iter().flat_map(L::store).map(bits).collect(), a.over(d))
+            let ids = self.0[0].map(|it| (it + 2.0).min(9.0) as u32);
+            let bits_of_ids = u64::from(L::under(ids, 2) << 4 | L::among(ids, [1, 3, u32::MAX]));
+            (
+                results.into_iter().flat_map(L::store).map(bits).collect(),
+                a.over(d) << 8 | bits_of_ids,
+            )
         }
     }
 

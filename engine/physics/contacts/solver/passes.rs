@@ -92,7 +92,12 @@ impl Pass {
         let run = |block: &mut Block| simd::run(BlockPass { pass: self, block, bodies, timing });
         // Those at the end may be left over from a larger pile.
         let used = others.iter().rposition(Block::is_in_use).map_or(0, |last| last + 1);
-        team.share(&mut others[..used], &run);
+        if team.size() == 1 && matches!(self, Self::Solve | Self::Review { .. }) {
+            // Passes go each way by turns, so that each begins with what the last left in the cache.
+            others[..used].iter_mut().rev().for_each(run);
+        } else {
+            team.share(&mut others[..used], &run);
+        }
         run(shared);
     }
 }
