@@ -253,7 +253,7 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
-    /// The approach under which a pair that touches already is left to the solver. That is the handover
+    /// The approach under which a pair in contact is left to the solver. That is the handover
     /// speed, but in a crowd it takes in most of those that would rebound no faster than that.
     #[inline]
     pub fn quiet_speed(&self) -> f64 {

@@ -89,10 +89,10 @@ impl Broadphase {
         }
         let status = scene.balls.status(ball);
         let (steps, longest) = match self.links[ball].len() {
-            _ if status.packed => (8.0, PILE_LEASH),
+            _ if status.packed => (5.0, PILE_LEASH),
             _ if self.barriers_near(ball).len() > LONG_LIST => (8.0, HEAP_LEASH),
             0..3 => (24.0, LEASH),
-            _ if status.supported && scene.is_crowd() => (8.0, HEAP_LEASH),
+            _ if status.supported && scene.is_crowd() => (5.0, HEAP_LEASH),
             ..=LONG_LIST if scene.is_crowd() => (14.0, CROWD_LEASH),
             _ => (8.0, GAS_LEASH),
         };

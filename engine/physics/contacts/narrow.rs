@@ -21,6 +21,7 @@ use crate::physics::{Impact, Limit};
 const MOST_CONTACTS: (usize, usize) = (1_000_000, 6);
 
 /// A pile is larger than the cache, so what a ball needs is prefetched so many balls before its turn.
+/// That covers the wait for memory, and the solver's batches, which lie in order, need no such help.
 pub(crate) const AHEAD: usize = 8;
 
 /// The most balls whose neighbours are searched in one go. It bounds the pairs that wait to be judged.
@@ -95,6 +96,7 @@ impl NarrowPhase<'_> {
     pub(super) fn fetch(&self, ball: Option<&u32>) {
         if let Some(ball) = ball.map(|&ball| ball as usize) {
             self.contacts.store.fetch(ball);
+            self.contacts.solver.fetch(self.contacts.store.node_id(ball));
             self.scene.balls.fetch_path(ball);
             self.scene.balls.fetch_body(ball);
         }
@@ -213,7 +215,7 @@ impl NarrowPhase<'_> {
     fn rests(&self, stance: &Stance, touch: &Touch) -> Option<f64> {
         let Stance { balls: [a, b], normal, gap, approach, radius } = *stance;
         let pair = self.pairs().ball_pair(a, b, gap, normal, Default::default());
-        let slow = if touch.touching { pair.quiet_speed() } else { pair.handover_speed() };
+        let slow = pair.quiet_speed();
         // So far in, the normal means little. Overlap that placing did not leave is a spring's.
         let may_bounce = pair.elastic || (touch.excess > 0.0 && !pair.packed);
         let depth = if may_bounce { DEEP } else { OVERLAP };

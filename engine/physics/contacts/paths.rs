@@ -83,7 +83,10 @@ impl NarrowPhase<'_> {
         if solves {
             let contacts = &mut *self.contacts;
             for (index, ball) in due.iter().map(|&ball| ball as usize).enumerate() {
-                due.get(index + AHEAD).inspect(|&&later| contacts.store.fetch(later as usize));
+                if let Some(&later) = due.get(index + AHEAD) {
+                    contacts.store.fetch(later as usize);
+                    contacts.solver.fetch(contacts.store.node_id(later as usize));
+                }
                 let (id, node) = (contacts.store.node_id(ball), &contacts.store[ball]);
                 if node.level == level && node.is_held() {
                     let (pull, block) =

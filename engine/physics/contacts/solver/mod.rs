@@ -23,6 +23,7 @@ use std::f64::consts::PI;
 use glam::DVec2;
 
 use super::graph::Graph;
+use crate::memory::fetch_item;
 use crate::physics::bodies::Scene;
 use crate::physics::geometry::simd::{self, Kernel, Lanes};
 use crate::physics::threads::Team;
@@ -37,6 +38,7 @@ use solids::Solids;
 /// A loaded contact counts as closed under this gap, in radii. Else rounding would make it rattle.
 const CLOSED: f64 = 0.005;
 /// The damping ratio of one contact. A deep pile swings so much more slowly that it gets about 1% of it.
+/// Stiffer springs would only make such a pile bounce for longer.
 const DAMPING: f64 = 20.0;
 /// The spring of a body's contacts. A stack sways so slowly that the passes do not settle it. Pushing
 /// overlap out then feeds the sway, and the spring's give damps it by more only if phase² < 2.
@@ -53,10 +55,8 @@ pub(super) struct Outcomes {
 }
 
 /// A velocity: x, y, a turn, and the inverse mass. A ball's turn is its rim's speed. Or a position.
-///
-/// It has a cache line to itself, as the next may be another thread's.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[repr(align(32))]
 struct Motion([f64; 4]);
 
 impl Motion {
@@ -69,6 +69,13 @@ impl Motion {
     fn add(&mut self, linear: DVec2, turn: f64) {
         let [x, y, turning, rest] = self.0;
         self.0 = [x + linear.x, y + linear.y, turning + turn, rest];
+    }
+
+    /// Applies an impulse to a ball, of which `friction` is across the normal.
+    #[inline(always)]
+    fn strike(&mut self, impulse: DVec2, friction: f64) {
+        let inverse_mass = self.0[3];
+        self.add(impulse * inverse_mass, -2.0 * friction * inverse_mass);
     }
 }
 
@@ -119,21 +126,31 @@ impl Timing {
     }
 }
 
+/// It has a cache line to itself, as the next may be another thread's.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Body {
+    position: Motion,
+    velocity: Motion,
+}
+
+/// A body's velocity a substep earlier. Warm starting applies gravity and all impulses so far again,
+/// and their sum is just what the last substep added.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Earlier(Motion);
+
 /// The state of each node, and after them of each member of the rigid solver, as balls see it.
 #[derive(Default)]
 struct Bodies {
-    positions: Vec<Motion>,
-    velocities: Vec<Motion>,
-    /// Each velocity a substep earlier. Warm starting applies gravity and all impulses so far again,
-    /// and their sum is just what the last substep added.
-    earlier: Vec<Motion>,
+    now: Vec<Body>,
+    earlier: Vec<Earlier>,
 }
 
 impl Bodies {
     fn resize(&mut self, count: usize) {
-        for motions in [&mut self.positions, &mut self.velocities, &mut self.earlier] {
-            motions.resize(count, Motion::default());
-        }
+        self.now.resize(count, Body::default());
+        self.earlier.resize(count, Earlier::default());
     }
 }
 
@@ -145,16 +162,21 @@ pub(super) struct Solver {
 }
 
 impl Solver {
+    #[inline]
+    pub fn fetch(&self, node: usize) {
+        fetch_item(&self.bodies.now, node);
+    }
+
     /// Gives a node the state with which its ball begins the step.
     #[inline(always)]
     pub fn set_body(&mut self, node: usize, scene: &Scene, ball: usize, lead: DVec2) {
-        if node >= self.bodies.positions.len() {
+        if node >= self.bodies.now.len() {
             self.bodies.resize(node + 1);
         }
         let (path, body) = (scene.balls.path(ball), &scene.balls[ball]);
         let (velocity, rim) = (path.velocity + lead, body.spin.to_radians() * path.radius);
-        self.bodies.positions[node] = Motion([path.position.x, path.position.y, 0.0, 0.0]);
-        self.bodies.velocities[node] = Motion([velocity.x, velocity.y, rim, body.inverse_mass]);
+        self.bodies.now[node].position = Motion([path.position.x, path.position.y, 0.0, 0.0]);
+        self.bodies.now[node].velocity = Motion([velocity.x, velocity.y, rim, body.inverse_mass]);
     }
 
     /// Lists the seated contacts that may have to end, or to be left to events.
@@ -169,10 +191,11 @@ impl Solver {
     /// Readies a node that the next [`Self::solve`] is to move, under the acceleration `pull`.
     #[inline]
     pub fn include(&mut self, node: usize, pull: DVec2, substep: f64) {
-        let Bodies { positions, velocities, earlier } = &mut self.bodies;
-        positions[node].add(velocities[node].linear() * (0.5 * substep), 0.0);
-        earlier[node] = velocities[node];
-        earlier[node].add(-pull * substep, 0.0);
+        let Body { position, velocity } = &mut self.bodies.now[node];
+        position.add(velocity.linear() * (0.5 * substep), 0.0);
+        let mut earlier = *velocity;
+        earlier.add(-pull * substep, 0.0);
+        self.bodies.earlier[node] = Earlier(earlier);
     }
 
     /// Solves one step of a level, and if `with_rigid` of the bodies, hinges and cars too.
@@ -184,7 +207,7 @@ impl Solver {
         outcomes: &mut Outcomes,
         team: Team,
     ) {
-        let nodes = self.bodies.positions.len();
+        let nodes = self.bodies.now.len();
         if with_rigid {
             self.bodies.resize(nodes + self.rigid.members.all.len());
             self.rigid.prepare(scene, level, &self.bodies);
@@ -207,13 +230,13 @@ impl Solver {
     /// The velocity that a node gained in the last substep.
     #[inline]
     pub fn last_gain(&self, node: usize) -> DVec2 {
-        self.bodies.velocities[node].linear() - self.bodies.earlier[node].linear()
+        self.bodies.now[node].velocity.linear() - self.bodies.earlier[node].0.linear()
     }
 
     /// A node's position, velocity and rim speed at the end of the step.
     #[inline]
     pub fn result(&self, node: usize, substep: f64) -> (DVec2, DVec2, f64) {
-        let (position, velocity) = (self.bodies.positions[node], self.bodies.velocities[node]);
+        let Body { position, velocity } = self.bodies.now[node];
         (position.linear() - velocity.linear() * (0.5 * substep), velocity.linear(), velocity.0[2])
     }
 }

@@ -3,13 +3,13 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::{Bodies, Motion, Timing};
+use super::{Bodies, Body, Earlier, Motion, Timing};
 use crate::physics::contacts::graph::{Block, Graph};
 use crate::physics::contacts::store::NO_NODE;
 use crate::physics::geometry::simd::{self, Kernel, Lanes, WIDTH};
 use crate::physics::threads::Team;
 
-/// One array of [`Bodies`], as the threads of a pass share it.
+/// One motion of each of the [`Bodies`], a cache line apart, as the threads of a pass share it.
 ///
 /// It is read and written only at the nodes of a graph, and [`Pass::run`] has checked that those are
 /// within it. No two threads have the same node, as the blocks that run at once have none in common.
@@ -24,13 +24,13 @@ impl Shared<'_> {
     #[inline(always)]
     fn get(self, node: u32) -> [f64; 4] {
         // SAFETY: see above.
-        unsafe { (*self.0.add(node as usize)).0 }
+        unsafe { (*self.0.byte_add(node as usize * size_of::<Body>())).0 }
     }
 
     #[inline(always)]
     fn set<L: Lanes>(self, node: u32, motion: L) {
         // SAFETY: see above.
-        unsafe { (*self.0.add(node as usize)).0 = motion.store() };
+        unsafe { (*self.0.byte_add(node as usize * size_of::<Body>())).0 = motion.store() };
     }
 
     /// Two of the numbers of each node, from the place `first`.
@@ -81,13 +81,15 @@ impl Pass {
     /// The contacts between blocks come last, once all the bodies are ready for them.
     #[inline]
     pub fn run(self, graph: &mut Graph, bodies: &mut Bodies, timing: &Timing, team: Team) {
-        let Bodies { positions, velocities, earlier } = bodies;
-        let least = positions.len().min(velocities.len()).min(earlier.len());
+        const { assert!(size_of::<Body>() == size_of::<Earlier>()) };
+        let least = bodies.now.len().min(bodies.earlier.len());
         let highest = graph.highest_node();
         let Some((shared, others)) = graph.blocks().split_first_mut() else { return };
         assert!(highest < least);
-        let [positions, velocities, earlier] =
-            [positions, velocities, earlier].map(|it| Shared(it.as_mut_ptr(), PhantomData));
+        // Both types begin with a motion, and a body's velocity follows that.
+        let now = bodies.now.as_mut_ptr().cast::<Motion>();
+        let firsts = [now, now.wrapping_add(1), bodies.earlier.as_mut_ptr().cast()];
+        let [positions, velocities, earlier] = firsts.map(|first| Shared(first, PhantomData));
         let bodies = View { positions, velocities, earlier };
         let run = |block: &mut Block| simd::run(BlockPass { pass: self, block, bodies, timing });
         // Those at the end may be left over from a larger pile.

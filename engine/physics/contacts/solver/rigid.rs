@@ -126,8 +126,8 @@ impl RigidSolver {
                 (_, Some(node)) => {
                     // Its spin is the balls' solver's affair, and no joint has a hold on it.
                     member.mobility =
-                        Mobility::free(bodies.velocities[node].0[3].recip(), f64::INFINITY);
-                    member.twist = bodies.velocities[node].linear().extend(0.0);
+                        Mobility::free(bodies.now[node].velocity.0[3].recip(), f64::INFINITY);
+                    member.twist = bodies.now[node].velocity.linear().extend(0.0);
                     self.balls.push(index);
                 }
                 (Some(Host::Solid(solid)), _) if let Some(rigid) = scene.rigid(solid) => {
@@ -180,7 +180,7 @@ impl RigidSolver {
                 shift = (pose.position - member.start).extend(shift.z);
                 member.twist = pose.velocity.extend(member.twist.z);
             } else if let Some(node) = drive.node {
-                shift = (bodies.positions[node].linear() - member.start).extend(0.0);
+                shift = (bodies.now[node].position.linear() - member.start).extend(0.0);
             }
             member.move_to(shift);
         }
@@ -199,14 +199,14 @@ impl RigidSolver {
         let node = |drives: &[Drive], member: usize| drives[member].node.unwrap_or_default();
         for &ball in &self.balls {
             self.members[ball].twist =
-                bodies.velocities[node(&self.drives, ball)].linear().extend(0.0);
+                bodies.now[node(&self.drives, ball)].velocity.linear().extend(0.0);
         }
         work(self);
         for &ball in &self.balls {
             let node = node(&self.drives, ball);
-            let change = self.members[ball].twist.truncate() - bodies.velocities[node].linear();
-            bodies.velocities[node].add(change, 0.0);
-            bodies.earlier[node].add(change, 0.0);
+            let change = self.members[ball].twist.truncate() - bodies.now[node].velocity.linear();
+            bodies.now[node].velocity.add(change, 0.0);
+            bodies.earlier[node].0.add(change, 0.0);
         }
     }
 
@@ -298,13 +298,13 @@ impl RigidSolver {
         for &index in &self.pressed {
             let (member, drive) = (&self.members[index], &self.drives[index]);
             let motion = |it: DVec3| Motion((it * free(drive)).extend(0.0).into());
-            bodies.positions[first + index] = motion(member.shift - drive.scheduled * time);
-            bodies.velocities[first + index] = motion(member.twist - drive.scheduled);
+            bodies.now[first + index].position = motion(member.shift - drive.scheduled * time);
+            bodies.now[first + index].velocity = motion(member.twist - drive.scheduled);
         }
         pass(bodies, &self.members);
         for &index in &self.pressed {
             let (member, drive) = (&mut self.members[index], &self.drives[index]);
-            let strayed = DVec3::from_slice(&bodies.velocities[first + index].0);
+            let strayed = DVec3::from_slice(&bodies.now[first + index].velocity.0);
             member.twist += (strayed - (member.twist - drive.scheduled)) * free(drive);
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::members::Members;
 use super::rigid::RigidSolver;
-use super::{Bodies, CLOSED, Motion, Timing};
+use super::{Bodies, Body, CLOSED, Motion, Timing};
 use crate::physics::Placement;
 use crate::physics::bodies::{Response, Scene, wrench};
 use crate::physics::geometry::surface::Surface;
@@ -76,18 +76,28 @@ impl Row {
 
     /// The ball's position or velocity, less what the solver has added to the surface's.
     #[inline(always)]
-    fn relative(&self, motions: &[Motion]) -> DVec2 {
-        let own = motions[self.node].linear();
+    fn relative(&self, bodies: &[Body], motion: impl Fn(&Body) -> &Motion) -> DVec2 {
+        let own = motion(&bodies[self.node]).linear();
         if self.response.body.is_none() {
             return own;
         }
-        let body = &motions[self.state.yielding];
+        let body = motion(&bodies[self.state.yielding]);
         own - body.linear() - self.response.arm.perp() * body.0[2]
     }
 
     #[inline(always)]
+    fn position(&self, bodies: &[Body]) -> DVec2 {
+        self.relative(bodies, |body| &body.position)
+    }
+
+    #[inline(always)]
+    fn velocity(&self, bodies: &[Body]) -> DVec2 {
+        self.relative(bodies, |body| &body.velocity)
+    }
+
+    #[inline(always)]
     fn measure(&mut self, bodies: &Bodies, pose: Option<&Placement>) {
-        let position = self.relative(&bodies.positions);
+        let position = self.position(&bodies.now);
         self.state.local = pose.map_or(position, |pose| pose.to_local(position));
         let (distance, normal) = self.surface.measure(self.state.local);
         self.state.distance = distance;
@@ -98,53 +108,48 @@ impl Row {
     #[inline(always)]
     fn follow_member(&mut self, bodies: &Bodies, members: &Members) {
         if self.response.body.is_some() {
-            let point = bodies.positions[self.node].linear() - self.state.normal * self.radius;
+            let point = bodies.now[self.node].position.linear() - self.state.normal * self.radius;
             self.response.arm = point - members[self.member].position();
         }
     }
 
-    #[inline(always)]
-    fn apply_to_ball(&self, motions: &mut [Motion], impulse: DVec2, friction: f64) {
-        let inverse_mass = motions[self.node].0[3];
-        motions[self.node].add(impulse * inverse_mass, -2.0 * friction * inverse_mass);
-    }
-
     /// Applies an impulse, of which `friction` is across the normal.
     #[inline(always)]
-    fn apply(&self, motions: &mut [Motion], impulse: DVec2, friction: f64) {
-        self.apply_to_ball(motions, impulse, friction);
+    fn apply(&self, bodies: &mut [Body], impulse: DVec2, friction: f64) {
+        bodies[self.node].velocity.strike(impulse, friction);
         if self.response.body.is_some() {
             let (velocity, spin) = self.response.to(-impulse);
-            motions[self.state.yielding].add(velocity, spin);
+            bodies[self.state.yielding].velocity.add(velocity, spin);
         }
     }
 
     /// Solves along the normal for an `error` in the speed of parting, and then friction against a
     /// frame that has this velocity at the ball's centre, and this spin.
     #[inline(always)]
-    fn correct(&mut self, velocities: &mut [Motion], error: f64, scale: f64, frame: (DVec2, f64)) {
+    fn correct(&mut self, bodies: &mut [Body], error: f64, scale: f64, frame: (DVec2, f64)) {
         let (normal, old, inverse_mass) =
-            (self.state.normal, self.state.impulse, velocities[self.node].0[3]);
+            (self.state.normal, self.state.impulse, bodies[self.node].velocity.0[3]);
         let push =
             ((old.x - error / (inverse_mass + self.response.along(normal))) * scale).max(0.0);
-        self.apply(velocities, normal * (push - old.x), 0.0);
+        self.apply(bodies, normal * (push - old.x), 0.0);
         self.state.impulse.x = push;
         if self.friction > 0.0 {
-            let rims = frame.1.to_radians() * self.radius - velocities[self.node].0[2];
-            let slip =
-                normal.perp_dot(self.relative(velocities) - frame.0) + rims + self.surface_speed;
+            let rims = frame.1.to_radians() * self.radius - bodies[self.node].velocity.0[2];
+            let slip = normal.perp_dot(self.velocity(bodies) - frame.0) + rims + self.surface_speed;
             let (ease, grip) =
                 (3.0 * inverse_mass + self.response.along(normal.perp()), self.friction * push);
             let friction = (old.y - slip / ease).max(-grip).min(grip);
-            self.apply(velocities, normal.perp() * (friction - old.y), friction - old.y);
+            self.apply(bodies, normal.perp() * (friction - old.y), friction - old.y);
             self.state.impulse.y = friction;
         }
         if self.rolling > 0.0 {
             // A rolling disc has 3/2 of its mass to slow.
             let most = 1.5 * self.rolling * push;
-            let rim = velocities[self.node].0[2] - frame.1.to_radians() * self.radius;
+            let rim = bodies[self.node].velocity.0[2] - frame.1.to_radians() * self.radius;
             let roll = (self.state.roll - rim / (2.0 * inverse_mass)).max(-most).min(most);
-            velocities[self.node].add(DVec2::ZERO, 2.0 * (roll - self.state.roll) * inverse_mass);
+            bodies[self.node]
+                .velocity
+                .add(DVec2::ZERO, 2.0 * (roll - self.state.roll) * inverse_mass);
             self.state.roll = roll;
         }
     }
@@ -153,11 +158,12 @@ impl Row {
 /// Solves two rows that hold one ball from nearly opposite sides as a 2×2 block.
 ///
 /// Taken in turn, each all but undoes the other. The ball would sink into the wedge, and be shot out.
-fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
-    let (cosine, inverse_mass) = (first.normal().dot(second.normal()), velocities[first.node].0[3]);
+fn solve_wedge([first, second]: [&mut Row; 2], bodies: &mut [Body]) {
+    let (cosine, inverse_mass) =
+        (first.normal().dot(second.normal()), bodies[first.node].velocity.0[3]);
     // Each row's error and its own response, in units of the ball's response.
     let [(own, own_ease), (other, other_ease)] = [&first, &second].map(|row| {
-        let error = row.state.aim - row.normal().dot(row.relative(velocities));
+        let error = row.state.aim - row.normal().dot(row.velocity(bodies));
         (error / inverse_mass, 1.0 + row.response.along(row.normal()) / inverse_mass)
     });
     let determinant = own_ease * other_ease - cosine * cosine;
@@ -169,7 +175,7 @@ fn solve_wedge([first, second]: [&mut Row; 2], velocities: &mut [Motion]) {
     let share = room(pushes.x, changes.x).min(room(pushes.y, changes.y));
     if determinant > PARALLEL {
         for (row, change) in [(first, changes.x * share), (second, changes.y * share)] {
-            row.apply(velocities, row.normal() * change, 0.0);
+            row.apply(bodies, row.normal() * change, 0.0);
             row.state.impulse.x = (row.state.impulse.x + change).max(0.0);
         }
     }
@@ -214,7 +220,7 @@ impl Solids {
             row.follow_member(bodies, &rigid.members);
             (row.state.impulse, row.state.roll) = (row.force * substep, row.torque * substep);
             let State { normal, impulse, roll, .. } = row.state;
-            row.apply_to_ball(&mut bodies.earlier, -normal.rotate(impulse), roll - impulse.y);
+            bodies.earlier[row.node].0.strike(-normal.rotate(impulse), roll - impulse.y);
         }
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.response.body.is_none()) {
             let others = rows[index + 1..].iter().take(MOST_WEDGED);
@@ -262,10 +268,10 @@ impl Solids {
     #[inline(always)]
     pub fn solve(&self, rows: &mut [Row], bodies: &mut Bodies, substep: usize, timing: &Timing) {
         for row in rows {
-            row.apply_to_ball(&mut bodies.velocities, row.state.turned, 0.0);
-            let (position, velocity) =
-                (row.relative(&bodies.positions), row.relative(&bodies.velocities));
-            let own = bodies.velocities[row.node]
+            bodies.now[row.node].velocity.strike(row.state.turned, 0.0);
+            let (position, velocity) = (row.position(&bodies.now), row.velocity(&bodies.now));
+            let own = bodies.now[row.node]
+                .velocity
                 .linear()
                 .clamp_length_max(row.radius * timing.substep_rate);
             let (next, ahead) = (self.pose(row, substep + 1), position + own * timing.substep);
@@ -293,7 +299,7 @@ impl Solids {
             } else {
                 ((gap * spring.bias_rate).max(-timing.push_speed * row.radius), spring.mass_scale)
             };
-            row.correct(&mut bodies.velocities, parting + bias, scale, frame);
+            row.correct(&mut bodies.now, parting + bias, scale, frame);
         }
     }
 
@@ -311,7 +317,8 @@ impl Solids {
             row.measure(bodies, pose);
             if row.state.distance < row.floor {
                 // A load too great for the spring must still not push the ball through.
-                bodies.positions[row.node]
+                bodies.now[row.node]
+                    .position
                     .add(row.state.normal * (row.floor - row.state.distance), 0.0);
                 row.measure(bodies, pose);
             }
@@ -319,18 +326,18 @@ impl Solids {
             let State { normal, impulse, distance, .. } = row.state;
             row.state.turned = (normal - old_normal).rotate(impulse);
             let frame = pose.map_or((DVec2::ZERO, 0.0), |pose| {
-                (pose.velocity_at(row.relative(&bodies.positions)), pose.spin)
+                (pose.velocity_at(row.position(&bodies.now)), pose.spin)
             });
             let (gap, closed) =
                 (distance - row.reach, if impulse.x > 0.0 { CLOSED * row.radius } else { 0.0 });
             let bias = if gap > closed { gap * timing.substep_rate } else { 0.0 };
-            let parting = normal.dot(row.relative(&bodies.velocities) - frame.0);
-            row.correct(&mut bodies.velocities, parting + bias, 1.0, frame);
+            let parting = normal.dot(row.velocity(&bodies.now) - frame.0);
+            row.correct(&mut bodies.now, parting + bias, 1.0, frame);
             row.state.aim = normal.dot(frame.0) - bias;
         }
         for &wedge in &self.wedges {
             if let Ok(rows) = rows.get_disjoint_mut(wedge) {
-                solve_wedge(rows, &mut bodies.velocities);
+                solve_wedge(rows, &mut bodies.now);
             }
         }
     }
