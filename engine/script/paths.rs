@@ -8,7 +8,6 @@ use super::convert::{number_of, shown};
 use super::{Bindings, sandbox};
 use crate::fault::Origin;
 use crate::physics::Path;
-use crate::world::Thing;
 use crate::world::schema::field::{HUGE, Range};
 
 /// A path with shorter cycles or legs than this, in seconds, is called once a tick like any other.

@@ -83,6 +83,18 @@ impl<'a> Course<'a> {
         if center.distance_squared(local.position) > (reach + size).powi(2) {
             return false;
         }
+        if let Shape::Disc { .. } = collider.shape {
+            // A parabola strays from its chord by at most a·t²/8.
+            let (start, chord) = (
+                local.position - center,
+                (local.velocity + local.acceleration * (0.5 * time)) * time,
+            );
+            let share = (-start.dot(chord) / chord.length_squared()).clamp(0.0, 1.0);
+            let stray = (0.125 * self.pull + 0.375 * local.wobble) * time * time;
+            let is_clear =
+                (start + chord * share).length_squared() > (self.radius + size + stray).powi(2);
+            return !is_clear;
+        }
         let nearest = collider.shape.nearest(local.position);
         // Any other shape is convex, and so lies behind the plane through its nearest point.
         let fall = if let Shape::Arc(_) = collider.shape {

@@ -249,11 +249,6 @@ impl Contacts {
     }
 
     #[inline]
-    pub fn fetch(&self, ball: usize) {
-        self.store.fetch(ball);
-    }
-
-    #[inline]
     pub fn outlook(&self, ball: usize) -> Outlook {
         self.outlooks[ball]
     }
