@@ -319,3 +319,11 @@ fn a_ball_that_is_almost_balanced_on_a_peg_rolls_off() {
         assert!(scale.sim("gravity = G, friction = 0.3", scene, 4.0).balls[0].y < 49.0);
     }
 }
+
+#[test]
+fn two_balls_that_touch_roll_on_slowly_in_a_crowd() {
+    let level = "for i = 1, 1001 do kugi.ball { x = i % 16 + 0.5, y = 100 + i // 16, gravity_scale = 0 } end
+        kugi.wall { points = { { 0, 2 }, { 16, 2 } } }
+        for i = 0, 1 do kugi.ball { name = 'ball' .. i, x = 2 + i * 0.4, y = 2.2, vx = 0.07, spin = -math.deg(0.35) } end";
+    assert_near(ball(&sim(level, 3.0), "ball0").x, 2.21, 1e-3);
+}

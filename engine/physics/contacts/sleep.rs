@@ -18,6 +18,8 @@ const WINDOW: f64 = JUDGING_TICKS as f64 / TICKS_PER_SECOND;
 const BALANCED: f64 = 1e-6;
 /// The same for one ball of a deep pile, which shakes it by so much as it settles.
 const RINGING: f64 = 0.02;
+/// An island of fewer balls is no deep pile.
+const SHALLOW: usize = 32;
 
 /// Where and since when a ball has kept still, and the forces on it.
 #[derive(Clone, Copy, Default)]
@@ -134,6 +136,11 @@ impl Contacts {
         if !balls()
             .all(|ball| self.store[ball].rest.is_drowsy(scene) && self.is_settled(scene, ball))
         {
+            return false;
+        }
+        // The leeway of a crowd is for deep piles. A few balls that creep are rolling.
+        let creeps = |ball: usize| scene.balls.path(ball).velocity.length() * DOZE > tolerance(scene, ball);
+        if scene.is_crowd() && island.len() < SHALLOW && balls().any(creeps) {
             return false;
         }
         // A pile never quite stops ringing, so only a force on the whole that persists keeps it awake.
