@@ -1,4 +1,4 @@
-//! Embeds the bundled Lua, so that an installed binary needs no files beside it.
+//! Embeds the bundled Lua and its art, so that an installed binary needs no files beside it.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (constant, folder) in [("SCRIPTS", "scripts"), ("LEVELS", "levels")] {
         println!("cargo::rerun-if-changed={folder}");
         let mut files = Vec::new();
-        collect_lua(&root.join(folder), "", &mut files)?;
+        collect(&root.join(folder), "", &mut files)?;
         files.sort();
         writeln!(code, "const {constant}: &[(&str, &[u8])] = &[")?;
         for name in files {
@@ -23,14 +23,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// Lists the Lua files under `folder`, with `/` between folders on every platform.
-fn collect_lua(folder: &Path, prefix: &str, files: &mut Vec<String>) -> io::Result<()> {
+/// Lists the Lua files and assets under `folder`, with `/` between folders on every platform.
+fn collect(folder: &Path, prefix: &str, files: &mut Vec<String>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         if entry.path().is_dir() {
-            collect_lua(&entry.path(), &format!("{name}/"), files)?;
-        } else if name.ends_with(".lua") {
+            collect(&entry.path(), &format!("{name}/"), files)?;
+        } else if name.ends_with(".lua") || name.starts_with("assets/") {
             files.push(name);
         }
     }

@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
+
+use crate::media::Media;
 
 /// sRGB with straight alpha.
 pub(crate) type Color = [u8; 4];
@@ -29,6 +30,25 @@ pub(crate) struct Frame {
     pub labels: Vec<Label>,
     pub flashes: Vec<Flash>,
     pub bursts: Vec<Burst>,
+    pub shards: Vec<Shards>,
+    pub music: Option<Music>,
+}
+
+impl Frame {
+    /// The least that the level wants in view, in board units.
+    pub fn stage(&self) -> Vec2 {
+        self.camera.map_or(self.board.size, |camera| camera.size)
+    }
+
+    /// Lets what is only for show run on, while all else stands still.
+    pub fn linger(&mut self, seconds: f64) {
+        self.music.iter_mut().for_each(|music| music.position += seconds);
+        let seconds = seconds as f32;
+        let fading = (-3.0 * seconds / Flash::SECONDS as f32).exp();
+        self.flashes.iter_mut().for_each(|flash| flash.strength *= fading);
+        self.bursts.iter_mut().for_each(|burst| burst.age += seconds / burst.seconds);
+        self.shards.iter_mut().for_each(|shards| shards.age += seconds / Shards::SECONDS as f32);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +61,38 @@ pub(crate) struct Board {
     pub gravity: Vec2,
     pub background: Color,
     pub edges: Edges,
+    /// That of balls and solid parts that have none of their own.
+    pub material: Material,
+    /// It is drawn with no margin, border or vignette.
+    pub bleed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Material {
+    #[default]
+    Metal,
+    Flat,
+    Wood,
+    Glass,
+    Neon,
+}
+
+/// The looks that few things have.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Style {
+    pub image: Option<Media>,
+    /// The x, y, width and height of the part of the image that is used, in pixels from its top left.
+    pub crop: Option<[f64; 4]>,
+    pub material: Option<Material>,
+    pub outline: Option<Color>,
+    pub layer: i16,
+    /// A label's font, and the width at which its lines wrap, in the units of its `size`.
+    pub font: Option<Media>,
+    pub wrap: Option<f64>,
+}
+
+pub(crate) fn layer_of(style: &Option<Arc<Style>>) -> i16 {
+    style.as_ref().map_or(0, |style| style.layer)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,8 +109,8 @@ pub(crate) struct Camera {
     pub center: Vec2,
     /// The centre one tick earlier.
     pub previous: Vec2,
-    /// Board units from the bottom of the view to its top.
-    pub height: f32,
+    /// The board units that must be in view. The width may be 0.
+    pub size: Vec2,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,15 +119,15 @@ pub(crate) struct Pose {
     pub angle: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Ball {
     pub id: u64,
     pub pose: Pose,
     /// The pose one tick earlier. Drawing blends from it, for smooth motion between ticks.
     pub previous: Pose,
     pub radius: f32,
-    /// Tints the steel.
     pub color: Color,
+    pub style: Option<Arc<Style>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,6 +141,9 @@ pub(crate) struct Part {
     pub color: Color,
     /// Speed of a conveyor's surface, clockwise round the part; 0 for most.
     pub surface_speed: f32,
+    pub style: Option<Arc<Style>>,
+    /// If it is fixed to the view: the place, from 0 to 1 across and up that, which its pose is relative to.
+    pub anchor: Option<Vec2>,
 }
 
 /// Geometry in the part's own frame.
@@ -109,6 +164,10 @@ pub(crate) enum Shape {
         points: Arc<[Vec2]>,
     },
     Rect {
+        size: Vec2,
+    },
+    /// Its image, stretched to this size.
+    Picture {
         size: Vec2,
     },
     /// Anticlockwise from `from`, through `sweep` (up to a full turn).
@@ -158,8 +217,8 @@ pub(crate) enum Shape {
 /// How a part's surface looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Finish {
-    /// Polished and raised: pegs (brass by default), rails, slabs.
-    Metal,
+    /// Raised: pegs, rails, slabs.
+    Solid(Material),
     /// A lamp: parts that kick or boost, and shields.
     Lit,
     /// Flat paint on the board, for parts that are not solid.
@@ -177,6 +236,7 @@ pub(crate) struct Trail {
     pub points: Vec<Vec2>,
     pub radius: f32,
     pub color: Color,
+    pub layer: i16,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -187,12 +247,13 @@ pub(crate) struct Label {
     pub pose: Pose,
     /// The pose one tick earlier.
     pub previous: Pose,
-    /// The font size, in the units of the position's y.
+    /// The font size, in board units.
     pub size: f32,
     pub align: Align,
-    /// The position runs from 0 to 1 across and up the view.
-    pub screen: bool,
     pub color: Color,
+    pub style: Option<Arc<Style>>,
+    /// As a part's, one tick earlier and now.
+    pub anchor: Option<[Vec2; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,37 +273,64 @@ pub(crate) struct Flash {
     pub strength: f32,
 }
 
+impl Flash {
+    pub const SECONDS: f64 = 0.35;
+}
+
 /// A spray of sparks. Their flight follows from `seed` and `age` alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Burst {
     pub position: Vec2,
     pub color: Color,
-    /// From 0 to 1 over [`Burst::SECONDS`].
+    /// From 0 to 1 over its `seconds`.
     pub age: f32,
+    pub seconds: f32,
+    pub count: u32,
     /// About how far the sparks fly.
     pub reach: f32,
     pub seed: u32,
 }
 
-impl Burst {
-    pub const SECONDS: f64 = 0.6;
+/// The pieces of a part that has been shattered. Their flight follows from `age` and the part alone.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Shards {
+    pub part: Part,
+    /// From 0 to 1 over [`Shards::SECONDS`].
+    pub age: f32,
+}
+
+impl Shards {
+    pub const SECONDS: f64 = 1.2;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Music {
+    pub file: Media,
+    pub repeats: bool,
+    pub volume: f32,
+    /// Seconds since it began.
+    pub position: f64,
 }
 
 /// One note for the mixer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sound {
     /// Simulated seconds.
     pub time: f64,
     pub voice: Voice,
-    /// In hertz.
+    /// In hertz. A sample is taken to be of [`MIDDLE_C`].
     pub pitch: f32,
     /// From 0 to 1.
     pub volume: f32,
     /// From -1 (left) to 1 (right).
     pub pan: f32,
+    /// How long it is held. Without that, it rings out.
+    pub seconds: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) const MIDDLE_C: f64 = 261.625_565_300_598_6;
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Voice {
     /// Steel on steel or brass.
     Click,
@@ -253,4 +341,6 @@ pub(crate) enum Voice {
     Beep,
     /// A rubber bumper.
     Pop,
+    Piano,
+    Sample(Media),
 }

@@ -18,6 +18,7 @@ mod frame;
 mod legacy;
 mod live;
 mod machine;
+mod media;
 mod memory;
 mod odds;
 mod physics;

@@ -25,7 +25,8 @@ fn panel_fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
 
     // A fine ordered pattern hides the steps in these slow, dark gradients.
     let dither = (fract(dot(floor(position.xy), vec2f(0.5, 0.25))) - 0.375) / 255.0;
-    return finish_color(vec4f(mix(surround, panel, coverage(gap)) + dither, 1.0));
+    let framed = mix(surround, panel, coverage(gap)) + dither;
+    return finish_color(vec4f(mix(framed, globals.background.rgb, globals.bleed), 1.0));
 }
 
 @fragment

@@ -18,6 +18,8 @@ struct Globals {
     time: f32,
     // 1 if the target expects linear light.
     linear_target: f32,
+    // 1 if the background is to fill the picture as it is.
+    bleed: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

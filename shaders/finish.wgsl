@@ -2,10 +2,6 @@
 
 const WHITE = vec3f(1.0);
 
-fn solid(color: vec3f) -> vec4f {
-    return vec4f(color, 1.0);
-}
-
 // Coverage of a band between two signed distances.
 fn band(gap: f32, inner: f32, outer: f32) -> f32 {
     return coverage(gap - outer) - coverage(gap - inner);
@@ -75,11 +71,18 @@ fn nozzle(tint: vec3f, surface: Surface, half_size: vec2f, axis: vec2f) -> vec3f
 }
 
 // The flat inside of a slab or region.
-fn face(look: u32, tint: vec3f, pixel: vec2f) -> vec4f {
+fn face(look: u32, tint: vec3f, pixel: vec2f, grain: vec2f) -> vec4f {
     let place = (pixel - to_pixel(globals.board_size * 0.5)) / (globals.board_size * globals.scale);
     switch look {
         case METAL: { return solid(tone(tint, 0.86 + 0.16 * clamp(dot(place, LIGHT), -0.8, 0.8))); }
         case LIT: { return solid(tone(tint, 0.5)); }
+        case WOOD: { return solid(wood(tint, grain, globals.unit)); }
+        case GLASS: {
+            let sheen = hump(fract((grain.x + grain.y) * 0.045) * 7.0 - 1.5) + 0.6 * hump(fract((grain.x + grain.y) * 0.045) * 18.0 - 8.0);
+            return over(vec4f(0.13 * sheen), solid(tint) * 0.3);
+        }
+        case NEON: { return solid(tint * 0.16) * 0.8; }
+        case PICTURE: { return vec4f(0.0); }
         case SENSOR: { return solid(tint) * 0.09; }
         case POCKET: { return solid(tint * 0.05 + 0.008); }
         default: { return solid(tint); }
@@ -96,6 +99,16 @@ fn trim(look: u32, tint: vec3f, surface: Surface, depth: f32) -> vec4f {
             return bevel * smoothstep(0.0, 0.45, near);
         }
         case LIT: { return solid(tone(tint, 0.9 + 0.75 * hump(near * 4.0 - 3.3))) * saturate(near * near * 1.8); }
+        case WOOD: {
+            let slope = near * near;
+            return vec4f(vec3f(1.0, 0.93, 0.8) * 0.4, 0.4) * slope * saturate(facing) + vec4f(0.06, 0.02, 0.0, 0.45) * slope * saturate(0.3 - facing);
+        }
+        case GLASS: { return solid(tone(tint, 1.15 + 0.6 * abs(facing) + 0.2 * facing)) * (0.25 * near + 0.55 * square(square(near))); }
+        case NEON: {
+            let half_width = max(min(0.2 * globals.unit, 0.4 * depth), 1.0);
+            let tube = solid(tone(tint, 1.0 + 0.8 * hump(surface.gap / half_width + 1.0)));
+            return mix(solid(tint) * 0.5 * near * near, tube, coverage(-surface.gap - 2.0 * half_width));
+        }
         case SENSOR: { return solid(tint) * 0.5 * coverage(-surface.gap - max(1.0, 0.07 * globals.unit)); }
         case POCKET: {
             let rim = max(min(0.26 * globals.unit, 0.3 * depth), 1.2);
@@ -116,8 +129,9 @@ fn surroundings(look: u32, tint: vec3f, surface: Surface, reach: f32) -> vec4f {
     let shadow = (0.2 + 0.3 * away) * hump(out / (0.3 + 0.7 * away * away));
     let halo = square(saturate(1.0 - out)) * (0.16 + 0.26 * saturate(1.0 - out));
     switch look {
-        case METAL: { return vec4f(0.0, 0.0, 0.0, shadow); }
-        case LIT: { return vec4f(tint, 0.5) * halo; }
+        case METAL, WOOD: { return vec4f(0.0, 0.0, 0.0, shadow); }
+        case GLASS: { return vec4f(tint * 0.15, 0.5) * shadow; }
+        case LIT, NEON: { return vec4f(tint, 0.5) * halo; }
         case POCKET: { return vec4f(tint, 0.5) * halo * 0.7; }
         default: { return vec4f(0.0); }
     }
@@ -157,6 +171,24 @@ fn hints(piece: Placed, surface: Surface) -> vec4f {
     return color;
 }
 
+// A rail, at `q` half-widths from its axis.
+fn bar(piece: Placed, surface: Surface, q: vec2f, width: f32) -> vec4f {
+    let tint = piece.color.rgb;
+    switch piece.style.y {
+        case METAL: { return solid(rod(tint, q, surface.side, width)); }
+        case WOOD: {
+            let along = vec2f(piece.values.x * globals.scale + surface.local.x, dot(q, surface.side) * width);
+            let timber = solid(wood(tint, along / globals.unit + piece.seed, globals.unit));
+            return over(trim(WOOD, tint, surface, max(min(width, 0.5 * globals.unit), 1.0)), timber);
+        }
+        case GLASS: {
+            let streak = hump(length(q - surface.side * 0.45 * dot(surface.side, LIGHT)) / (0.22 + 0.7 / width));
+            return over(vec4f(0.6 * streak), solid(tone(tint, 1.1)) * (0.3 + 0.5 * square(dot(q, q))));
+        }
+        default: { return solid(tone(tint, 0.9 + 0.75 * hump(length(q) * 1.25))); }
+    }
+}
+
 fn body(piece: Placed, surface: Surface) -> vec4f {
     let form = piece.style.x;
     let look = piece.style.y;
@@ -184,11 +216,20 @@ fn body(piece: Placed, surface: Surface) -> vec4f {
     if form == DISC && look == LIT {
         return solid(lamp(tint, surface, width)) * cover;
     }
-    if (form == STROKE || form == BEND) && look <= LIT {
-        let neon = tone(tint, 0.9 + 0.75 * hump(across * 1.25));
-        return solid(select(neon, rod(tint, surface.normal * across, surface.side, width), look == METAL)) * cover;
+    let q = surface.normal * across;
+    if form == DISC && look == WOOD {
+        // A dowel shows its end, with rings round a heart that is off centre.
+        let rings = vec2f(surface.local.x, 1.6 * length(surface.local - 0.3 * width)) / globals.unit;
+        let end = solid(wood(tint, rings + piece.seed, globals.unit * 0.6));
+        return over(trim(WOOD, tint, surface, max(0.6 * min(width, globals.unit), 1.0)), end) * cover;
     }
-    let ground = face(look, tint, fragment_pixel(piece.position));
+    if form == DISC && look == GLASS && !wide {
+        return glass_ball(tint, q, vec2f(2.0), width) * cover;
+    }
+    if (form == STROKE || form == BEND) && (look <= LIT || (look >= WOOD && look <= NEON)) {
+        return bar(piece, surface, q, width) * cover;
+    }
+    let ground = face(look, tint, fragment_pixel(piece.position), piece.texel_grain.zw);
     let depth = select(width, min(width, 1.6 * globals.unit), form == DISC);
     let edge = trim(look, tint, surface, max(depth, 1.0));
     if form == EDGE {
@@ -198,21 +239,45 @@ fn body(piece: Placed, surface: Surface) -> vec4f {
     return over(edge, ground) * cover;
 }
 
+// Lays a part's image and rim over its colour.
+fn decorated(piece: Placed, surface: Surface, under: vec4f) -> vec4f {
+    let width = piece.axis_width_reach.z;
+    let is_edge = piece.style.x == EDGE;
+    let cover = select(coverage(surface.gap), saturate(1.0 - surface.gap), is_edge);
+    var color = under;
+    if (piece.style.w & HAS_IMAGE) != 0u {
+        var texel = texel_at(piece.texel_grain.xy);
+        if piece.style.y == PICTURE {
+            texel *= solid(piece.color.rgb) * piece.color.a;
+        } else if piece.style.x == DISC && width <= 3.01 * globals.unit {
+            texel = glossed(texel, piece.style.y, surface.normal * saturate(1.0 + surface.gap / width), width);
+        }
+        // Within a polygon, its triangles have printed the image already.
+        color = color * (1.0 - texel.a) + texel * select(cover, 0.0, is_edge && surface.gap <= 0.0);
+    }
+    if (piece.style.w & HAS_RIM) != 0u {
+        let rim = piece.rim.a * coverage(-surface.gap - max(min(0.2 * globals.unit, 0.45 * width), 1.0));
+        color = mix(color, solid(piece.rim.rgb) * cover, rim);
+    }
+    return color;
+}
+
 // Set by a pipeline that draws just one kind of piece, so that the code for the others is dropped.
 override only_form: u32 = 255u;
 override only_look: u32 = 255u;
+override only_extras: u32 = 0u;
 
 @fragment
 fn part_fragment(placed: Placed) -> @location(0) vec4f {
     var piece = placed;
     if only_form != 255u {
-        piece.style = vec4u(only_form, only_look, 0u, 0u);
+        piece.style = vec4u(only_form, only_look, 0u, only_extras);
         piece.values.y = 0.0;
     }
     let surface = surface_at(piece);
-    var color = body(piece, surface);
+    var color = decorated(piece, surface, body(piece, surface) * piece.color.a);
     let outside = 1.0 - coverage(surface.gap - select(0.0, 0.5, piece.style.x == EDGE));
-    color += surroundings(piece.style.y, piece.color.rgb, surface, piece.axis_width_reach.w) * outside;
-    color = over(hints(piece, surface), color);
-    return finish_color(color * select(0.0, piece.color.a, surface.owned));
+    color += surroundings(piece.style.y, piece.color.rgb, surface, piece.axis_width_reach.w) * outside * piece.color.a;
+    color = over(hints(piece, surface) * piece.color.a, color);
+    return finish_color(color * select(0.0, 1.0 - piece.values.z, surface.owned));
 }

@@ -1,5 +1,5 @@
 // The geometry of pieces: a tight quad for each, and the distance from a pixel to its surface.
-// The numbers below match `Form` and `Look` in engine/render/piece.rs, which describes the fields.
+// The numbers below match `Form` in engine/render/piece.rs, which describes the fields.
 
 const DISC = 0u;
 const BOX = 1u;
@@ -10,16 +10,6 @@ const BEND = 5u;
 const EDGE = 6u;
 const TRIANGLE = 7u;
 
-const METAL = 0u;
-const LIT = 1u;
-const PAINT = 2u;
-const SENSOR = 3u;
-const POCKET = 4u;
-const FLARE = 5u;
-const TRAIL = 6u;
-const SPARK = 7u;
-const GLINT = 8u;
-
 struct Piece {
     @location(0) pose: vec3f,
     @location(1) previous: vec3f,
@@ -28,8 +18,13 @@ struct Piece {
     // Width, distance along the line, and two numbers that depend on the look.
     @location(4) values: vec4f,
     @location(5) color: vec4f,
-    // Form, look, and whether it is one-way.
+    // Form, look, whether it is one-way, and whether it has an image or a rim.
     @location(6) style: vec4u,
+    // The scale and offset that take the part's own frame to the atlas.
+    @location(7) image: vec4f,
+    @location(8) rim: vec4f,
+    // Where in the timber it was cut, and 1 if the grain runs along y.
+    @location(9) timber: vec2f,
 }
 
 // A piece in pixels.
@@ -46,6 +41,10 @@ struct Placed {
     @location(4) @interpolate(flat, either) values: vec3f,
     @location(5) @interpolate(flat, either) color: vec4f,
     @location(6) @interpolate(flat, either) style: vec4u,
+    // The pixel's place in the atlas, and in the grain.
+    @location(7) texel_grain: vec4f,
+    @location(8) @interpolate(flat, either) rim: vec4f,
+    @location(9) @interpolate(flat, either) seed: f32,
 }
 
 // Half the width of the thinnest line, in pixels.
@@ -55,8 +54,8 @@ fn reach_of(form: u32, look: u32, width: f32) -> f32 {
     let unit = globals.unit;
     let size = select(unit, clamp(width, 0.6 * unit, 4.0 * unit), form == DISC);
     switch look {
-        case METAL: { return select(unit, min(size, 1.3 * unit), form == DISC) * 0.95; }
-        case LIT: { return size * 0.7 + unit * 0.7; }
+        case METAL, WOOD, GLASS: { return select(unit, min(size, 1.3 * unit), form == DISC) * 0.95; }
+        case LIT, NEON: { return size * 0.7 + unit * 0.7; }
         case POCKET: { return unit * 1.3; }
         case FLARE: { return size * 1.1 + unit * 1.5; }
         default: { return 0.0; }
@@ -102,6 +101,8 @@ fn piece_vertex(@builtin(vertex_index) index: u32, piece: Piece) -> Placed {
         let half_size = vec2f(span * 0.5, bulge) + width + margin;
         pixel = (a + b) * 0.5 + rotate(corner(index) * half_size, axis);
     }
+    let own = rotate(pixel - origin, turn * vec2f(1.0, -1.0)) / square(globals.scale);
+    let grain = select(own, own.yx, piece.timber.y != 0.0) * globals.scale / globals.unit;
     return Placed(
         to_clip(pixel),
         vec4f(a, b),
@@ -111,6 +112,9 @@ fn piece_vertex(@builtin(vertex_index) index: u32, piece: Piece) -> Placed {
         piece.values.yzw,
         piece.color,
         piece.style,
+        vec4f(own * piece.image.xy + piece.image.zw, grain + piece.timber.x),
+        piece.rim,
+        piece.timber.x,
     );
 }
 
@@ -196,7 +200,7 @@ fn surface_at(piece: Placed) -> Surface {
     let offset = p - piece.ends.xy;
     let local = vec2f(dot(offset, axis), dot(offset, left_of(axis)));
     let narrow = min(piece.ends.z, piece.ends.w);
-    var rounding = select(0.0, 0.15 * globals.unit, piece.style.y != PAINT && piece.values.y == 0.0);
+    var rounding = select(0.0, 0.15 * globals.unit, piece.style.y != PAINT && piece.style.y != PICTURE && piece.values.y == 0.0);
     rounding = select(rounding, 0.7 * globals.unit, piece.style.y == POCKET);
     rounding = select(rounding, 0.45 * narrow, form == CAR || form == NOZZLE);
     rounding = select(rounding, narrow, form == DISC);

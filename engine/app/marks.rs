@@ -127,7 +127,9 @@ impl Sheet<'_> {
             Shape::Spinner { length, thickness, .. } => {
                 self.ring(pose.position, length + thickness / 2.0 + gap, color);
             }
-            Shape::Rect { size } => self.line(corners(size), true, 1.5, color),
+            Shape::Rect { size } | Shape::Picture { size } => {
+                self.line(corners(size), true, 1.5, color)
+            }
             Shape::Car { length, width } => {
                 self.line(corners(Vec2::new(length, width)), true, 1.5, color);
             }

@@ -9,7 +9,7 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use super::state::UiState;
 use crate::live::Request;
 use crate::render::View;
-use crate::world::Command;
+use crate::world::{Command, Press};
 
 /// How near, in points, the pointer must be to take hold of something.
 const REACH: f32 = 7.0;
@@ -169,7 +169,11 @@ impl Mouse {
         if ui_state.inspecting {
             ui_state.send(Request::Select { at, reach });
         }
-        ui_state.send(Request::Command(Command::Click(at)));
+        let (viewport, snapshot) = (view.viewport, ui_state.snapshot());
+        let share = ((pixel - viewport.origin) / viewport.size).as_dvec2();
+        let view_size = (viewport.size / viewport.fixed_scale(snapshot.reel.newest())).as_dvec2();
+        let in_view = share.with_y(1.0 - share.y);
+        ui_state.send(Request::Click(Press { at, reach, in_view, view_size }));
     }
 }
 

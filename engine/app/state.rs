@@ -158,6 +158,8 @@ impl<'a> UiState<'a> {
         self.speaker.play(&self.live.take_sounds());
         let earlier = std::mem::replace(&mut self.snapshot, self.live.snapshot());
         let snapshot = self.snapshot();
+        let is_in_time = !snapshot.paused && snapshot.speed == 1.0;
+        self.speaker.follow(snapshot.reel.newest().music.as_ref().filter(|_| is_in_time));
         if earlier.level.sources.name() != snapshot.level.sources.name() {
             self.user_camera = UserCamera::default();
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::level::Settings;
 use super::{Failure, Outcome, output};
 use crate::fault::printable;
+use crate::machine::Setup;
 use crate::odds;
 
 #[derive(clap::Args)]
@@ -39,7 +40,8 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 fn check(level: &Path, settings: &Settings) -> Outcome {
-    let mut machine = settings.load_quietly(level, settings.setup(), Rc::new(output::line))?;
+    let setup = Setup { checks_files: true, ..settings.setup() };
+    let mut machine = settings.load_quietly(level, setup, Rc::new(output::line))?;
     let found = odds::check(&mut machine);
     let hidden = machine.script().hidden_names();
     let warnings = [machine.take_warnings(), hidden, found.clone().unwrap_or_default()].concat();

@@ -11,6 +11,9 @@ use crate::frame::{Frame, Sound};
 use crate::physics::TICKS_PER_SECOND;
 use crate::render::{Gpu, Offscreen, Overlay, View};
 
+/// After `kugi.stop`, a film holds its last picture for up to so many seconds, while notes ring out.
+const LONGEST_TAIL: f64 = 4.0;
+
 pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
     let format = Format::of(out).map_err(Failure::Usage)?;
     let (longer_side, fps) = if format == Format::Gif { (640.0, 25.0) } else { (1080.0, 60.0) };
@@ -24,7 +27,8 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
     if format == Format::Png {
         let picture = Picture::create(out).map_err(Failure::Fault)?;
         set.run_to(ticks, false)?;
-        return picture.finish(width, height, set.draw(1.0)?).map_err(Failure::Fault);
+        let frame = set.frame(1.0);
+        return picture.finish(width, height, set.draw(&frame, 1.0)?).map_err(Failure::Fault);
     }
 
     let fps = filming.fps.unwrap_or(fps);
@@ -34,13 +38,18 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
         let moment = frame as f64 * TICKS_PER_SECOND / fps;
         let goes_on = set.run_to(moment.ceil() as u64, format == Format::Mp4)?;
         let blend = if goes_on { 1.0 - (moment.ceil() - moment) } else { 1.0 };
-        let sounds = std::mem::take(&mut set.sounds);
-        let pushed = movie.push(set.draw(blend as f32)?, &sounds);
-        // Ctrl+C on a terminal ends ffmpeg too, which is not its failure.
-        check_interrupt(out)?;
-        pushed.map_err(Failure::Fault)?;
+        let frame = set.frame(blend);
+        set.push(&mut movie, &frame, blend as f32)?;
         if !goes_on {
             break;
+        }
+    }
+    if set.reel.machine().stopped() {
+        let (mut frame, mut left) = (set.frame(1.0), LONGEST_TAIL);
+        while movie.is_ringing() && left > 0.0 {
+            frame.linger(fps.recip());
+            set.push(&mut movie, &frame, 1.0)?;
+            left -= fps.recip();
         }
     }
     movie.finish().map_err(Failure::Fault)
@@ -72,7 +81,7 @@ impl Set<'_> {
             self.bar.set_position(self.done);
             // A recording's restart sets the machine's clock back, but not the film's.
             let ahead = self.done as f64 / TICKS_PER_SECOND - self.reel.machine().time();
-            let sounds = self.reel.machine().world_mut().effects.take_sounds();
+            let sounds = self.reel.machine().world_mut().effects.sounds.take();
             if with_sound {
                 let retimed = |sound: Sound| Sound { time: sound.time + ahead, ..sound };
                 self.sounds.extend(sounds.into_iter().map(retimed));
@@ -81,10 +90,24 @@ impl Set<'_> {
         Ok(true)
     }
 
-    fn draw(&mut self, blend: f32) -> Result<&[u8], Failure> {
-        let frame = self.reel.machine().world_mut().frame();
-        let view = View::of(&frame, self.canvas.viewport(), blend);
-        self.canvas.draw(&frame, &view, blend, &Overlay::default()).map_err(Failure::Fault)
+    /// Its music is as at the moment `blend` of the last tick.
+    fn frame(&self, blend: f64) -> Frame {
+        let mut frame = self.reel.machine().world_mut().frame();
+        frame.music.iter_mut().for_each(|music| music.position -= (1.0 - blend) / TICKS_PER_SECOND);
+        frame
+    }
+
+    fn draw(&mut self, frame: &Frame, blend: f32) -> Result<&[u8], Failure> {
+        let view = View::of(frame, self.canvas.viewport(), blend);
+        self.canvas.draw(frame, &view, blend, &Overlay::default()).map_err(Failure::Fault)
+    }
+
+    fn push(&mut self, movie: &mut Movie, frame: &Frame, blend: f32) -> Outcome {
+        let sounds = std::mem::take(&mut self.sounds);
+        let pushed = movie.push(self.draw(frame, blend)?, &sounds, frame.music.as_ref());
+        // Ctrl+C on a terminal ends ffmpeg too, which is not its failure.
+        check_interrupt(self.out)?;
+        pushed.map_err(Failure::Fault)
     }
 }
 
@@ -97,8 +120,9 @@ fn check_interrupt(out: &Path) -> Outcome {
 
 /// A size with even sides, shaped like what the level shows, but never a sliver.
 fn shape_of(frame: &Frame, longer_side: f32) -> [u32; 2] {
-    let height = frame.camera.map_or(frame.board.size.y, |camera| camera.height);
-    let aspect = (frame.board.size.x / height).clamp(0.5, 2.0);
+    let stage = frame.stage();
+    let aspect =
+        (if stage.x > 0.0 { stage.x } else { frame.board.size.x } / stage.y).clamp(0.5, 2.0);
     [aspect.min(1.0), aspect.recip().min(1.0)]
         .map(|share| (share * longer_side / 2.0).round() as u32 * 2)
 }

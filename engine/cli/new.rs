@@ -3,10 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::{Failure, Outcome, output};
 use crate::fault::{Origin, printable};
+use crate::machine::{Machine, Setup};
 use crate::sources::{Sources, bundled_scripts, editor_types};
+
+const TRIAL_SECONDS: f64 = 2.0;
 
 const STARTER: &str = include_str!("starter.lua");
 
@@ -38,12 +42,16 @@ pub(super) fn run(args: &Args) -> Outcome {
         Some(level) => Sources::open(level).level()?.text,
         None => STARTER.into(),
     };
-    if !create(&path, &text)? {
+    if !create(&path, text.as_bytes())? {
         return Err(fault(&path, "it already exists, and is left as it is"));
     }
     let shown = printable(&path.to_string_lossy());
     output::line(&format!("Made {shown}"));
-    set_up_editor(path.parent().unwrap_or(Path::new("")))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    if let Some(level) = &args.from {
+        copy_assets(level, folder)?;
+    }
+    set_up_editor(folder)?;
     let is_plain = shown.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c));
     let quoted = if is_plain { shown } else { format!("\"{shown}\"") };
     output::line(&format!("Run it with `kugi run {quoted}`. Each save changes the board."));
@@ -61,6 +69,28 @@ fn level_path(given: &Path) -> Result<PathBuf, Failure> {
     Ok(if is_lua { given.into() } else { given.with_added_extension("lua") })
 }
 
+/// Copies the files that a level names as it loads, or in its first seconds.
+fn copy_assets(level: &Path, folder: &Path) -> Outcome {
+    let sources = match Machine::build(Sources::open(level), Setup::default(), Rc::new(|_| {})) {
+        Ok(mut machine) => {
+            // A level with a fault may be copied to be mended.
+            machine.run(TRIAL_SECONDS).ok();
+            machine.sources().clone()
+        }
+        Err(rejected) => *rejected.sources,
+    };
+    for (name, bytes) in sources.assets() {
+        let path = folder.join(name);
+        let shown = printable(&path.to_string_lossy());
+        if create(&path, bytes)? {
+            output::line(&format!("Made {shown}"));
+        } else if fs::read(&path).is_ok_and(|old| old != bytes) {
+            output::line(&format!("Kept {shown}, which differs from the machine's own"));
+        }
+    }
+    Ok(())
+}
+
 fn set_up_editor(folder: &Path) -> Outcome {
     // Kugi's own checkout has the types already, and a second copy would define each twice.
     let (types, text) = editor_types();
@@ -70,7 +100,8 @@ fn set_up_editor(folder: &Path) -> Outcome {
     let (library, mut stale) = (folder.join(LIBRARY), false);
     for (name, text) in bundled_scripts().chain([(types, text)]) {
         let path = library.join(name);
-        stale |= !create(&path, text)? && fs::read(&path).is_ok_and(|old| old != text.as_bytes());
+        stale |= !create(&path, text.as_bytes())?
+            && fs::read(&path).is_ok_and(|old| old != text.as_bytes());
     }
     if stale {
         let note =
@@ -80,7 +111,7 @@ fn set_up_editor(folder: &Path) -> Outcome {
     let settings = [".luarc.jsonc", ".luarc.json"].map(|name| folder.join(name));
     let path = settings.iter().find(|path| path.exists()).unwrap_or(&settings[1]);
     let shown = printable(&path.to_string_lossy());
-    if create(path, SETTINGS)? {
+    if create(path, SETTINGS.as_bytes())? {
         output::line(&format!(
             "Made {shown} and {LIBRARY}, for completion with lua-language-server"
         ));
@@ -93,12 +124,12 @@ fn set_up_editor(folder: &Path) -> Outcome {
 }
 
 /// Writes a file and the folders above it. Returns false, having done nothing, if it exists.
-fn create(path: &Path, text: &str) -> Result<bool, Failure> {
+fn create(path: &Path, bytes: &[u8]) -> Result<bool, Failure> {
     let cannot = |error: io::Error| fault(path, &format!("cannot write it: {error}"));
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot)?;
     let written = match File::create_new(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-        opened => opened.map_err(cannot)?.write_all(text.as_bytes()),
+        opened => opened.map_err(cannot)?.write_all(bytes),
     };
     // Half a file would block the next try.
     written.inspect_err(|_| drop(fs::remove_file(path))).map(|()| true).map_err(cannot)

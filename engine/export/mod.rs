@@ -2,6 +2,7 @@
 
 mod draft;
 mod gif;
+mod loudness;
 mod movie;
 mod mp4;
 mod palette;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::draft::cannot_write;
 use super::gif::Gif;
 use super::mp4::Mp4;
-use crate::frame::Sound;
+use crate::frame::{Music, Sound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -55,13 +55,24 @@ impl Movie {
         Ok(Self { writer, frame_bytes: width as usize * height as usize * 4 })
     }
 
-    /// Adds a frame, and the sounds made since the last one. Their times count from the first frame.
-    pub fn push(&mut self, rgba: &[u8], sounds: &[Sound]) -> Result<(), String> {
+    /// Adds a frame, with the music as it is then, and the sounds made since the last one. Their times
+    /// count from the first frame.
+    pub fn push(
+        &mut self,
+        rgba: &[u8],
+        sounds: &[Sound],
+        music: Option<&Music>,
+    ) -> Result<(), String> {
         assert_eq!(rgba.len(), self.frame_bytes, "every frame has the film's size");
         match &mut self.writer {
             Writer::Gif(gif) => gif.push(rgba),
-            Writer::Mp4(mp4) => mp4.push(rgba, sounds),
+            Writer::Mp4(mp4) => mp4.push(rgba, sounds, music),
         }
+    }
+
+    /// Whether ending it now would cut off a note.
+    pub fn is_ringing(&self) -> bool {
+        matches!(&self.writer, Writer::Mp4(mp4) if mp4.is_ringing())
     }
 
     pub fn finish(self) -> Result<(), String> {

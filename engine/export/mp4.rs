@@ -7,7 +7,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::draft::Draft;
-use crate::frame::Sound;
+use super::loudness::normalise;
+use crate::frame::{Music, Sound};
 use crate::sound::Mixer;
 
 const RATE: u32 = 48_000;
@@ -18,8 +19,9 @@ const PICTURE_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color
 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 18 -f mp4";
 
 pub(super) struct Mp4 {
-    // These two come first, so that the files are closed before the drafts remove them.
+    // It comes first, so that its file is closed before the draft removes that.
     encoder: Ffmpeg,
+    /// The mix, before it is brought to its loudness.
     samples: BufWriter<File>,
     pictures: Draft,
     sound: Draft,
@@ -45,7 +47,7 @@ impl Mp4 {
         );
         let encoder = Ffmpeg::start(program, &[(&format!("{input} {PICTURE_OPTIONS}"), &pictures)]);
         let encoder = encoder.map_err(|why| film.error(why))?;
-        let samples = BufWriter::new(sound.file()?);
+        let samples = BufWriter::new(tempfile::tempfile().map_err(|why| film.error(why))?);
         Ok(Self {
             encoder,
             samples,
@@ -60,7 +62,16 @@ impl Mp4 {
         })
     }
 
-    pub fn push(&mut self, rgba: &[u8], sounds: &[Sound]) -> Result<(), String> {
+    pub fn push(
+        &mut self,
+        rgba: &[u8],
+        sounds: &[Sound],
+        music: Option<&Music>,
+    ) -> Result<(), String> {
+        let behind = self.frames as f64 / self.fps - self.mixed as f64 / f64::from(RATE);
+        self.mixer.follow(
+            music.map(|it| Music { position: it.position - behind, ..it.clone() }).as_ref(),
+        );
         for sound in sounds {
             self.mixer.play(sound, sound.time - self.mixed as f64 / f64::from(RATE));
         }
@@ -70,17 +81,23 @@ impl Mp4 {
         self.encoder.write(rgba).map_err(|why| self.film.error(why))
     }
 
+    pub fn is_ringing(&self) -> bool {
+        self.mixer.is_ringing()
+    }
+
     pub fn finish(mut self) -> Result<(), String> {
         if self.frames == 0 {
             return Err(self.film.error("the film has no frames"));
         }
         self.mix()?;
         self.samples.flush().map_err(|why| self.film.error(why))?;
+        normalise(self.samples.get_mut(), RATE, &mut BufWriter::new(self.sound.file()?))
+            .map_err(|why| self.film.error(why))?;
         self.encoder.wait().map_err(|why| self.film.error(why))?;
         let files = [
             ("-f mp4 -i", &self.pictures),
-            (&format!("-f s16le -ar {RATE} -ac 2 -i"), &self.sound),
-            ("-c:v copy -c:a aac -b:a 160k -movflags +faststart -f mp4", &self.film),
+            (&format!("-f f32le -ar {RATE} -ac 2 -i"), &self.sound),
+            ("-c:v copy -c:a aac -b:a 256k -movflags +faststart -f mp4", &self.film),
         ];
         Ffmpeg::start(self.program, &files)
             .and_then(|mut joiner| joiner.wait())
@@ -96,10 +113,9 @@ impl Mp4 {
             let block = &mut block[..(end - self.mixed).min(1024) as usize];
             self.mixer.fill(block);
             self.mixed += block.len() as u64;
-            for level in block.as_flattened() {
-                let bytes = ((level * f32::from(i16::MAX)) as i16).to_le_bytes();
-                self.samples.write_all(&bytes).map_err(|why| self.film.error(why))?;
-            }
+            self.samples
+                .write_all(bytemuck::cast_slice(block))
+                .map_err(|why| self.film.error(why))?;
         }
         Ok(())
     }

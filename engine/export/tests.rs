@@ -28,7 +28,7 @@ fn gif_of(steps: impl Iterator<Item = usize>, fps: f64) -> Vec<::gif::Frame<'sta
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("film.GIF");
     let mut movie = movie(&path, fps).unwrap();
-    steps.for_each(|step| movie.push(&picture(step), &[]).unwrap());
+    steps.for_each(|step| movie.push(&picture(step), &[], None).unwrap());
     movie.finish().unwrap();
     let mut options = ::gif::DecodeOptions::new();
     options.set_color_output(::gif::ColorOutput::RGBA);
@@ -106,7 +106,7 @@ fn a_failed_or_abandoned_export_leaves_the_old_file_and_no_litter() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.gif");
     fs::write(&path, "old").unwrap();
-    movie(&path, 30.0).unwrap().push(&picture(0), &[]).unwrap();
+    movie(&path, 30.0).unwrap().push(&picture(0), &[], None).unwrap();
     assert!(movie(&path, 30.0).unwrap().finish().unwrap_err().contains("no frames"));
     assert!(save_png(&path, 10, 10, &[0; 4]).is_err());
     assert!(
@@ -124,11 +124,11 @@ fn a_failure_of_ffmpeg_is_quoted_and_loses_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.mp4");
     fs::write(&path, "old").unwrap();
-    movie(&path, 30.0).unwrap().push(&picture(0), &[]).unwrap();
+    movie(&path, 30.0).unwrap().push(&picture(0), &[], None).unwrap();
     // Wider than H.264 allows.
     let mut wide = Movie::create(&path, 60_000, 2, 30.0).unwrap();
     let message =
-        wide.push(&vec![0; 60_000 * 2 * 4], &[]).and_then(|()| wide.finish()).unwrap_err();
+        wide.push(&vec![0; 60_000 * 2 * 4], &[], None).and_then(|()| wide.finish()).unwrap_err();
     assert!(message.contains("ffmpeg failed") && message.contains("60000"), "{message}");
     assert_eq!((fs::read(&path).unwrap(), count(folder.path())), (b"old".to_vec(), 1));
 }
@@ -140,9 +140,17 @@ fn an_mp4_has_every_frame_and_its_sound_in_time() {
     let folder = tempfile::Builder::new().prefix(odd_name).tempdir().unwrap();
     let path = folder.path().join(format!("{odd_name}.mp4"));
     let mut movie = movie(&path, 10.0).unwrap();
-    let bell = [Sound { time: 0.55, voice: Voice::Bell, pitch: 880.0, volume: 1.0, pan: 0.0 }];
-    (0..10)
-        .for_each(|step| movie.push(&picture(step), if step == 6 { &bell } else { &[] }).unwrap());
+    let bell = [Sound {
+        time: 0.55,
+        voice: Voice::Bell,
+        pitch: 880.0,
+        volume: 1.0,
+        pan: 0.0,
+        seconds: None,
+    }];
+    (0..10).for_each(|step| {
+        movie.push(&picture(step), if step == 6 { &bell } else { &[] }, None).unwrap()
+    });
     movie.finish().unwrap();
     assert_eq!(count(folder.path()), 1);
 

@@ -65,6 +65,7 @@ fn own_bytes(frame: &Frame) -> usize {
         + room(&frame.labels)
         + room(&frame.flashes)
         + room(&frame.bursts)
+        + room(&frame.shards)
         + frame.trails.iter().map(|trail| room(&trail.points)).sum::<usize>()
         + frame.labels.iter().map(|label| label.text.len()).sum::<usize>()
         + frame.flashes.iter().map(|flash| point_bytes(&flash.part)).sum::<usize>()

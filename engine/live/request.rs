@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use glam::DVec2;
 
-use crate::world::Command;
+use crate::world::{Command, Press};
 
 /// Places and lengths are in board units. A replay ignores whatever would change its run.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Request {
     /// Keys, the pointer, clicks, new balls and gravity. Drags and freezing have their own requests.
     Command(Command),
+    /// A click on whatever is there.
+    Click(Press),
 
     /// Pauses, or goes on from the moment that is shown. Going on from the past drops its future.
     TogglePause,

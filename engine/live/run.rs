@@ -163,7 +163,7 @@ impl Run {
     /// Goes on with a player that is earlier in the run. A live run's future is dropped.
     pub(super) fn go_back_to(&mut self, player: Player) {
         player.muted.set(false);
-        player.machine.world_mut().effects.take_sounds();
+        player.machine.world_mut().effects.sounds.take();
         self.player = player;
         if let Log::Live { run_log, .. } = &mut self.log {
             run_log.cut(self.player.tick);

@@ -55,6 +55,8 @@ pub(crate) struct Setup {
     pub trial: Option<u64>,
     /// Keep what frames and sounds need. It has no effect on the run.
     pub shown: bool,
+    /// Decode pictures, sounds and fonts even if it is not shown, to find those that are broken.
+    pub checks_files: bool,
     /// The most threads that the physics may use, if over 1. It has no effect on the run either.
     pub threads: usize,
 }
@@ -160,7 +162,8 @@ impl Machine {
 
     #[inline]
     fn first_fault(&mut self) -> Result<(), Fault> {
-        if self.faults.is_empty() && self.broken.is_none() && !self.script.has_faults() {
+        let is_well = self.faults.is_empty() && self.broken.is_none() && !self.script.has_faults();
+        if is_well && !self.world().files.has_unchecked() {
             return Ok(());
         }
         self.take_faults().into_iter().next().or_else(|| self.broken.clone()).map_or(Ok(()), Err)
@@ -204,6 +207,7 @@ impl Machine {
         let mut world =
             World::new(setup.rules, top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
         world.effects.shown = setup.shown;
+        world.files.are_checked = setup.shown || setup.checks_files;
         if let Some(handover) = &mut handover {
             world.begin_carry(&mut handover.world);
         }
@@ -231,6 +235,12 @@ impl Machine {
             world.borrow_mut().physics.allow_work();
             world.borrow_mut().finish_carry(handover.world);
             script.restore_ball_data(handover.ball_data);
+            world
+                .borrow_mut()
+                .renew_files(&mut |name, role| sources.borrow_mut().asset(name, role));
+        }
+        if let Some(fault) = world.borrow_mut().check_files().into_iter().next() {
+            return Err(reject(fault));
         }
         if let Some(fault) = world.borrow().overload() {
             return Err(reject(fault));
@@ -264,6 +274,9 @@ impl Machine {
     pub(crate) fn take_faults(&mut self) -> Vec<Fault> {
         let mut faults = self.script.take_faults();
         faults.append(&mut self.faults);
+        if self.world().files.has_unchecked() {
+            faults.extend(self.world_mut().check_files());
+        }
         faults
     }
 

@@ -1,8 +1,8 @@
 //! What the field tables do not tell: the functions, methods and events, and the scripted parts.
 
 use crate::script::tables::{
-    ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, DEFINE_FIELDS, NOTE_FIELDS, PARAM_FIELDS,
-    PREDICT_FIELDS,
+    ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, DEFINE_FIELDS, MUSIC_FIELDS, NOTE_FIELDS,
+    PARAM_FIELDS, PREDICT_FIELDS,
 };
 use crate::world::KEYS;
 use crate::world::schema::field::Initial::{Bool, Color, Derived, Nil, Number, Required, Scaled};
@@ -48,7 +48,10 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "pointer" "" ["number x", "number y"] "The mouse's place on the board, or the board's centre when there is no mouse.";
     "param" "fields: kugi.ParamFields" ["number value"] "A number that `--set name=value` or a slider changes, by a reload.";
     "camera" "fields?: kugi.CameraFields" [] "Aims the view. With no fields it shows the whole board. It has no effect on the run.";
-    "sound" "fields: kugi.SoundFields" [] "Plays a note. It has no effect on the run.";
+    "sound" "fields: kugi.SoundFields" [] "Plays a note or a sample. It has no effect on the run.";
+    "music" "fields?: kugi.MusicFields" [] "Plays one track, which goes on through a reload. With no file it stops. It has no effect on the run.";
+    "read" "file: string" ["string contents"] "The contents of a CSV, text, JSON, SVG or MIDI [file](art.md#files). Text comes as UTF-8, with `\\n` at each line's end.";
+    "outline" "file: string, id?: string" ["kugi.Point[] points", "boolean closed"] "The points of a shape in an SVG: the one with this `id`, or the first. They are in the units of its `viewBox`, from the bottom left with y up.";
     "burst" "fields: kugi.BurstFields" [] "Throws sparks. It has no effect on the run.";
     "adjust" "fields: kugi.AdjustFields" [] "Moves the part that was declared at `from`. The editor writes these for parts that a loop placed. One that finds no part is a warning.";
     "chain" "fields: kugi.ChainFields" ["kugi.Chain chain"] "Solid links on hinges. It returns their lists as `links` and `hinges`, with a `remove` method for them all.";
@@ -56,14 +59,15 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
 };
 
 /// Each with its class.
-pub(super) const METHODS: [(&str, Function); 6] = {
-    let [remove, push, clone, emit, push_body, balls] = functions! {
+pub(super) const METHODS: [(&str, Function); 7] = {
+    let [remove, push, clone, emit, push_body, balls, shatter] = functions! {
         "remove" "" [] "Removes it, with its joints and all that rides on it. Doing so again does nothing.";
         "push" "ix: number, iy: number" [] "Gives it an impulse.";
         "clone" "overrides?: kugi.BallFields" ["kugi.Ball ball"] "Adds a ball like it, with no `name` and a shallow copy of its `data`.";
         "emit" "overrides?: kugi.BallFields" ["kugi.Ball? ball"] "Adds a ball now. Returns nil if the mouth is blocked or `count` is used up.";
         "push" "ix: number, iy: number, x?: number, y?: number" [] "Gives a body an impulse, at a point of the board or else at its centre of mass.";
         "balls" "" ["kugi.Ball[] balls"] "The balls whose centres are inside it now, in order of `id`.";
+        "shatter" "" [] "Removes it in a shower of its own pieces, which touch nothing.";
     };
     [
         ("Handle", remove),
@@ -72,6 +76,7 @@ pub(super) const METHODS: [(&str, Function); 6] = {
         ("Emitter", emit),
         ("Body", push_body),
         ("Sensor", balls),
+        ("Part", shatter),
     ]
 };
 
@@ -147,11 +152,12 @@ const CHAIN_FIELDS: &[Field] = &[
 ];
 
 /// The functions that take a table, with its fields.
-pub(super) const OPTIONS: [(&str, &[Field]); 8] = [
+pub(super) const OPTIONS: [(&str, &[Field]); 9] = [
     ("predict", PREDICT_FIELDS),
     ("param", PARAM_FIELDS),
     ("camera", CAMERA_FIELDS),
     ("sound", NOTE_FIELDS),
+    ("music", MUSIC_FIELDS),
     ("burst", BURST_FIELDS),
     ("adjust", ADJUST_FIELDS),
     ("define", DEFINE_FIELDS),

@@ -8,7 +8,7 @@ use crate::script::tables::DEFINE_FIELDS;
 use crate::world::KEYS;
 use crate::world::schema::field::{Field, Initial, Type};
 use crate::world::schema::kinds::Native;
-use crate::world::schema::value::VOICES;
+use crate::world::schema::value::VOICE_NAMES;
 
 const HEAD: &str = r##"---@meta
 --- Kugi's Lua API, for lua-language-server. It is generated, by `KUGI_UPDATE=1 cargo test --lib reference`.
@@ -39,7 +39,7 @@ pub(super) fn file() -> String {
     let mut blocks = vec![
         HEAD.to_owned(),
         format!("---@alias kugi.Key {}\n", choices(KEYS.iter().copied())),
-        format!("---@alias kugi.Voice {}\n", choices(VOICES.map(|voice| voice.0))),
+        format!("---@alias kugi.Voice {}\n", choices(VOICE_NAMES)),
         format!("---@alias kugi.Event {}\n", choices(EVENTS.map(|event| event.0))),
         format!("---@alias kugi.AnyPart {}\n", parts.collect::<Vec<_>>().join("|")),
         class("One impact.", "kugi.Hit", HIT_FIELDS.iter().map(given)),
@@ -207,7 +207,8 @@ fn type_of(field: &Field) -> String {
         Type::Bool => "boolean",
         // What a label is given as a number reads back as a string.
         Type::Text if field.name == "text" => "string|number",
-        Type::Text => "string",
+        Type::Text | Type::File(_) => "string",
+        Type::Crop => "number[]|{ x: number, y: number, width: number, height: number }",
         Type::Choice(names) if names == KEYS => "kugi.Key|false",
         Type::Choice(names) => return choices(names.iter().copied()),
         Type::Color => "kugi.Color",
@@ -217,7 +218,7 @@ fn type_of(field: &Field) -> String {
         Type::Handle => "kugi.Part|kugi.Ball",
         Type::End => "kugi.Part|kugi.Ball|kugi.Point|number[]",
         Type::Names => "string[]",
-        Type::Sound => "boolean|kugi.Voice|kugi.SoundFields",
+        Type::Sound => "boolean|kugi.Voice|string|kugi.SoundFields",
         Type::Trail => "boolean|number",
         Type::Function(signature) => return format!("({signature})"),
         Type::Table => "table",

@@ -150,6 +150,8 @@ fn type_of(ty: Type) -> String {
         Type::Whole { least, .. } => return format!("integer ≥ {least}"),
         Type::Bool => "boolean",
         Type::Text => "string",
+        Type::File(_) => "file name",
+        Type::Crop => "x, y, width, height",
         Type::Choice(names) if names == KEYS => "key",
         Type::Choice(names) => return choices(names),
         Type::Color => "colour",
@@ -159,7 +161,7 @@ fn type_of(ty: Type) -> String {
         Type::Handle => "part or ball",
         Type::End => "part, ball or point",
         Type::Names => "list of strings",
-        Type::Sound => "boolean, voice or table",
+        Type::Sound => "boolean, voice, file name or table",
         Type::Trail => "boolean or number",
         Type::Function(signature) => {
             return format!("`function({})`", names(signature.split(['(', ')']).nth(1).unwrap()));

@@ -1,175 +1,187 @@
-//! The font, and an atlas of its glyphs as signed distances, filled on demand.
+//! One texture for all images and glyphs, so that any mix of them is drawn at once.
+//!
+//! Each is painted when it is first needed, at the next half octave above its size on the screen. That
+//! makes it smooth when small, and a drawing or a glyph sharp at any zoom.
 
-use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve};
+use etagere::{BucketedAtlasAllocator, size2};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-/// Texels along each side of the atlas, which holds every glyph of the font.
-pub(super) const SIDE: u32 = 2048;
-pub(super) const TEXELS_PER_EM: f32 = 64.0;
-/// The distance, in texels, at which the stored value reaches 0 outside and 1 inside.
-pub(super) const SPREAD: f32 = 7.0;
-/// The height of a capital, in ems.
-pub(super) const CAP_HEIGHT: f32 = 0.727;
-const MISSING: GlyphId = GlyphId(0);
+use super::Gpu;
+use super::pipelines::{Sheet, SheetMaker};
+use crate::frame::Style;
+use crate::media::text::{self, Glyph, Stroking};
+use crate::media::{Area, Bitmap};
 
-/// A glyph's place in the atlas.
-#[derive(Clone, Copy, Debug)]
+const SIDES: [u32; 2] = [1024, 8192];
+/// An image's edge is repeated so far out, for the pixels that smooth its outline.
+const PADDING: u32 = 2;
+/// Of an image with a longer side than this, only the tiles in view are painted.
+const LARGE: f32 = 2048.0;
+const TILE: f32 = 512.0;
+/// One that fills up again within so many frames is too small.
+const SOON: u32 = 120;
+const LARGEST_GLYPH: f32 = 724.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    /// The bits of an area, and the size that it is painted at.
+    Image(u64, [u32; 4], UVec2),
+    Glyph(Glyph, u32, Stroking),
+}
+
+/// Where something is in the atlas, in texels.
+#[derive(Clone, Copy)]
 pub(super) struct Cell {
-    pub corner: UVec2,
-    pub size: UVec2,
-    /// From the pen on the baseline to the cell's bottom left, in texels.
+    pub area: Area,
+    /// From a glyph's origin to the top left, with y up.
     pub offset: Vec2,
+    pub has_colors: bool,
+}
+
+/// A rectangle of a part's own frame, with y up, that an image is to fill.
+#[derive(Clone, Copy)]
+pub(super) struct Canvas {
+    pub center: Vec2,
+    pub size: Vec2,
+    /// If not, the image keeps its shape, and is cut to this one.
+    pub stretches: bool,
+    /// Pixels for each unit of the frame.
+    pub scale: f32,
 }
 
 pub(super) struct Atlas {
-    font: FontRef<'static>,
-    ems_per_unit: f32,
-    cells: FxHashMap<GlyphId, Option<Cell>>,
-    /// The next free corner and the height of each row of cells.
-    shelves: Vec<(UVec2, u32)>,
-    /// Cells that have yet to reach the texture.
-    pub fresh: Vec<(Cell, Vec<u8>)>,
+    gpu: Gpu,
+    maker: SheetMaker,
+    pub sheet: Sheet,
+    allocator: BucketedAtlasAllocator,
+    /// `None` for a glyph with no ink.
+    cells: FxHashMap<Key, Option<Cell>>,
+    pub is_full: bool,
+    frames_since_cleared: u32,
+    /// Under 1 if a frame has needed more than the largest atlas, and the view's scale at that time.
+    detail: (f32, f32),
+}
+
+fn next_half_octave(size: f32) -> f32 {
+    ((2.0 * size.max(1.0).log2() - 1e-3).ceil() / 2.0).exp2().ceil()
 }
 
 impl Atlas {
-    pub fn new() -> Self {
-        let font = FontRef::try_from_slice(super::LABEL_FONT).expect("the embedded font is valid");
-        let ems_per_unit = font.units_per_em().map_or(1.0, f32::recip);
+    pub fn new(gpu: &Gpu, maker: SheetMaker) -> Self {
         Self {
-            font,
-            ems_per_unit,
+            sheet: maker.sheet(gpu, [SIDES[0]; 2], wgpu::TextureFormat::Rgba8Unorm),
+            gpu: gpu.clone(),
+            maker,
+            allocator: BucketedAtlasAllocator::new(size2(SIDES[0] as i32, SIDES[0] as i32)),
             cells: FxHashMap::default(),
-            shelves: Vec::new(),
-            fresh: Vec::new(),
+            is_full: false,
+            frames_since_cleared: 0,
+            detail: (1.0, 0.0),
         }
     }
 
-    /// Each glyph of a line, with where it starts and ends in ems.
-    pub fn layout(&self, line: &str) -> impl Iterator<Item = (GlyphId, f32, f32)> {
-        let unseen = |c: char| {
-            c.is_control()
-                || matches!(c, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+    pub fn begin_frame(&mut self, scale: f32) {
+        self.frames_since_cleared = self.frames_since_cleared.saturating_add(1);
+        if !(0.8..1.25).contains(&(scale / self.detail.1)) {
+            self.detail = (1.0, scale);
+        }
+    }
+
+    /// Empties it, so that the frame can be made again. If that is not enough it grows, and at last
+    /// takes everything coarser.
+    pub fn make_room(&mut self) {
+        let (side, most) = (self.allocator.size().width as u32, SIDES[1].min(self.gpu.max_side()));
+        if self.frames_since_cleared < SOON && side < most {
+            let side = (2 * side).min(most);
+            self.sheet = self.maker.sheet(&self.gpu, [side; 2], wgpu::TextureFormat::Rgba8Unorm);
+            self.allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
+        } else if self.frames_since_cleared == 0 {
+            self.detail.0 /= 2.0;
+        }
+        self.allocator.clear();
+        self.cells.clear();
+        (self.is_full, self.frames_since_cleared) = (false, 0);
+    }
+
+    /// Takes room for a bitmap, which is painted only if there is some.
+    fn add(&mut self, size: UVec2, padding: u32, paint: impl FnOnce() -> Bitmap) -> Option<Area> {
+        let padded = size + 2 * padding;
+        let room = self.allocator.allocate(size2(padded.x as i32, padded.y as i32));
+        self.is_full |= room.is_none();
+        let corner = room.filter(|_| !self.is_full)?.rectangle.min;
+        let (corner, bitmap) = (UVec2::new(corner.x as u32, corner.y as u32), paint());
+        let pixel = |x: u32, y: u32| {
+            let at = UVec2::new(x, y).saturating_sub(UVec2::splat(padding)).min(size - 1);
+            bitmap.pixels.get((at.y * size.x + at.x) as usize).copied().unwrap_or_default()
         };
-        let characters = line.chars().map(|c| if c.is_whitespace() && c != '\r' { ' ' } else { c });
-        characters.filter(move |&c| !unseen(c)).scan((MISSING, 0.0), |(last, pen), c| {
-            let glyph = self.font.glyph_id(c);
-            let start = *pen + self.font.kern_unscaled(*last, glyph) * self.ems_per_unit;
-            (*last, *pen) =
-                (glyph, start + self.font.h_advance_unscaled(glyph) * self.ems_per_unit);
-            Some((glyph, start, *pen))
-        })
+        let places = (0..padded.y).flat_map(|y| (0..padded.x).map(move |x| (x, y)));
+        let pixels: Vec<_> = places.map(|(x, y)| pixel(x, y)).collect();
+        self.sheet.write(&self.gpu, corner.into(), padded.into(), pixels.as_flattened());
+        Some(Area { corner: (corner + padding).as_vec2(), size: size.as_vec2() })
     }
 
-    /// `None` for a glyph with no ink.
-    pub fn cell(&mut self, glyph: GlyphId) -> Option<Cell> {
-        if let Some(&known) = self.cells.get(&glyph) {
-            return known;
+    /// A glyph that is drawn at `size` pixels an em, and the texels in one of its ems.
+    pub fn glyph(&mut self, glyph: Glyph, size: f32, stroking: Stroking) -> Option<(Cell, f32)> {
+        // Small text is sampled more finely, as it does not lie on the pixels.
+        let wanted = match stroking {
+            Stroking::Shadow => size.min(32.0),
+            _ => size * if size < 48.0 { 1.5 } else { 1.0 },
+        };
+        let size = next_half_octave(wanted.min(LARGEST_GLYPH) * self.detail.0);
+        let key = Key::Glyph(glyph, size as u32, stroking);
+        if !self.cells.contains_key(&key) && !self.is_full {
+            let cell = text::paint(glyph, size, stroking).and_then(|it| {
+                let area = self.add(it.bitmap.size, 1, || it.bitmap)?;
+                Some(Cell { area, offset: it.offset, has_colors: it.has_colors })
+            });
+            self.cells.insert(key, cell);
         }
-        let cell = self.add(&self.outline(glyph));
-        self.cells.insert(glyph, cell);
-        cell
+        Some(((*self.cells.get(&key)?)?, size))
     }
 
-    fn add(&mut self, sides: &[[Vec2; 2]]) -> Option<Cell> {
-        let corners = || sides.iter().map(|side| side[0]);
-        let offset = (corners().reduce(Vec2::min)? - SPREAD).floor();
-        let size = (corners().reduce(Vec2::max)? + SPREAD - offset).ceil().as_uvec2();
-        let cell = Cell { corner: self.reserve(size)?, size, offset };
-        let texels = (0..size.y)
-            .flat_map(|y| (0..size.x).map(move |x| offset + UVec2::new(x, y).as_vec2() + 0.5));
-        let values = texels
-            .map(|texel| ((0.5 + depth(texel, sides) / (2.0 * SPREAD)) * 255.0).round() as u8);
-        self.fresh.push((cell, values.collect()));
-        Some(cell)
-    }
-
-    fn reserve(&mut self, size: UVec2) -> Option<UVec2> {
-        let height = size.y.next_multiple_of(8);
-        let fits = |&(next, shelf): &(UVec2, u32)| shelf == height && next.x + size.x <= SIDE;
-        if !self.shelves.iter().any(fits) {
-            let top = self.shelves.last().map_or(0, |(next, shelf)| next.y + shelf);
-            self.shelves.extend((top + height <= SIDE).then_some((UVec2::new(0, top), height)));
+    /// The scale and offset that take a canvas's frame to its image here. `in_view` gives the corners
+    /// of a box round the view, in that frame.
+    pub fn image(
+        &mut self,
+        style: &Style,
+        canvas: Canvas,
+        in_view: impl FnOnce() -> [Vec2; 2],
+    ) -> Option<[f32; 4]> {
+        let (id, picture) = style.image.as_ref()?.picture()?;
+        let [x, y, width, height] = style.crop.unwrap_or([0.0, 0.0, 1e9, 1e9]).map(|it| it as f32);
+        let corner = Vec2::new(x, y);
+        let crop = Vec2::new(width, height).min(picture.size - corner);
+        // The image's pixels for each unit of the frame, and the texels for each of those.
+        let fit = crop / canvas.size;
+        let density = if canvas.stretches { fit } else { Vec2::splat(fit.min_element()) };
+        let wanted = crop * canvas.scale * self.detail.0 / density;
+        if !(crop.min_element() > 0.0 && wanted.is_finite() && wanted.max_element() < 1e7) {
+            return None;
         }
-        let (next, _) = self.shelves.iter_mut().find(|shelf| fits(shelf))?;
-        Some(std::mem::replace(next, *next + UVec2::X * size.x))
-    }
-
-    /// A glyph's outline as short straight sides, in texels.
-    fn outline(&self, glyph: GlyphId) -> Vec<[Vec2; 2]> {
-        if glyph == MISSING {
-            let frame = |inset: f32| {
-                let (low, high) =
-                    (Vec2::new(0.05, 0.0) + inset, Vec2::new(0.45, CAP_HEIGHT) - inset);
-                let corners = [low, low.with_x(high.x), high, low.with_y(high.y)]
-                    .map(|corner| corner * TEXELS_PER_EM);
-                [0, 1, 2, 3].map(|i| [corners[i], corners[(i + 1) % 4]])
-            };
-            return [frame(0.0), frame(0.07)].concat();
+        let whole = wanted.map(next_half_octave);
+        let whole = if picture.is_drawing() { whole } else { whole.min(crop.ceil()) };
+        let scale = density * whole / crop * Vec2::new(1.0, -1.0);
+        let offset = whole / 2.0 - canvas.center * scale;
+        let (mut low, mut high) = (Vec2::ZERO, whole);
+        if whole.max_element() > LARGE {
+            let [a, b] = in_view().map(|point| point * scale + offset);
+            low = ((a.min(b) / TILE).floor() * TILE).max(low);
+            high = ((a.max(b) / TILE).ceil() * TILE).min(high);
         }
-        let texel = |p: ab_glyph::Point| Vec2::new(p.x, p.y) * self.ems_per_unit * TEXELS_PER_EM;
-        let mut sides = Vec::new();
-        for curve in self.font.outline(glyph).map_or(Vec::new(), |outline| outline.curves) {
-            let controls = match curve {
-                OutlineCurve::Line(a, b) => vec![texel(a), texel(b)],
-                OutlineCurve::Quad(a, b, c) => [a, b, c].map(texel).to_vec(),
-                OutlineCurve::Cubic(a, b, c, d) => [a, b, c, d].map(texel).to_vec(),
-            };
-            let steps = if controls.len() == 2 { 1 } else { 10 };
-            let at = |step: u32| bezier(&controls, step as f32 / steps as f32);
-            sides.extend((0..steps).map(|step| [at(step), at(step + 1)]));
-        }
-        sides
-    }
-}
-
-fn bezier(controls: &[Vec2], t: f32) -> Vec2 {
-    match controls.len() {
-        1 => controls[0],
-        count => bezier(&controls[..count - 1], t) * (1.0 - t) + bezier(&controls[1..], t) * t,
-    }
-}
-
-/// The distance to the nearest side: positive inside the outline, by the even-odd rule.
-fn depth(point: Vec2, sides: &[[Vec2; 2]]) -> f32 {
-    let (mut nearest, mut inside) = (f32::MAX, false);
-    for &[a, b] in sides {
-        let (side, offset) = (b - a, point - a);
-        let along = (offset.dot(side) / side.length_squared().max(1e-12)).clamp(0.0, 1.0);
-        nearest = nearest.min(offset.distance_squared(side * along));
-        inside ^=
-            (a.y > point.y) != (b.y > point.y) && (side.perp_dot(offset) > 0.0) == (side.y > 0.0);
-    }
-    if inside { nearest.sqrt() } else { -nearest.sqrt() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn width(atlas: &Atlas, line: &str) -> f32 {
-        atlas.layout(line).last().unwrap().2
-    }
-
-    #[test]
-    fn the_whole_font_fits() {
-        let mut atlas = Atlas::new();
-        for glyph in (0..atlas.font.glyph_count() as u16).map(GlyphId) {
-            assert_eq!(atlas.cell(glyph).is_some(), !atlas.outline(glyph).is_empty(), "{glyph:?}");
-        }
-    }
-
-    #[test]
-    fn digits_are_equally_wide_and_letters_are_kerned() {
-        let atlas = Atlas::new();
-        assert_eq!(width(&atlas, "1117"), width(&atlas, "8040"));
-        assert!(width(&atlas, "AV") < width(&atlas, "A") + width(&atlas, "V"));
-    }
-
-    #[test]
-    fn only_unknown_characters_get_the_box() {
-        let atlas = Atlas::new();
-        assert!(atlas.layout("éŁΩЖ←★♠♥♦♣♪×€\t❤\u{fe0f}").all(|(glyph, ..)| glyph != MISSING));
-        assert_eq!(atlas.layout("釘").next().unwrap().0, MISSING);
+        let size = Some((high - low).as_uvec2()).filter(|size| size.min_element() > 0)?;
+        let area = Area { corner: corner + low * crop / whole, size: (high - low) * crop / whole };
+        let bits = [area.corner.x, area.corner.y, area.size.x, area.size.y].map(f32::to_bits);
+        let key = Key::Image(id, bits, size);
+        let cell = self.cells.get(&key).copied().flatten().or_else(|| {
+            let area = self.add(size, PADDING, || picture.paint(area, size))?;
+            *self.cells.entry(key).or_insert(Some(Cell {
+                area,
+                offset: Vec2::ZERO,
+                has_colors: true,
+            }))
+        })?;
+        let offset = offset - low + cell.area.corner;
+        Some([scale.x, scale.y, offset.x, offset.y])
     }
 }

@@ -4,12 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
-use super::parts::{pen_for, trace};
 use super::piece::{Form, Look, Pen, Piece};
 use super::polygon::Cutter;
+use super::shapes::{pen_for, trace};
 use crate::frame::{Burst, Finish, Flash, Shape, Trail};
 
-const SPARKS: u32 = 18;
+/// A burst that reaches further, in ball radii, has no thicker sparks and no larger flash.
+const LARGE_BURST: f32 = 8.0;
 /// A longer outline only glints where it was hit.
 const MAX_FLARE_POINTS: usize = 64;
 
@@ -27,8 +28,11 @@ pub(super) fn flash(pieces: &mut Vec<Piece>, flash: &Flash, unit: f32, cutter: &
         _ => 0.0,
     };
     if share > 0.0 {
-        let mut pen =
-            Pen { look: Look::Flare, amounts: [strength * share, 0.0], ..pen_for(pieces, part) };
+        let mut pen = Pen {
+            look: Look::Flare,
+            amounts: [strength * share, 0.0],
+            ..pen_for(pieces, part, unit)
+        };
         trace(&mut pen, &part.shape, unit, cutter);
     }
     Pen { amounts: [strength, 0.0], ..Pen::new(pieces, Look::Glint, part.color) }
@@ -58,16 +62,16 @@ pub(super) fn trail(pieces: &mut Vec<Piece>, trail: &Trail, blend: f32) {
     }
 }
 
-pub(super) fn burst(pieces: &mut Vec<Piece>, burst: &Burst) {
-    let age = burst.age.clamp(0.0, 1.0);
+pub(super) fn burst(pieces: &mut Vec<Piece>, burst: &Burst, unit: f32) {
+    let (age, size) = (burst.age.clamp(0.0, 1.0), burst.reach.min(LARGE_BURST * unit));
     let mut pen = Pen::new(pieces, Look::Glint, burst.color);
     pen.amounts = [1.6 * (1.0 - age).powi(4), 0.0];
-    pen.disc(burst.position, burst.reach * (0.45 + 0.5 * age));
+    pen.disc(burst.position, size * (0.45 + 0.5 * age));
 
     pen.look = Look::Spark;
-    for spark in 0..SPARKS {
+    for spark in 0..burst.count {
         let random = |salt: u32| noise(burst.seed, spark * 3 + salt);
-        let heading = Vec2::from_angle(TAU * (spark as f32 + random(0)) / SPARKS as f32);
+        let heading = Vec2::from_angle(TAU * (spark as f32 + random(0)) / burst.count as f32);
         let range = burst.reach * (0.4 + 0.75 * random(1));
         let progress = age / (0.6 + 0.4 * random(2));
         // Sparks start fast, are slowed by the air, and sag.
@@ -76,13 +80,13 @@ pub(super) fn burst(pieces: &mut Vec<Piece>, burst: &Burst) {
         };
         if progress < 1.0 {
             pen.amounts = [0.1, 1.0 - progress * progress];
-            pen.stroke(place((progress - 0.16).max(0.0)), place(progress), burst.reach * 0.038);
+            pen.stroke(place((progress - 0.16).max(0.0)), place(progress), size * 0.038);
         }
     }
 }
 
 /// A number from 0 to 1 that looks unrelated to its inputs.
-fn noise(seed: u32, index: u32) -> f32 {
+pub(super) fn noise(seed: u32, index: u32) -> f32 {
     let mut x = seed.wrapping_mul(0x9e37_79b9).wrapping_add(index);
     for _ in 0..3 {
         x = (x ^ (x >> 15)).wrapping_mul(0x2c1b_3c6d);

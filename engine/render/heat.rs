@@ -35,7 +35,7 @@ impl HeatTexture {
                 .map(|value| ((value / peak).sqrt() * 255.0).round() as u8)
                 .collect();
             let size = size.map(|side| side as u32);
-            let sheet = pipelines.sheet(gpu, size);
+            let sheet = pipelines.sheets.sheet(gpu, size, wgpu::TextureFormat::R8Unorm);
             sheet.write(gpu, [0, 0], size, &levels);
             self.0 = Some((map.clone(), sheet));
         }

@@ -10,7 +10,7 @@ use crate::frame::Shape;
 /// Draws something in a darker shade, and flat.
 fn in_shadow(pen: &mut Pen, draw: impl FnOnce(&mut Pen)) {
     let (look, color @ [red, green, blue, alpha]) = (pen.look, pen.color);
-    if look == Look::Metal {
+    if look != Look::Flare {
         (pen.look, pen.color) = (Look::Paint, [red / 5, green / 5, blue / 4, alpha]);
         draw(pen);
         (pen.look, pen.color) = (look, color);

@@ -1,11 +1,13 @@
 //! A frame in, pixels out: one renderer for the window and for files.
 
 mod atlas;
+mod balls;
 mod effects;
 mod fill_budget;
 mod gpu;
 mod heat;
 mod joints;
+mod layers;
 mod offscreen;
 mod overlay;
 mod parts;
@@ -13,6 +15,9 @@ mod piece;
 mod pipelines;
 mod polygon;
 mod renderer;
+mod shapes;
+mod shards;
+mod sight;
 mod stderr;
 mod stream;
 #[cfg(test)]
@@ -27,6 +32,3 @@ pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::{Mark, Overlay};
 pub(crate) use renderer::Renderer;
 pub(crate) use view::{View, Viewport};
-
-/// The bold face of labels and captions.
-pub(crate) static LABEL_FONT: &[u8] = include_bytes!("font/label.otf");

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
+use super::atlas::Atlas;
 use super::piece::{Form, Look, Pen, Piece};
 use super::text::{Run, Text};
 use super::{HeatMap, View};
@@ -57,7 +58,12 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub(super) fn trace(&self, pieces: &mut Vec<Piece>, glyphs: &mut Text, view: &View) {
+    pub(super) fn trace(
+        &self,
+        pieces: &mut Vec<Piece>,
+        (glyphs, atlas): (&mut Text, &mut Atlas),
+        view: &View,
+    ) {
         let point = view.viewport.density / view.scale;
         match *self {
             Self::Line { ref points, closed, width, color } => {
@@ -93,8 +99,11 @@ impl Mark {
                     align,
                     color,
                     shadow: backing.is_none(),
+                    outline: None,
+                    font: None,
+                    wrap: None,
                 };
-                let extent = glyphs.add(&run) / view.scale;
+                let extent = glyphs.add(&run, atlas) / view.scale;
                 if let Some(backing) = backing {
                     let left = position - Vec2::X * extent.x * run.share_before_anchor();
                     let radius = extent.y / 2.0 + 0.15 * size * point;

@@ -1,29 +1,23 @@
 //! Parts as pieces, painted in order of id, with the fixed ones uploaded only when they change.
 
-use std::f32::consts::TAU;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec2;
-
+use super::Gpu;
 use super::fill_budget::FillBudget;
-use super::piece::{Form, Look, Pen, Piece};
+use super::piece::Piece;
 use super::pipelines::Pipelines;
 use super::polygon::Cutter;
+use super::shapes::{pen_for, trace, trace_edges};
 use super::variants::{Runs, Variants};
-use super::{Gpu, joints};
-use crate::frame::{Board, Color, Edges, Frame, Part, Shape};
+use crate::frame::{Frame, Part};
 
-/// Half the thickness of the thinnest rail, in ball radii.
-const HAIRLINE: f32 = 0.16;
-const EDGE_COLOR: Color = [150, 160, 180, 255];
 /// Each change between fixed and moving parts costs two draw calls. Past this many, moving parts go on top.
-const MAX_LAYERS: usize = 2048;
-const MAX_ARMS: u32 = 1024;
+const MAX_BATCHES: usize = 2048;
 
 /// Fixed pieces, and the moving ones that are painted next.
 #[derive(Debug, PartialEq)]
-struct Layer {
+pub(super) struct Batch {
     scenery: Range<u32>,
     lively: Range<u32>,
 }
@@ -34,38 +28,42 @@ pub(super) struct Parts {
     scenery: Runs,
     /// What `scenery` was made from: the parts and the ball radius.
     source: (Arc<Vec<Part>>, f32),
+    is_uploaded: bool,
     /// What `scenery` was last held to.
     fill_budget: Option<FillBudget>,
     /// The first piece of each fixed part, and then their total.
     starts: Vec<u32>,
     lively: Runs,
-    layers: Vec<Layer>,
     variants: Variants,
 }
 
 impl Parts {
-    pub fn prepare(&mut self, gpu: &Gpu, pipelines: &Pipelines, frame: &Frame) {
-        if self.build_scenery(frame) {
-            self.variants.upload(gpu, pipelines, &mut self.scenery);
-        }
+    pub fn begin(&mut self, frame: &Frame) {
+        self.is_uploaded &= !self.build_scenery(frame);
         self.cutter.begin_frame();
-        self.build_lively(frame);
-        self.variants.upload(gpu, pipelines, &mut self.lively);
+        self.lively.stream.items.clear();
     }
 
-    /// Follows `prepare`.
-    pub fn limit_fill(&mut self, fill_budget: &FillBudget, blend: f32) {
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        fill_budget: &FillBudget,
+        blend: f32,
+    ) {
+        if !std::mem::replace(&mut self.is_uploaded, true) {
+            self.variants.upload(gpu, pipelines, &mut self.scenery);
+        }
+        self.variants.upload(gpu, pipelines, &mut self.lively);
         if self.fill_budget.replace(*fill_budget) != Some(*fill_budget) {
             self.scenery.stream.limit_fill(fill_budget, |piece| piece.quad(fill_budget, 1.0));
         }
         self.lively.stream.limit_fill(fill_budget, |piece| piece.quad(fill_budget, blend));
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
-        for layer in &self.layers {
-            self.variants.draw(pass, pipelines, &self.scenery, &layer.scenery);
-            self.variants.draw(pass, pipelines, &self.lively, &layer.lively);
-        }
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines, batch: &Batch) {
+        self.variants.draw(pass, pipelines, &self.scenery, &batch.scenery);
+        self.variants.draw(pass, pipelines, &self.lively, &batch.lively);
     }
 
     /// Returns whether anything changed.
@@ -77,134 +75,60 @@ impl Parts {
         self.source = (frame.scenery.clone(), unit);
         self.cutter.begin_frame();
         self.fill_budget = None;
-        self.scenery.stream.items.clear();
+        let pieces = &mut self.scenery.stream.items;
+        pieces.clear();
         self.starts.clear();
         self.starts.push(0);
         for part in frame.scenery.iter() {
-            trace(
-                &mut pen_for(&mut self.scenery.stream.items, part),
-                &part.shape,
-                unit,
-                &mut self.cutter,
-            );
-            self.starts.push(self.scenery.stream.items.len() as u32);
+            trace(&mut pen_for(pieces, part, unit), &part.shape, unit, &mut self.cutter);
+            self.starts.push(pieces.len() as u32);
         }
         true
     }
 
-    fn build_lively(&mut self, frame: &Frame) {
-        let pieces = &mut self.lively.stream.items;
-        pieces.clear();
-        let total = self.starts[frame.scenery.len()];
-        let mut layer = Layer { scenery: 0..0, lively: 0..0 };
-        self.layers.clear();
+    /// The batch of the pieces that `add` adds.
+    pub fn batch(&mut self, add: impl FnOnce(&mut Vec<Piece>, &mut Cutter)) -> Batch {
+        let (first, pieces) =
+            (self.lively.stream.items.len() as u32, &mut self.lively.stream.items);
+        add(pieces, &mut self.cutter);
+        Batch { scenery: 0..0, lively: first..pieces.len() as u32 }
+    }
+
+    /// The batches of the scenery, with some parts among it by id, and then the board's edges.
+    pub fn among_scenery(
+        &mut self,
+        frame: &Frame,
+        parts: &[&Part],
+        mut add: impl FnMut(&mut Vec<Piece>, &mut Cutter, &Part),
+    ) -> Vec<Batch> {
+        let (pieces, total) = (&mut self.lively.stream.items, self.starts[frame.scenery.len()]);
+        let first = pieces.len() as u32;
+        let (mut batches, mut batch) = (Vec::new(), Batch { scenery: 0..0, lively: first..first });
         let mut begin = |below: u32, first: u32| {
-            let below = if self.layers.len() < MAX_LAYERS { below } else { total };
-            if below > layer.scenery.end {
-                layer.lively.end = first;
-                let next = Layer { scenery: layer.scenery.end..below, lively: first..u32::MAX };
-                self.layers.push(std::mem::replace(&mut layer, next));
+            let below = if batches.len() < MAX_BATCHES { below } else { total };
+            if below > batch.scenery.end {
+                batch.lively.end = first;
+                let next = Batch { scenery: batch.scenery.end..below, lively: first..first };
+                batches.push(std::mem::replace(&mut batch, next));
             }
         };
-        for part in &frame.lively {
-            begin(
-                self.starts[frame.scenery.partition_point(|fixed| fixed.id < part.id)],
-                pieces.len() as u32,
-            );
-            trace(
-                &mut pen_for(pieces, part),
-                &part.shape,
-                frame.board.ball_radius,
-                &mut self.cutter,
-            );
+        for part in parts {
+            let below = self.starts[frame.scenery.partition_point(|fixed| fixed.id < part.id)];
+            begin(below, pieces.len() as u32);
+            add(pieces, &mut self.cutter, part);
         }
         begin(total, pieces.len() as u32);
         trace_edges(pieces, &frame.board);
-        layer.lively.end = pieces.len() as u32;
-        self.layers.push(layer);
-    }
-}
-
-pub(super) fn pen_for<'a>(pieces: &'a mut Vec<Piece>, part: &Part) -> Pen<'a> {
-    let pen = Pen::new(pieces, part.finish.into(), part.color);
-    Pen { pose: part.pose, previous: part.previous, amounts: [part.surface_speed, 0.0], ..pen }
-}
-
-/// Draws a shape. `unit` is the board's ball radius.
-pub(super) fn trace(pen: &mut Pen, shape: &Shape, unit: f32, cutter: &mut Cutter) {
-    if pen.is_full() || pen.color[3] == 0 {
-        return;
-    }
-    let half = |thickness: f32| (thickness / 2.0).max(HAIRLINE * unit);
-    let bevel = unit * if pen.look == Look::Metal { 0.5 } else { 1.5 };
-    match *shape {
-        Shape::Disc { radius } => pen.disc(Vec2::ZERO, radius),
-        Shape::Line { ref points, closed, thickness, one_way } => {
-            pen.one_way = one_way;
-            pen.line(Form::Stroke, points, closed, half(thickness));
-        }
-        Shape::Polygon { ref points } => {
-            let mesh = cutter.mesh(points);
-            if pen.look != Look::Flare {
-                mesh.triangles.iter().for_each(|&corners| pen.triangle(corners));
-            }
-            pen.line(Form::Edge, &mesh.outline, true, bevel.min(mesh.girth));
-        }
-        Shape::Rect { size } => {
-            pen.block(Form::Box, Vec2::ZERO, size, bevel.min(size.min_element() / 2.0))
-        }
-        Shape::Arc { radius, from, sweep, thickness } => {
-            pen.arc(radius, from, sweep, half(thickness))
-        }
-        Shape::Spinner { arms, length, thickness } => {
-            let arms = arms.min(MAX_ARMS);
-            for arm in 0..arms {
-                pen.stroke(
-                    Vec2::ZERO,
-                    Vec2::from_angle(TAU * arm as f32 / arms as f32) * length,
-                    half(thickness),
-                );
-            }
-            pen.disc(Vec2::ZERO, (half(thickness) * 1.5).max(length * 0.16));
-        }
-        Shape::Car { length, width } => {
-            pen.block(Form::Car, Vec2::ZERO, Vec2::new(length, width), bevel)
-        }
-        Shape::Pin { .. } | Shape::Rail { .. } | Shape::Link { .. } => {
-            joints::trace(pen, shape, unit)
-        }
-        Shape::Emitter { width } => {
-            let size = Vec2::new(2.6 * unit, width.max(2.0 * unit) + unit);
-            pen.block(Form::Nozzle, Vec2::new(-size.x / 2.0, 0.0), size, bevel);
-        }
-    }
-}
-
-/// Rails just outside the board, where it has edges.
-fn trace_edges(pieces: &mut Vec<Piece>, board: &Board) {
-    let width = board.size.min_element() * 0.007;
-    let (low, high) = (Vec2::splat(-width), board.size + width);
-    let mut pen = Pen::new(pieces, Look::Metal, EDGE_COLOR);
-    match board.edges {
-        Edges::Sides => {
-            for x in [low.x, high.x] {
-                pen.stroke(Vec2::new(x, 0.0), Vec2::new(x, board.size.y), width);
-            }
-        }
-        Edges::Box => pen.line(
-            Form::Stroke,
-            &[low, low.with_x(high.x), high, low.with_y(high.y)],
-            true,
-            width,
-        ),
-        Edges::None => {}
+        batch.lively.end = pieces.len() as u32;
+        batches.push(batch);
+        batches
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frame::{Finish, Pose};
+    use crate::frame::{Board, Edges, Finish, Pose, Shape};
 
     fn frame(scenery: &[u64], lively: &[u64]) -> Frame {
         let peg = |&id: &u64| Part {
@@ -212,9 +136,11 @@ mod tests {
             pose: Pose::default(),
             previous: Pose::default(),
             shape: Shape::Disc { radius: 1.0 },
-            finish: Finish::Metal,
+            finish: Finish::Paint,
             color: [255; 4],
             surface_speed: 0.0,
+            style: None,
+            anchor: None,
         };
         Frame {
             board: Board { edges: Edges::None, ..Board::default() },
@@ -227,11 +153,14 @@ mod tests {
     #[test]
     fn fixed_and_moving_parts_interleave_by_id() {
         let (mut parts, frame) = (Parts::default(), frame(&[2, 3, 6], &[1, 4, 5]));
-        parts.build_scenery(&frame);
-        parts.build_lively(&frame);
-        let layers = [(0..0, 0..1), (0..2, 1..3), (2..3, 3..3)]
-            .map(|(scenery, lively)| Layer { scenery, lively });
-        assert_eq!(parts.layers, layers);
+        parts.begin(&frame);
+        let found =
+            parts.among_scenery(&frame, &Vec::from_iter(&frame.lively), |pieces, cutter, part| {
+                trace(&mut pen_for(pieces, part, 1.0), &part.shape, 1.0, cutter)
+            });
+        let batches = [(0..0, 0..1), (0..2, 1..3), (2..3, 3..3)]
+            .map(|(scenery, lively)| Batch { scenery, lively });
+        assert_eq!(found, batches);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::fill_budget::{FillBudget, Quad};
 use super::stream::MAX_BYTES;
-use crate::frame::{Color, Finish, Pose};
+use crate::frame::{Color, Finish, Material, Pose};
 
 const MAX_PIECES: usize = MAX_BYTES / size_of::<Piece>();
 /// Arcs are cut into bends of at most this angle, so that their quads are tight.
@@ -29,7 +29,7 @@ pub(super) enum Form {
     Triangle,
 }
 
-/// How a piece is shaded. The numbers match shaders/piece.wgsl.
+/// How a piece is shaded. The numbers match shaders/materials.wgsl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Look {
     Metal,
@@ -37,16 +37,37 @@ pub(super) enum Look {
     Paint,
     Sensor,
     Pocket,
+    Wood,
+    Glass,
+    Neon,
+    Picture,
     Flare,
     Trail,
     Spark,
     Glint,
 }
 
+impl From<Material> for Look {
+    fn from(material: Material) -> Self {
+        match material {
+            Material::Metal => Self::Metal,
+            Material::Flat => Self::Paint,
+            Material::Wood => Self::Wood,
+            Material::Glass => Self::Glass,
+            Material::Neon => Self::Neon,
+        }
+    }
+}
+
+/// The bits that say whether an instance has an image and a rim.
+pub(super) fn extras(image: Option<[f32; 4]>, rim: Option<Color>) -> u8 {
+    u8::from(image.is_some()) | u8::from(rim.is_some()) << 1
+}
+
 impl From<Finish> for Look {
     fn from(finish: Finish) -> Self {
         match finish {
-            Finish::Metal => Self::Metal,
+            Finish::Solid(material) => material.into(),
             Finish::Lit => Self::Lit,
             Finish::Paint => Self::Paint,
             Finish::Sensor => Self::Sensor,
@@ -69,16 +90,22 @@ pub(super) struct Piece {
     width: f32,
     /// The length of the line before this piece.
     along: f32,
-    /// A conveyor's speed, a glow's strength, or a streak's strength at each end.
+    /// A conveyor's speed and how far it has faded, a glow's strength, or a streak's strength at each end.
     pub amounts: [f32; 2],
     color: Color,
-    /// Form, look, and whether it is one-way.
+    /// Form, look, whether it is one-way, and its [`extras`].
     style: [u8; 4],
+    /// The scale and offset that take its frame to the atlas.
+    image: [f32; 4],
+    rim: Color,
+    /// Where in the timber it was cut, and 1 if the grain runs along y.
+    timber: [f32; 2],
 }
 
 impl Piece {
-    pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
-        0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4, 6 => Uint8x4
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 10] = wgpu::vertex_attr_array![
+        0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4, 6 => Uint8x4,
+        7 => Float32x4, 8 => Unorm8x4, 9 => Float32x2
     ];
 
     /// No less than shaders/piece.wgsl paints for it.
@@ -112,10 +139,10 @@ impl Piece {
         Quad { center: fill_budget.view.to_pixel(Vec2::new(x, y) + turned), half }
     }
 
-    /// The form and look of a part's piece, unless it also has conveyor or one-way marks.
-    pub fn variant(&self) -> Option<[u8; 2]> {
-        let [form, look, one_way, _] = self.style;
-        (one_way == 0 && self.amounts[0] == 0.0).then_some([form, look])
+    /// The form, look and extras of a part's piece, unless it also has conveyor or one-way marks.
+    pub fn variant(&self) -> Option<[u8; 3]> {
+        let [form, look, one_way, extras] = self.style;
+        (one_way == 0 && self.amounts[0] == 0.0).then_some([form, look, extras])
     }
 }
 
@@ -133,6 +160,11 @@ pub(super) struct Pen<'a> {
     /// See [`Piece::amounts`].
     pub amounts: [f32; 2],
     pub one_way: bool,
+    pub image: Option<[f32; 4]>,
+    pub rim: Option<Color>,
+    pub timber: [f32; 2],
+    /// What every length is multiplied by.
+    pub scale: f32,
 }
 
 impl<'a> Pen<'a> {
@@ -146,6 +178,10 @@ impl<'a> Pen<'a> {
             color,
             amounts: [0.0; 2],
             one_way: false,
+            image: None,
+            rim: None,
+            timber: [0.0; 2],
+            scale: 1.0,
         }
     }
 
@@ -208,20 +244,24 @@ impl<'a> Pen<'a> {
         }
     }
 
-    fn push(&mut self, form: Form, [before, a, b, after]: [Vec2; 4], width: f32, along: f32) {
+    fn push(&mut self, form: Form, points: [Vec2; 4], width: f32, along: f32) {
         if self.is_full() {
             return;
         }
+        let [before, a, b, after] = points.map(|point| point * self.scale);
         self.pieces.push(Piece {
             pose: pose_array(self.pose),
             previous: pose_array(self.previous),
             ends: [a.into(), b.into()],
             neighbours: [before.into(), after.into()],
-            width,
-            along,
+            width: width * self.scale,
+            along: along * self.scale,
             amounts: self.amounts,
             color: self.color,
-            style: [form as u8, self.look as u8, self.one_way.into(), 0],
+            style: [form as u8, self.look as u8, self.one_way.into(), extras(self.image, self.rim)],
+            image: self.image.unwrap_or_default(),
+            rim: self.rim.unwrap_or_default(),
+            timber: self.timber,
         });
     }
 }

@@ -1,8 +1,9 @@
 //! The shaders, their pipelines and their bindings.
 
 use super::Gpu;
+use super::balls::{Plain, Styled};
 use super::piece::Piece;
-use super::renderer::{BallInstance, Globals};
+use super::renderer::Globals;
 use super::text::Glyph;
 
 /// A shader module made of common.wgsl and the named files.
@@ -22,15 +23,16 @@ pub(super) struct Pipelines {
     pub heat: wgpu::RenderPipeline,
     pub part: wgpu::RenderPipeline,
     pub glow: wgpu::RenderPipeline,
-    pub ball_shadow: wgpu::RenderPipeline,
-    pub ball: wgpu::RenderPipeline,
+    /// For the shadows of plain balls, and for the balls.
+    pub balls: [wgpu::RenderPipeline; 2],
     pub glyph: wgpu::RenderPipeline,
     pub globals: wgpu::Buffer,
     pub globals_group: wgpu::BindGroup,
     pub in_software: bool,
-    sheet_layout: wgpu::BindGroupLayout,
+    pub sheets: SheetMaker,
     mould: Mould,
     piece_shader: wgpu::ShaderModule,
+    ball_shader: wgpu::ShaderModule,
 }
 
 impl Pipelines {
@@ -66,31 +68,37 @@ impl Pipelines {
         let mould = Mould { layout, format };
         let pipeline = |module, entries, buffers| mould.cast(gpu, module, entries, buffers, &[]);
         let backdrop = shader!(gpu, "backdrop.wgsl");
-        let piece = shader!(gpu, "piece.wgsl", "finish.wgsl", "glow.wgsl");
-        let (ball, text) = (shader!(gpu, "ball.wgsl"), shader!(gpu, "text.wgsl"));
+        let piece = shader!(gpu, "materials.wgsl", "piece.wgsl", "finish.wgsl", "glow.wgsl");
+        let ball = shader!(gpu, "materials.wgsl", "ball.wgsl");
+        let text = shader!(gpu, "materials.wgsl", "text.wgsl");
         let pieces = instances::<Piece>(&Piece::ATTRIBUTES);
-        let balls = instances::<BallInstance>(&BallInstance::ATTRIBUTES);
+        let balls = instances::<Plain>(&Styled::ATTRIBUTES[..4]);
         let glyphs = instances::<Glyph>(&Glyph::ATTRIBUTES);
         Self {
             panel: pipeline(&backdrop, ["screen_vertex", "panel_fragment"], &[]),
             heat: pipeline(&backdrop, ["screen_vertex", "heat_fragment"], &[]),
             part: pipeline(&piece, ["piece_vertex", "part_fragment"], &pieces),
             glow: pipeline(&piece, ["piece_vertex", "glow_fragment"], &pieces),
-            ball_shadow: pipeline(&ball, ["shadow_vertex", "shadow_fragment"], &balls),
-            ball: pipeline(&ball, ["ball_vertex", "ball_fragment"], &balls),
+            balls: [["shadow_vertex", "shadow_fragment"], ["ball_vertex", "ball_fragment"]]
+                .map(|entries| pipeline(&ball, entries, &balls)),
             glyph: pipeline(&text, ["glyph_vertex", "glyph_fragment"], &glyphs),
             globals,
             globals_group,
             in_software: gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-            sheet_layout,
+            sheets: SheetMaker(sheet_layout),
             mould,
             piece_shader: piece,
+            ball_shader: ball,
         }
     }
 
     /// Like `part`, but for pieces of one form and look.
-    pub fn part_variant(&self, gpu: &Gpu, [form, look]: [u8; 2]) -> wgpu::RenderPipeline {
-        let constants = [("only_form", form.into()), ("only_look", look.into())];
+    pub fn part_variant(&self, gpu: &Gpu, [form, look, extras]: [u8; 3]) -> wgpu::RenderPipeline {
+        let constants = [
+            ("only_form", form.into()),
+            ("only_look", look.into()),
+            ("only_extras", extras.into()),
+        ];
         let pieces = instances::<Piece>(&Piece::ATTRIBUTES);
         self.mould.cast(
             gpu,
@@ -101,9 +109,22 @@ impl Pipelines {
         )
     }
 
-    pub fn sheet(&self, gpu: &Gpu, size: [u32; 2]) -> Sheet {
+    /// Like `balls`, but for styled ones with a bit set for each of their looks, and for their extras.
+    pub fn styled_balls(&self, gpu: &Gpu, [looks, extras]: [u32; 2]) -> [wgpu::RenderPipeline; 2] {
+        let constants = [("looks", looks.into()), ("extras", extras.into())];
+        let balls = instances::<Styled>(&Styled::ATTRIBUTES);
+        [["styled_shadow_vertex", "shadow_fragment"], ["styled_ball_vertex", "ball_fragment"]]
+            .map(|entries| self.mould.cast(gpu, &self.ball_shader, entries, &balls, &constants))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct SheetMaker(wgpu::BindGroupLayout);
+
+impl SheetMaker {
+    pub fn sheet(&self, gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> Sheet {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-        let texture = texture(gpu, size, wgpu::TextureFormat::R8Unorm, usage);
+        let texture = texture(gpu, size, format, usage);
         let view = texture.create_view(&Default::default());
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -112,7 +133,7 @@ impl Pipelines {
         });
         let resources =
             [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
-        Sheet { texture, group: group(gpu, &self.sheet_layout, resources) }
+        Sheet { texture, group: group(gpu, &self.0, resources) }
     }
 }
 
@@ -168,7 +189,7 @@ impl Mould {
     }
 }
 
-/// A texture of one byte a texel, ready to bind.
+/// A texture, ready to bind.
 pub(super) struct Sheet {
     texture: wgpu::Texture,
     pub group: wgpu::BindGroup,
@@ -184,7 +205,7 @@ impl Sheet {
             values,
             wgpu::TexelCopyBufferLayout {
                 offset: 0,
-                bytes_per_row: Some(width),
+                bytes_per_row: Some(values.len() as u32 / height),
                 rows_per_image: None,
             },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },

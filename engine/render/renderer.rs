@@ -1,22 +1,30 @@
 //! Drawing one frame: what is uploaded, and the order in which it is painted.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::fill_budget::{FillBudget, Quad};
+use super::atlas::Atlas;
+use super::balls::Balls;
+use super::fill_budget::FillBudget;
 use super::heat::HeatTexture;
-use super::parts::Parts;
-use super::piece::{Piece, pose_array};
+use super::layers::{Layer, layers};
+use super::parts::{Batch, Parts};
+use super::piece::Piece;
 use super::pipelines::Pipelines;
+use super::polygon::Cutter;
+use super::shapes::{pen_in_sight, trace};
+use super::sight::Sight;
 use super::stream::Stream;
 use super::text::{Glyph, Run, Text};
-use super::{Gpu, Overlay, View, effects};
-use crate::frame::{Ball, Color, Frame};
+use super::{Gpu, Overlay, View, effects, shards};
+use crate::frame::{Frame, Part, Pose};
 
 /// Conveyor marks start over after this many seconds, before `f32` time gets coarse.
 const CLOCK_PERIOD: f64 = 3600.0;
-/// Balls under this radius in pixels cast no shadow. It matches shaders/ball.wgsl.
-const SHADOW_RADIUS: f32 = 2.0;
+/// A frame is made at most so many times before it fits the atlas. After that it lacks some images.
+const ATTEMPTS: usize = 10;
 
 /// See shaders/common.wgsl.
 #[repr(C)]
@@ -32,34 +40,17 @@ pub(super) struct Globals {
     blend: f32,
     time: f32,
     linear_target: f32,
-    padding: [f32; 3],
+    bleed: f32,
+    padding: [f32; 2],
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct BallInstance {
-    pose: [f32; 3],
-    previous: [f32; 3],
-    radius: f32,
-    color: Color,
-}
-
-impl BallInstance {
-    pub const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
-        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4];
-}
-
-/// How many balls to leave out. Unless some are large, none need be looked at.
-fn excess_balls(balls: &[Ball], largest: f32, fill_budget: &FillBudget, blend: f32) -> u32 {
-    // A square as large as the ball's and its shadow's together.
-    let half = |radius: f32| Vec2::splat(1.8 * radius * fill_budget.view.scale + 1.5);
-    if 4.0 * half(largest).element_product() * balls.len() as f32 <= fill_budget.pixels() {
-        return 0;
-    }
-    fill_budget.excess(balls.iter().map(|ball| Quad {
-        center: fill_budget.view.to_pixel(ball.previous.position.lerp(ball.pose.position, blend)),
-        half: half(ball.radius),
-    }))
+/// Some instances of one list.
+enum Draw {
+    Parts(Batch),
+    Glow(Range<u32>),
+    Balls(Range<u32>),
+    Glyphs(Range<u32>),
+    Marks,
 }
 
 pub(crate) struct Renderer {
@@ -67,16 +58,15 @@ pub(crate) struct Renderer {
     pipelines: Pipelines,
     linear_target: bool,
     heat: HeatTexture,
+    atlas: Atlas,
     parts: Parts,
-    /// Flashes and trails.
-    under_balls: Stream<Piece>,
-    balls: Stream<BallInstance>,
-    ball_shadows: bool,
-    bursts: Stream<Piece>,
+    /// Flashes, trails and bursts.
+    glow: Stream<Piece>,
+    balls: Balls,
     text: Text,
-    /// How many glyphs belong to the level's labels. The overlay's follow.
-    label_glyphs: u32,
     marks: Stream<Piece>,
+    /// From the bottom up.
+    draws: Vec<Draw>,
 }
 
 impl Renderer {
@@ -85,17 +75,16 @@ impl Renderer {
         let pipelines = Pipelines::new(gpu, format);
         Self {
             gpu: gpu.clone(),
-            text: Text::new(gpu, &pipelines),
+            atlas: Atlas::new(gpu, pipelines.sheets.clone()),
             pipelines,
             linear_target: format.is_srgb(),
             heat: HeatTexture::default(),
             parts: Parts::default(),
-            under_balls: Stream::default(),
-            balls: Stream::default(),
-            ball_shadows: false,
-            bursts: Stream::default(),
-            label_glyphs: 0,
+            glow: Stream::default(),
+            balls: Balls::default(),
+            text: Text::default(),
             marks: Stream::default(),
+            draws: Vec::new(),
         }
     }
 
@@ -135,65 +124,131 @@ impl Renderer {
         overlay: &Overlay,
         size: Vec2,
     ) {
-        let gpu = &self.gpu;
-        gpu.queue.write_buffer(
-            &self.pipelines.globals,
-            0,
-            bytemuck::bytes_of(&self.globals(frame, view, blend, size)),
-        );
-        self.heat.prepare(gpu, &self.pipelines, overlay.heat.as_ref());
-        self.parts.prepare(gpu, &self.pipelines, frame);
-        let (unit, in_software) =
-            (frame.board.ball_radius * view.scale, self.pipelines.in_software);
-        let fill_budget = FillBudget { view: *view, target: size, unit, in_software };
-        self.parts.limit_fill(&fill_budget, blend);
-
-        for flash in &frame.flashes {
-            effects::flash(
-                &mut self.under_balls.items,
-                flash,
-                frame.board.ball_radius,
-                &mut self.parts.cutter,
-            );
-        }
-        frame
-            .trails
-            .iter()
-            .for_each(|trail| effects::trail(&mut self.under_balls.items, trail, blend));
-        frame.bursts.iter().for_each(|burst| effects::burst(&mut self.bursts.items, burst));
-
-        let mut largest = 0.0_f32;
-        self.balls.upload_all(
-            gpu,
-            frame.balls.iter().map(|ball| {
-                largest = if ball.radius > largest { ball.radius } else { largest };
-                let (pose, previous) = (pose_array(ball.pose), pose_array(ball.previous));
-                BallInstance { pose, previous, radius: ball.radius, color: ball.color }
-            }),
-        );
-        self.ball_shadows = largest * view.scale > SHADOW_RADIUS;
-        self.balls.left_out = excess_balls(&frame.balls, largest, &fill_budget, blend);
-
-        for screen in [false, true] {
-            self.text.begin(size);
-            for label in frame.labels.iter().filter(|label| label.screen == screen) {
-                self.text.add(&Run::of(label, view, blend));
+        let sight = Sight::new(frame, *view, blend, size);
+        self.atlas.begin_frame(view.scale);
+        for _ in 0..ATTEMPTS {
+            if self.atlas.is_full {
+                self.atlas.make_room();
+            }
+            self.build(frame, overlay, &sight);
+            if !self.atlas.is_full {
+                break;
             }
         }
-        self.label_glyphs = self.text.glyphs.items.len() as u32;
-        self.text.begin(size);
-        overlay
-            .marks
-            .iter()
-            .for_each(|mark| mark.trace(&mut self.marks.items, &mut self.text, view));
 
-        for pieces in [&mut self.under_balls, &mut self.bursts, &mut self.marks] {
+        let (gpu, pipelines, globals) =
+            (&self.gpu, &self.pipelines, self.globals(frame, view, blend, size));
+        gpu.queue.write_buffer(&pipelines.globals, 0, bytemuck::bytes_of(&globals));
+        self.heat.prepare(gpu, pipelines, overlay.heat.as_ref());
+        let (unit, in_software) = (globals.unit, pipelines.in_software);
+        let fill_budget = FillBudget { view: *view, target: size, unit, in_software };
+        self.parts.upload(gpu, pipelines, &fill_budget, blend);
+        self.balls.upload(gpu, pipelines, frame, &fill_budget);
+        for pieces in [&mut self.glow, &mut self.marks] {
             pieces.limit_fill(&fill_budget, |piece| piece.quad(&fill_budget, blend));
             pieces.upload(gpu);
-            pieces.items.clear();
         }
         self.text.glyphs.limit_fill(&fill_budget, Glyph::quad);
-        self.text.upload(gpu);
+        self.text.glyphs.upload(gpu);
+    }
+
+    /// Makes all the instances, and the list of draws.
+    fn build(&mut self, frame: &Frame, overlay: &Overlay, sight: &Sight) {
+        self.draws.clear();
+        self.glow.items.clear();
+        self.marks.items.clear();
+        self.parts.begin(frame);
+        self.balls.begin(frame);
+        self.text.begin(sight.target);
+        for (number, layer) in layers(frame, !self.balls.are_plain) {
+            self.add_parts(frame, sight, (&layer, 0), number == 0);
+            self.add_balls(frame, sight, &layer, number == 0);
+            self.add_labels(sight, (&layer, 0));
+            self.add_parts(frame, sight, (&layer, 1), false);
+            self.add_labels(sight, (&layer, 1));
+        }
+        let first = self.text.glyphs.items.len() as u32;
+        self.text.renew_allowance();
+        for mark in &overlay.marks {
+            mark.trace(&mut self.marks.items, (&mut self.text, &mut self.atlas), &sight.view);
+        }
+        self.draws.extend([Draw::Marks, Draw::Glyphs(first..u32::MAX)]);
+    }
+
+    /// Adds a layer's parts and shards: 0 for those on the board, or 1 for those that are fixed to the view.
+    fn add_parts(
+        &mut self,
+        frame: &Frame,
+        sight: &Sight,
+        (layer, place): (&Layer, usize),
+        with_scenery: bool,
+    ) {
+        let atlas = &mut self.atlas;
+        let mut add = |pieces: &mut Vec<Piece>, cutter: &mut Cutter, part: &Part| {
+            trace(
+                &mut pen_in_sight(pieces, part, (sight, atlas), false),
+                &part.shape,
+                sight.unit,
+                cutter,
+            )
+        };
+        let parts = &layer.parts[place];
+        if with_scenery {
+            self.draws
+                .extend(self.parts.among_scenery(frame, parts, add).into_iter().map(Draw::Parts));
+        } else if !parts.is_empty() {
+            let batch = self
+                .parts
+                .batch(|pieces, cutter| parts.iter().for_each(|it| add(pieces, cutter, it)));
+            self.draws.push(Draw::Parts(batch));
+        }
+        for shards in &layer.shards[place] {
+            self.draws.push(Draw::Parts(self.parts.batch(|pieces, cutter| {
+                let mut pen = pen_in_sight(pieces, &shards.part, (sight, atlas), true);
+                let (origin, scale) = sight.frame_at(shards.part.anchor);
+                for (shape, pose, faded) in shards::fragments(shards, &frame.board, cutter) {
+                    let pose = Pose { position: origin + pose.position * scale, ..pose };
+                    (pen.pose, pen.previous, pen.amounts) = (pose, pose, [0.0, faded]);
+                    trace(&mut pen, &shape, sight.unit, cutter);
+                }
+            })));
+        }
+    }
+
+    /// Adds a layer's balls, with the flashes and trails under them, and any sparks over them.
+    fn add_balls(&mut self, frame: &Frame, sight: &Sight, layer: &Layer, is_ground: bool) {
+        let (first, glow) = (self.glow.items.len() as u32, &mut self.glow.items);
+        layer
+            .flashes
+            .iter()
+            .for_each(|it| effects::flash(glow, it, sight.unit, &mut self.parts.cutter));
+        layer.trails.iter().for_each(|it| effects::trail(glow, it, sight.blend));
+        let over_balls = glow.len() as u32;
+        frame
+            .bursts
+            .iter()
+            .filter(|_| is_ground)
+            .for_each(|it| effects::burst(glow, it, sight.unit));
+        let balls = if self.balls.are_plain && is_ground {
+            0..u32::MAX
+        } else {
+            self.balls.add(
+                layer.balls.iter().copied(),
+                frame.board.material,
+                sight,
+                &mut self.atlas,
+            )
+        };
+        let over = over_balls..glow.len() as u32;
+        self.draws.extend([Draw::Glow(first..over_balls), Draw::Balls(balls), Draw::Glow(over)]);
+    }
+
+    fn add_labels(&mut self, sight: &Sight, (layer, place): (&Layer, usize)) {
+        let first = self.text.glyphs.items.len() as u32;
+        for label in &layer.labels[place] {
+            self.text.add(&Run::of(label, sight), &mut self.atlas);
+        }
+        self.draws.push(Draw::Glyphs(first..self.text.glyphs.items.len() as u32));
     }
 
     fn globals(&self, frame: &Frame, view: &View, blend: f32, size: Vec2) -> Globals {
@@ -210,31 +265,30 @@ impl Renderer {
             blend,
             time: ((frame.time - tick * f64::from(1.0 - blend)) % CLOCK_PERIOD) as f32,
             linear_target: self.linear_target.into(),
-            padding: [0.0; 3],
+            bleed: frame.board.bleed.into(),
+            padding: [0.0; 2],
         }
     }
 
     fn paint(&self, pass: &mut wgpu::RenderPass) {
         let pipelines = &self.pipelines;
         pass.set_bind_group(0, &pipelines.globals_group, &[]);
-        pass.set_bind_group(1, &self.heat.sheet().unwrap_or(&self.text.sheet).group, &[]);
+        pass.set_bind_group(1, &self.heat.sheet().unwrap_or(&self.atlas.sheet).group, &[]);
         pass.set_pipeline(&pipelines.panel);
         pass.draw(0..4, 0..1);
         if self.heat.sheet().is_some() {
             pass.set_pipeline(&pipelines.heat);
             pass.draw(0..4, 0..1);
         }
-        self.parts.draw(pass, pipelines);
-        self.under_balls.draw_all(pass, &pipelines.glow);
-        if self.ball_shadows {
-            self.balls.draw_all(pass, &pipelines.ball_shadow);
+        pass.set_bind_group(1, &self.atlas.sheet.group, &[]);
+        for draw in &self.draws {
+            match draw {
+                Draw::Parts(batch) => self.parts.draw(pass, pipelines, batch),
+                Draw::Glow(range) => self.glow.draw(pass, &pipelines.glow, range.clone()),
+                Draw::Balls(range) => self.balls.draw(pass, pipelines, range),
+                Draw::Glyphs(range) => self.text.glyphs.draw(pass, &pipelines.glyph, range.clone()),
+                Draw::Marks => self.marks.draw(pass, &pipelines.part, 0..u32::MAX),
+            }
         }
-        self.balls.draw_all(pass, &pipelines.ball);
-        self.bursts.draw_all(pass, &pipelines.glow);
-
-        pass.set_bind_group(1, &self.text.sheet.group, &[]);
-        self.text.glyphs.draw(pass, &pipelines.glyph, 0..self.label_glyphs);
-        self.marks.draw_all(pass, &pipelines.part);
-        self.text.glyphs.draw(pass, &pipelines.glyph, self.label_glyphs..u32::MAX);
     }
 }

@@ -73,8 +73,4 @@ impl<T: Pod> Stream<T> {
             pass.draw(0..4, range);
         }
     }
-
-    pub fn draw_all(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
-        self.draw(pass, pipeline, 0..self.uploaded);
-    }
 }

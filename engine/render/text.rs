@@ -1,20 +1,24 @@
-//! Text laid out as one quad for each glyph.
+//! Text as one quad for each glyph.
+
+use std::hash::{BuildHasher, RandomState};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 
-use super::atlas::{self, Atlas, CAP_HEIGHT, SPREAD, TEXELS_PER_EM};
+use super::atlas::Atlas;
 use super::fill_budget::Quad;
-use super::pipelines::{Pipelines, Sheet};
+use super::sight::Sight;
 use super::stream::Stream;
-use super::{Gpu, View};
 use crate::frame::{Align, Color, Label};
+use crate::media::Media;
+use crate::media::text::{self, LINE_HEIGHT, Layout, Stroking};
 
-/// In ems.
-const LINE_HEIGHT: f32 = 1.25;
 /// Text past these bounds is not drawn.
 const MAX_BYTES_PER_RUN: usize = 16_384;
 const MAX_BYTES_PER_FRAME: usize = 200_000;
+/// In ems.
+const SHADOW_OFFSET: Vec2 = Vec2::new(0.03, -0.05);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -23,17 +27,17 @@ pub(super) struct Glyph {
     origin: [f32; 2],
     step: [f32; 2],
     cell: [f32; 4],
-    softness: f32,
     color: Color,
 }
 
 impl Glyph {
-    pub const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
-        wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32, 3 => Unorm8x4];
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 3] =
+        wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Unorm8x4];
 
     pub fn quad(&self) -> Quad {
         let (step, half) = (Vec2::from(self.step), Vec2::new(self.cell[2], self.cell[3]) / 2.0);
-        Quad { center: Vec2::from(self.origin) + step.rotate(half), half: half * step.length() }
+        let center = Vec2::from(self.origin) + step.rotate(half.with_y(-half.y));
+        Quad { center, half: half * step.length() }
     }
 }
 
@@ -47,20 +51,32 @@ pub(super) struct Run<'a> {
     pub color: Color,
     /// Sets it off from whatever passes behind.
     pub shadow: bool,
+    pub outline: Option<Color>,
+    pub font: Option<&'a Media>,
+    /// In ems.
+    pub wrap: Option<f32>,
 }
 
 impl<'a> Run<'a> {
-    pub fn of(label: &'a Label, view: &View, blend: f32) -> Self {
-        let position = label.previous.position.lerp(label.pose.position, blend);
+    pub fn of(label: &'a Label, sight: &Sight) -> Self {
+        let (Label { text, align, color, .. }, style) = (label, label.style.as_deref());
+        let position = label.previous.position.lerp(label.pose.position, sight.blend);
         let turn =
             Vec2::from_angle(label.previous.angle).angle_to(Vec2::from_angle(label.pose.angle));
-        let (anchor, scale) = match label.screen {
-            true => (view.screen_to_pixel(position), view.viewport.size.y),
-            false => (view.to_pixel(position), view.scale),
-        };
-        let Label { ref text, align, color, screen, .. } = *label;
-        let angle = label.pose.angle - turn * (1.0 - blend);
-        Self { text, anchor, angle, size: label.size * scale, align, color, shadow: screen }
+        let (origin, share) =
+            sight.frame_at(label.anchor.map(|[old, new]| old.lerp(new, sight.blend)));
+        Self {
+            text,
+            anchor: sight.view.to_pixel(origin + position * share),
+            angle: label.pose.angle - turn * (1.0 - sight.blend),
+            size: label.size * share * sight.view.scale,
+            align: *align,
+            color: *color,
+            shadow: label.anchor.is_some(),
+            outline: style.and_then(|it| it.outline),
+            font: style.and_then(|it| it.font.as_ref()),
+            wrap: style.and_then(|it| it.wrap).map(|width| width as f32 / label.size),
+        }
     }
 
     pub fn share_before_anchor(&self) -> f32 {
@@ -70,93 +86,96 @@ impl<'a> Run<'a> {
             Align::Right => 1.0,
         }
     }
+
+    /// What is painted of its glyphs, from the bottom up.
+    fn coats(&self) -> impl Iterator<Item = (Stroking, Color)> {
+        let [red, green, blue, alpha] = self.color;
+        // Dark text would only be smudged by a shadow.
+        let depth = 0.7 * f32::from(alpha) * f32::from(red.max(green).max(blue)) / 255.0;
+        let faded =
+            |[r, g, b, own]: Color| [r, g, b, (u16::from(own) * u16::from(alpha) / 255) as u8];
+        let shadow = self.shadow.then_some((Stroking::Shadow, [0, 0, 0, depth as u8]));
+        let outline = self.outline.map(|color| (Stroking::Outline, faded(color)));
+        outline.or(shadow).into_iter().chain([(Stroking::Fill, self.color)])
+    }
 }
 
+struct Shaped {
+    layout: Layout,
+    font: Option<Media>,
+    is_in_use: bool,
+}
+
+#[derive(Default)]
 pub(super) struct Text {
-    atlas: Atlas,
-    pub sheet: Sheet,
     pub glyphs: Stream<Glyph>,
+    /// The texts of this frame and the last, by a hash of all that shaped them.
+    shaped: FxHashMap<u64, Shaped>,
+    hasher: RandomState,
     target: Vec2,
-    bytes_left: usize,
+    /// For labels on the board, and for text that is fixed to the view, which those must not crowd out.
+    bytes_left: [usize; 2],
 }
 
 impl Text {
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
-        let sheet = pipelines.sheet(gpu, [atlas::SIDE; 2]);
-        Self {
-            atlas: Atlas::new(),
-            sheet,
-            glyphs: Stream::default(),
-            target: Vec2::ZERO,
-            bytes_left: 0,
-        }
+    /// Starts a frame for a target of this size.
+    pub fn begin(&mut self, target: Vec2) {
+        self.glyphs.items.clear();
+        self.shaped.retain(|_, shaped| std::mem::take(&mut shaped.is_in_use));
+        self.target = target;
+        self.renew_allowance();
     }
 
-    /// Starts a group of runs, with an allowance of its own, for a target of this size.
-    pub fn begin(&mut self, target: Vec2) {
-        (self.target, self.bytes_left) = (target, MAX_BYTES_PER_FRAME);
+    pub fn renew_allowance(&mut self) {
+        self.bytes_left = [MAX_BYTES_PER_FRAME; 2];
     }
 
     /// Returns the block's size in pixels.
-    pub fn add(&mut self, run: &Run) -> Vec2 {
-        let text =
-            &run.text[..run.text.floor_char_boundary(MAX_BYTES_PER_RUN.min(self.bytes_left))];
+    pub fn add(&mut self, run: &Run, atlas: &mut Atlas) -> Vec2 {
+        let bytes_left = &mut self.bytes_left[usize::from(run.shadow)];
+        let text = &run.text[..run.text.floor_char_boundary(MAX_BYTES_PER_RUN.min(*bytes_left))];
         let anchor = Vec2::new(run.anchor.x, self.target.y - run.anchor.y);
-        // No glyph is wider, and no line is taller, than two ems.
-        let off_target = anchor.distance(anchor.clamp(Vec2::ZERO, self.target));
-        if !(run.size > 0.5 && off_target < 2.0 * run.size * text.len() as f32) {
+        let off_target = |point: Vec2| point.distance(point.clamp(Vec2::ZERO, self.target));
+        // No glyph is wider, and no line is taller, than two ems for each of its bytes.
+        if !(run.size > 0.5 && off_target(anchor) < 2.0 * run.size * text.len() as f32) {
             return Vec2::ZERO;
         }
-        self.bytes_left -= text.len();
+        *bytes_left -= text.len();
 
-        let first = self.glyphs.items.len();
-        let step = Vec2::from_angle(run.angle) * run.size / TEXELS_PER_EM;
-        // A smooth step is as steep in its middle as a straight ramp two thirds as wide.
-        let softness = (1.35 * TEXELS_PER_EM / run.size / (2.0 * SPREAD)).min(1.0);
-        let lines = text.split('\n').count() as f32;
-        let mut widest = 0.0_f32;
-        for (row, line) in text.split('\n').enumerate() {
-            let placed: Vec<_> = self.atlas.layout(line).collect();
-            let width = placed.last().map_or(0.0, |&(_, _, end)| end);
-            widest = widest.max(width);
-            let baseline = ((lines - 1.0) / 2.0 - row as f32) * LINE_HEIGHT - CAP_HEIGHT / 2.0;
-            for (glyph, start, _) in placed {
-                let Some(cell) = self.atlas.cell(glyph) else { continue };
-                let pen =
-                    Vec2::new(start - width * run.share_before_anchor(), baseline) * TEXELS_PER_EM;
-                self.glyphs.items.push(Glyph {
-                    origin: (anchor + step.rotate(pen + cell.offset)).into(),
-                    step: step.into(),
-                    cell: [cell.corner.x, cell.corner.y, cell.size.x, cell.size.y]
-                        .map(|texels| texels as f32),
-                    softness,
-                    color: run.color,
-                });
+        let key =
+            self.hasher.hash_one((text, run.font.map(Media::name), run.wrap.map(f32::to_bits)));
+        if self.shaped.get(&key).is_some_and(|it| it.font.as_ref() != run.font) {
+            self.shaped.remove(&key);
+        }
+        let shaped = self.shaped.entry(key).or_insert_with(|| Shaped {
+            layout: text::layout(text, run.font, run.wrap),
+            font: run.font.cloned(),
+            is_in_use: true,
+        });
+        shaped.is_in_use = true;
+        let (lines, em) = (&shaped.layout.lines, Vec2::from_angle(run.angle) * run.size);
+        for (stroking, color) in run.coats() {
+            let shift =
+                if stroking == Stroking::Shadow { SHADOW_OFFSET * run.size } else { Vec2::ZERO };
+            for line in lines {
+                let start = Vec2::X * line.width * run.share_before_anchor();
+                for &(glyph, place) in &line.glyphs {
+                    let origin = anchor + shift + em.rotate(place - start);
+                    let is_seen = off_target(origin) < 4.0 * run.size;
+                    let found = is_seen.then(|| atlas.glyph(glyph, run.size, stroking)).flatten();
+                    let Some((cell, texels)) = found else { continue };
+                    let keeps_colors = cell.has_colors && stroking == Stroking::Fill;
+                    let (step, area) = (em / texels, cell.area);
+                    self.glyphs.items.push(Glyph {
+                        origin: (origin + step.rotate(cell.offset)).into(),
+                        step: step.into(),
+                        cell: [area.corner.x, area.corner.y, area.size.x, area.size.y],
+                        color: if keeps_colors { [255, 255, 255, color[3]] } else { color },
+                    });
+                }
             }
         }
-        if run.shadow {
-            self.put_shadow_under(first, run);
-        }
-        Vec2::new(widest, lines * LINE_HEIGHT) * run.size
-    }
-
-    fn put_shadow_under(&mut self, first: usize, run: &Run) {
-        let [red, green, blue, alpha] = run.color;
-        // Dark text would only be smudged by it.
-        let depth = 0.7 * f32::from(alpha) * f32::from(red.max(green).max(blue)) / 255.0;
-        self.glyphs.items.extend_from_within(first..);
-        let count = (self.glyphs.items.len() - first) / 2;
-        for glyph in &mut self.glyphs.items[first..first + count] {
-            glyph.origin = (Vec2::from(glyph.origin) + Vec2::new(0.03, -0.05) * run.size).into();
-            (glyph.softness, glyph.color) = (1.0, [0, 0, 0, depth as u8]);
-        }
-    }
-
-    pub fn upload(&mut self, gpu: &Gpu) {
-        for (cell, values) in self.atlas.fresh.drain(..) {
-            self.sheet.write(gpu, cell.corner.into(), cell.size.into(), &values);
-        }
-        self.glyphs.upload(gpu);
-        self.glyphs.items.clear();
+        let widest = lines.iter().map(|line| line.width).fold(0.0, f32::max);
+        Vec2::new(widest, lines.len() as f32 * LINE_HEIGHT) * run.size
     }
 }

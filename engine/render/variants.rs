@@ -15,8 +15,8 @@ use super::stream::Stream;
 /// Changing pipelines has a cost too, so pieces after this many changes use the general one.
 const MAX_RUNS: usize = 400;
 
-/// A form and a look. `None` stands for the general pipeline.
-type Variant = Option<[u8; 2]>;
+/// A form, a look and extras. `None` stands for the general pipeline.
+type Variant = Option<[u8; 3]>;
 
 /// Pieces of parts, in runs that share a pipeline.
 #[derive(Default)]

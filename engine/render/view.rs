@@ -22,6 +22,13 @@ impl Viewport {
         Self { origin: Vec2::ZERO, size: Vec2::new(width as f32, height as f32), density: 1.0 }
     }
 
+    /// Pixels for each unit of what is fixed to the view: those of the level's own view, but for any
+    /// margin. A very wide board is taken to have the shape of its film.
+    pub fn fixed_scale(&self, frame: &Frame) -> f32 {
+        let stage = frame.stage();
+        usable((self.size / stage.with_x(stage.x.min(2.0 * stage.y))).min_element())
+    }
+
     fn middle(&self) -> Vec2 {
         self.origin + self.size / 2.0
     }
@@ -41,14 +48,14 @@ impl View {
     /// The view that the level asks for: its camera, or else the whole board.
     pub fn of(frame: &Frame, viewport: Viewport, blend: f32) -> Self {
         let Some(camera) = frame.camera else { return Self::fit(&frame.board, viewport) };
-        let scale = usable(viewport.size.y.max(1.0) / camera.height);
+        let scale = usable((viewport.size.max(Vec2::ONE) / camera.size).min_element());
         Self { center: camera.previous.lerp(camera.center, blend), scale, viewport }
     }
 
-    /// The whole board, with a small margin.
+    /// The whole board, with a small margin unless it bleeds.
     pub fn fit(board: &Board, viewport: Viewport) -> Self {
         let size = viewport.size.max(Vec2::ONE);
-        let room = size - 2.0 * MARGIN * size.min_element();
+        let room = size - if board.bleed { 0.0 } else { 2.0 * MARGIN * size.min_element() };
         Self {
             center: board.size / 2.0,
             scale: usable((room / board.size).min_element()),
@@ -109,7 +116,8 @@ mod tests {
 
     #[test]
     fn a_camera_is_blended() {
-        let camera = Camera { center: Vec2::new(2.0, 4.0), previous: Vec2::ZERO, height: 10.0 };
+        let camera =
+            Camera { center: Vec2::new(2.0, 4.0), previous: Vec2::ZERO, size: Vec2::Y * 10.0 };
         let view = View::of(
             &Frame { camera: Some(camera), ..Frame::default() },
             Viewport::whole(100, 200),

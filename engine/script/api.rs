@@ -13,7 +13,7 @@ use crate::physics::TICKS_PER_SECOND;
 use crate::world::schema::field::{Field, HUGE, Initial, Range, Type, option};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::{Value, whole};
-use crate::world::{Adjust, CameraRequest, Identity, KEYS, Part, Thing};
+use crate::world::{Adjust, Identity, KEYS, Part, Thing};
 
 const MOST_PARAMS: usize = 1000;
 const ANY: Type = Type::Number(Range::Any);
@@ -29,24 +29,6 @@ pub(crate) const PARAM_FIELDS: &[Field] = &[
     option("default", ANY, Initial::Required, "Its value unless one is set."),
     option("min", ANY, Initial::Nil, "The least that it may be."),
     option("max", ANY, Initial::Nil, "The most that it may be."),
-];
-
-pub(crate) const CAMERA_FIELDS: &[Field] = &[
-    option("follow", Type::Handle, Initial::Nil, "A ball or part to keep in view."),
-    option("x", ANY, Initial::Nil, "The middle of the view. With `follow`, it locks that axis."),
-    option("y", ANY, Initial::Nil, "The middle of the view. With `follow`, it locks that axis."),
-    option(
-        "height",
-        Type::Number(Range::Positive),
-        Initial::Nil,
-        "How much of the board is seen, from bottom to top.",
-    ),
-];
-
-pub(crate) const BURST_FIELDS: &[Field] = &[
-    option("x", ANY, Initial::Required, "Where the sparks start."),
-    option("y", ANY, Initial::Required, "Where the sparks start."),
-    option("color", Type::Color, Initial::Nil, "If nil, gold."),
 ];
 
 pub(crate) const ADJUST_FIELDS: &[Field] = &[
@@ -139,6 +121,9 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::R
         bindings.world.borrow_mut().sound(note, None);
         Ok(())
     })?;
+    api.add("music", |bindings, lua, table| bindings.music(lua, &table))?;
+    api.add("read", |bindings, lua, name| bindings.read_file(lua, &name))?;
+    api.add("outline", |bindings, lua, (name, id)| bindings.outline(lua, &name, &id))?;
     api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
     api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
 
@@ -316,30 +301,6 @@ impl Bindings {
             params.push(param);
         }
         Ok(result)
-    }
-
-    fn camera(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
-        let values = if table.is_nil() {
-            Default::default()
-        } else {
-            self.options(lua, "camera", CAMERA_FIELDS, table)?
-        };
-        let asked = values.iter().any(|value| *value != Value::Nil);
-        let [follow, x, y, height] = values;
-        let follow = if let Value::Thing(thing) = follow { Some(thing) } else { None };
-        let request =
-            CameraRequest { follow, x: x.number(), y: y.number(), height: height.number() };
-        self.world.borrow_mut().effects.camera_request = asked.then_some(request);
-        Ok(())
-    }
-
-    fn burst(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
-        let [x, y, color] = self.options(lua, "burst", BURST_FIELDS, table)?;
-        let color = if let Value::Paint(paint) = color { paint.color } else { [255, 200, 80, 255] };
-        if let (Some(x), Some(y)) = (x.number(), y.number()) {
-            self.world.borrow_mut().burst(DVec2::new(x, y), color, 8.0);
-        }
-        Ok(())
     }
 
     fn adjust(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {

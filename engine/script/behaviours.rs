@@ -3,7 +3,7 @@
 use mlua::{AnyUserData, Function, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashSet;
 
-use super::callbacks::{HOOKS, Hook, Wiring};
+use super::callbacks::{HOOKS, Hook, ON_CLICK, Wiring};
 use super::convert::{short_text, shown};
 use super::handle::{Handle, own_values};
 use super::{Bindings, sandbox};
@@ -106,6 +106,10 @@ impl Bindings {
             .map(|handle| (handle.thing, handle.id, handle.remains.is_none()))?;
         let (Thing::Part(slot), id, true) = live else { return Ok(()) };
         self.connect(lua, userdata, (slot, id), &lists, values.raw_get("path")?)?;
+        // A defined kind may have a field of that name for its own ends.
+        let is_clickable = userdata.borrow::<Handle>()?.kind.has_native_field(ON_CLICK)
+            && values.raw_get::<LuaValue>(ON_CLICK)?.is_function();
+        self.world.borrow_mut().set_clickable(slot, is_clickable);
 
         let of_kind = if new_list.is_none() { of_kind } else { &[] };
         let known: FxHashSet<_> = known.iter().map(Table::to_pointer).collect();

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
+use glam::DVec2;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
 use super::quick::Shelf;
@@ -28,6 +29,9 @@ pub(super) enum Hook {
 }
 
 pub(super) const HOOKS: [&str; 5] = ["on_hit", "on_tick", "on_enter", "on_leave", "on_emit"];
+
+/// A part has only its own, and no behaviour's.
+pub(super) const ON_CLICK: &str = "on_click";
 
 /// An event of `kugi.on`.
 #[derive(Clone, Copy)]
@@ -177,6 +181,23 @@ impl Bindings {
         sandbox::try_call(lua, function, args)
             .map_err(|fault| self.switch_off(function, fault, owner))
             .ok()
+    }
+
+    pub(super) fn click_part(&self, lua: &Lua, id: u64, at: DVec2) -> mlua::Result<()> {
+        let world = self.world.borrow();
+        let Some(thing @ Thing::Part(slot)) = world.by_id(id) else { return Ok(()) };
+        let is_clickable = world.part(slot).is_some_and(|part| part.clickable);
+        drop(world);
+        if is_clickable && let Some(LuaValue::Function(callback)) = self.own_value(thing, ON_CLICK)
+        {
+            self.guarded::<()>(
+                lua,
+                &callback,
+                (self.handle(lua, thing)?, at.x, at.y),
+                Culprit::Part(slot),
+            );
+        }
+        Ok(())
     }
 
     /// Whether a call needs none of the checks of [`Self::guarded`]. If so, it has been billed.

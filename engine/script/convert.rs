@@ -4,11 +4,13 @@ use glam::DVec2;
 use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 
 use super::handle::Handle;
+use super::show::note_to_lua;
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
+use crate::media::Role;
 use crate::world::Thing;
-use crate::world::schema::field::{Field, Initial, Key, Range, Type, option};
-use crate::world::schema::value::{Note, Paint, Spelling, VOICES, Value, voice_named, whole};
+use crate::world::schema::field::{Field, Initial, Key, Range, Type};
+use crate::world::schema::value::{Paint, Spelling, VOICE_NAMES, Value, whole};
 
 const LONGEST_TEXT: usize = 10_000;
 const LONGEST_NAME: usize = 200;
@@ -16,19 +18,7 @@ const LONGEST_NAME: usize = 200;
 const HINT_COST: u64 = 20_000;
 const MOST_POINTS: usize = 100_000;
 const MOST_NAMES: usize = 32;
-const VOICE_NAMES: [&str; 5] = [VOICES[0].0, VOICES[1].0, VOICES[2].0, VOICES[3].0, VOICES[4].0];
-
-/// The fields of `kugi.sound`, and of a part's `sound`.
-pub(crate) const NOTE_FIELDS: &[Field] = &[
-    option(
-        "pitch",
-        Type::Number(Range::Positive),
-        Initial::Nil,
-        "In hertz. If nil, one that suits the voice.",
-    ),
-    option("volume", Type::Number(Range::Share), Initial::Nil, "From 0 to 1. If nil, 0.6."),
-    option("voice", Type::Choice(&VOICE_NAMES), Initial::Nil, "If nil, a bell."),
-];
+const CROP_NAMES: [&str; 4] = ["x", "y", "width", "height"];
 
 /// A value as an error shows it.
 pub(super) fn shown(value: &LuaValue) -> String {
@@ -113,12 +103,6 @@ impl From<&str> for Mismatch {
 }
 
 impl Bindings {
-    pub(super) fn note(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<Note> {
-        let [pitch, volume, voice] = self.options(lua, "sound", NOTE_FIELDS, table)?;
-        let voice = if let Value::Text(name) = voice { voice_named(&name) } else { None };
-        Ok(Note { voice, pitch: pitch.number(), volume: volume.number() })
-    }
-
     /// Checks a value against its field. What only a script can hold comes back as nil.
     #[inline]
     pub(super) fn check(
@@ -138,7 +122,13 @@ impl Bindings {
                 .and_then(|number| range.check(number))
                 .map(Value::Number)
                 .map_err(Mismatch::from),
-            (Type::Sound, LuaValue::Table(_)) => Ok(Value::Note(self.note(lua, value)?)),
+            (Type::Sound, LuaValue::Table(_)) => Ok(Value::Note(self.note(lua, value)?.into())),
+            (Type::Sound, LuaValue::String(name)) if name.as_bytes().contains(&b'.') => {
+                Ok(Value::File(self.file(lua, name, Role::Sound)?))
+            }
+            (Type::File(role), LuaValue::String(name)) => {
+                Ok(Value::File(self.file(lua, name, role)?))
+            }
             (Type::Points(least), LuaValue::Table(table)) => {
                 sandbox::charge(lua, 60 * table.raw_len().min(MOST_POINTS) as u64)?;
                 points(table, least)
@@ -197,10 +187,14 @@ impl Bindings {
                 points.iter().try_for_each(|&point| list.raw_push(point_to_lua(lua, point)?))?;
                 list.into_lua(lua)
             }
-            Value::Note(note) => {
-                let table =
-                    lua.create_table_from([("pitch", note.pitch), ("volume", note.volume)])?;
-                table.raw_set("voice", note.voice.map(|voice| VOICES[voice as usize].0))?;
+            Value::Note(note) => note_to_lua(lua, note)?.into_lua(lua),
+            Value::File(file) => (**file.name()).into_lua(lua),
+            Value::Crop(crop) => {
+                let table = lua.create_sequence_from(**crop)?;
+                CROP_NAMES
+                    .iter()
+                    .zip(**crop)
+                    .try_for_each(|(name, it)| table.raw_set(*name, it))?;
                 table.into_lua(lua)
             }
             Value::Thing(thing) => self.handle(lua, *thing)?.into_lua(lua),
@@ -250,9 +244,13 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
         }
         (Type::Bool, _) => Err("true or false".into()),
         (Type::Text, _) => Err("a string".into()),
+        (Type::File(_), _) => Err("the name of a file".into()),
+        (Type::Crop, _) => {
+            crop(value).ok_or("{ x, y, width, height }, in pixels from the top left".into())
+        }
         (Type::Choice(choices), _) => choice(choices, value),
         (Type::Sound, _) => choice(&VOICE_NAMES, value).map_err(|Mismatch(voices, hint)| {
-            Mismatch(format!("true, false, a table or {voices}"), hint)
+            Mismatch(format!("true, false, a table, a sound file or {voices}"), hint)
         }),
         (Type::Color, _) => color(value).map(Value::Paint),
         (Type::Trail, _) => number
@@ -294,6 +292,16 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
     }
 }
 
+fn crop(value: &LuaValue) -> Option<Value> {
+    let (table, mut crop) = (value.as_table()?, [0.0; 4]);
+    for (index, name) in CROP_NAMES.into_iter().enumerate() {
+        let given = [table.raw_get(index + 1).ok()?, table.raw_get(name).ok()?];
+        let range = if index < 2 { Range::NotNegative } else { Range::Positive };
+        crop[index] = range.check(given.iter().find_map(number_of)?).ok()?;
+    }
+    Some(Value::Crop(crop.into()))
+}
+
 fn choice(choices: &[&str], value: &LuaValue) -> Result<Value, Mismatch> {
     let given = short_text(value).unwrap_or_default();
     let given = if given == "centre" { "center" } else { &given };
@@ -329,7 +337,10 @@ fn color(value: &LuaValue) -> Result<Paint, Mismatch> {
         _ => Err(String::new()),
     };
     parsed.map_err(|hint| {
-        Mismatch("a colour (\"#rrggbb\", a CSS name, or { r, g, b } from 0 to 1)".into(), hint)
+        Mismatch(
+            "a colour (\"#rrggbb\", a CSS name or function, or { r, g, b } from 0 to 1)".into(),
+            hint,
+        )
     })
 }
 

@@ -143,6 +143,11 @@ impl Kind {
         if let Some(Member::Field(index)) = self.member(name) { Some(index) } else { None }
     }
 
+    /// Whether a name means what the engine does by it.
+    pub fn has_native_field(&self, name: &str) -> bool {
+        self.field(name.as_bytes()).is_some_and(|index| !self.fields[index].doc.is_empty())
+    }
+
     /// Its fields with their indices, less those that a field of the author's hides.
     pub fn visible_fields(&self) -> impl Iterator<Item = (usize, &Field)> {
         let fields = self.fields.iter().enumerate();

@@ -47,6 +47,8 @@ impl Bindings {
                     format!("{}, {}", brief(vector.x), brief(vector.y))
                 }
                 (_, Value::Points(points)) => format!("{} points", points.len()),
+                (_, Value::File(file)) => file.name().to_string(),
+                (_, Value::Crop(crop)) => crop.map(brief).join(", "),
                 (_, Value::Note(_)) => "a note".into(),
                 (_, Value::Thing(host)) => {
                     format!("{} {}", world.native(host)?.name(), world.identity(host)?.id)

@@ -18,14 +18,15 @@ pub(crate) enum Method {
     Clone,
     Emit,
     Balls,
+    Shatter,
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls, Self::Shatter];
 
     pub fn name(self) -> &'static str {
-        ["remove", "push", "clone", "emit", "balls"][self as usize]
+        ["remove", "push", "clone", "emit", "balls", "shatter"][self as usize]
     }
 
     pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
@@ -34,6 +35,7 @@ impl Method {
             Self::Push => native == Native::Ball || native.can_be_body(),
             Self::Clone => native == Native::Ball,
             Self::Balls => matches!(native, Native::Sensor | Native::Pocket),
+            Self::Shatter => native.is_part(),
             Self::Emit => native == Native::Emitter,
         })
     }
@@ -103,6 +105,10 @@ impl Bindings {
             (Method::Emit, Thing::Part(slot), _) => {
                 return self.emit(lua, slot, &first)?.into_lua(lua);
             }
+            (Method::Shatter, Thing::Part(slot), _) => self.change(lua, |world| {
+                world.shatter(slot);
+                Ok(())
+            })?,
             _ => self.change(lua, |world| {
                 world.remove(thing);
                 Ok(())

@@ -10,6 +10,7 @@ mod convert;
 mod define;
 mod describe;
 mod entries;
+mod files;
 mod handle;
 mod methods;
 mod palette;
@@ -19,6 +20,7 @@ mod quick;
 mod released;
 mod roster;
 mod sandbox;
+mod show;
 mod signals;
 mod timers;
 
@@ -41,12 +43,9 @@ use sandbox::{Budget, PowScope, Sandbox};
 /// What the reference is generated from.
 #[cfg(test)]
 pub(crate) mod tables {
-    pub(crate) use super::api::{
-        ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, PARAM_FIELDS, PREDICT_FIELDS,
-    };
-    pub(crate) use super::{
-        callbacks::SIGNALS, convert::NOTE_FIELDS, define::DEFINE_FIELDS, methods::Method,
-    };
+    pub(crate) use super::api::{ADJUST_FIELDS, PARAM_FIELDS, PREDICT_FIELDS};
+    pub(crate) use super::show::{BURST_FIELDS, CAMERA_FIELDS, MUSIC_FIELDS, NOTE_FIELDS};
+    pub(crate) use super::{callbacks::SIGNALS, define::DEFINE_FIELDS, methods::Method};
 }
 
 /// The parts that are written in Lua, under `scripts/parts/`.
@@ -233,6 +232,7 @@ impl Script {
                 bindings.signal(lua, Signal::Key, || Ok((key.as_str(), *down)))
             }
             (Command::Click(at), _) => bindings.signal(lua, Signal::Click, || Ok((at.x, at.y))),
+            (&Command::ClickPart { id, at }, _) => bindings.click_part(lua, id, at),
             (_, Some(ball)) => bindings.ball_added(lua, ball),
             _ => Ok(()),
         });
@@ -298,6 +298,7 @@ impl Script {
 
     pub fn hears_clicks(&self) -> bool {
         self.bindings.callbacks.listens(Signal::Click)
+            || self.bindings.world.borrow().has_clickable()
     }
 
     pub fn params(&self) -> Vec<Param> {

@@ -145,6 +145,7 @@ mod tests {
         let device = CString::new(format!("file:FILE={},FORMAT=raw", path.display())).unwrap();
         let speaker = Speaker::on(move |feed| run_on(&device, &feed));
         speaker.play(&[Sound {
+            seconds: None,
             time: 0.0,
             voice: Voice::Bell,
             pitch: 440.0,

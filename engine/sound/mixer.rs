@@ -1,7 +1,8 @@
 //! Mixes notes into stereo samples. It knows no device and no clock.
 
 use super::note::Note;
-use crate::frame::Sound;
+use super::track::Track;
+use crate::frame::{Music, Sound};
 
 const MAX_VOICES: usize = 40;
 /// Room for notes that were pushed out and are fading.
@@ -19,6 +20,7 @@ pub(crate) struct Mixer {
     /// Sounds with the sample at which each starts.
     waiting: Vec<(u64, Sound)>,
     notes: Vec<Note>,
+    track: Track,
     peak: f32,
     gain: f32,
 }
@@ -31,6 +33,7 @@ impl Mixer {
             now: 0,
             waiting: Vec::new(),
             notes: Vec::new(),
+            track: Track::default(),
             peak: 0.0,
             gain: 1.0,
         }
@@ -43,22 +46,35 @@ impl Mixer {
         {
             return;
         }
-        self.waiting
-            .push((self.now.saturating_add((delay * f64::from(self.rate)).round() as u64), *sound));
+        self.waiting.push((
+            self.now.saturating_add((delay * f64::from(self.rate)).round() as u64),
+            sound.clone(),
+        ));
         if self.waiting.len() >= 2 * MAX_WAITING {
             self.waiting.sort_by(|a, b| b.1.volume.total_cmp(&a.1.volume));
             self.waiting.truncate(MAX_WAITING);
         }
     }
 
+    /// Takes the music as it is at the next sample.
+    pub fn follow(&mut self, music: Option<&Music>) {
+        self.track.follow(music, self.rate);
+    }
+
     /// Fades out everything that sounds or is about to.
     pub fn hush(&mut self) {
         self.waiting.clear();
         self.notes.iter_mut().for_each(Note::release);
+        self.follow(None);
     }
 
     pub fn is_silent(&self) -> bool {
-        self.notes.is_empty() && self.waiting.is_empty()
+        self.notes.is_empty() && self.waiting.is_empty() && self.track.is_silent()
+    }
+
+    /// Whether a note is still to be heard well. Music does not count.
+    pub fn is_ringing(&self) -> bool {
+        !self.waiting.is_empty() || self.notes.iter().any(|note| note.loudness() > 0.003)
     }
 
     /// Makes the next samples, as left and right.
@@ -78,6 +94,7 @@ impl Mixer {
             self.now += span.len() as u64;
             rest = later;
         }
+        self.track.add_to(out, self.rate);
         self.limit(out);
     }
 
@@ -106,7 +123,11 @@ impl Mixer {
             self.peak =
                 (self.peak * recover).max(sample[0].abs()).max(sample[1].abs()).max(TARGET_PEAK);
             self.gain += (TARGET_PEAK / self.peak - self.gain) * (1.0 - follow);
-            *sample = sample.map(|level| CEILING * (level * self.gain / CEILING).tanh());
+            *sample = sample.map(|level| {
+                let (level, room) = (level * self.gain, CEILING - TARGET_PEAK);
+                let kept = level.clamp(-TARGET_PEAK, TARGET_PEAK);
+                (kept + room * ((level - kept) / room).tanh()).clamp(-CEILING, CEILING)
+            });
         }
     }
 }
@@ -120,7 +141,7 @@ mod tests {
     const VOICES: [Voice; 5] = [Voice::Click, Voice::Thud, Voice::Bell, Voice::Beep, Voice::Pop];
 
     fn sound(voice: Voice, pitch: f32, volume: f32) -> Sound {
-        Sound { time: 0.0, voice, pitch, volume, pan: 0.0 }
+        Sound { time: 0.0, voice, pitch, volume, pan: 0.0, seconds: None }
     }
 
     fn mixer(sounds: &[(Sound, f64)]) -> Mixer {
@@ -159,7 +180,7 @@ mod tests {
     #[test]
     fn every_voice_starts_on_time_sounds_its_pitch_and_ends_without_a_click() {
         for voice in VOICES {
-            let mut mixer = mixer(&[(sound(voice, 220.0, 1.0), 0.1)]);
+            let mut mixer = mixer(&[(sound(voice.clone(), 220.0, 1.0), 0.1)]);
             let samples = take(&mut mixer, 5 * RATE);
             assert_eq!(peak(&samples[..=4800], 0), 0.0, "{voice:?}");
             assert!(peak(&samples[4800..5400], 0) > 0.15, "{voice:?}");
@@ -167,6 +188,17 @@ mod tests {
             assert!(steepest(&samples) < 0.04, "{voice:?}");
             assert!(mixer.is_silent(), "{voice:?}");
         }
+    }
+
+    #[test]
+    fn a_piano_note_rings_on_unless_it_is_let_go() {
+        let play = |seconds| {
+            take(&mut mixer(&[(Sound { seconds, ..sound(Voice::Piano, 440.0, 0.8) }, 0.0)]), RATE)
+        };
+        let (held, short) = (play(None), play(Some(0.2)));
+        assert!(strength(&held, 440.0) > 20.0 * strength(&held, 415.0));
+        assert_eq!(held[..RATE / 5], short[..RATE / 5]);
+        assert!(peak(&held[RATE * 3 / 4..], 0) > 0.02 && peak(&short[RATE * 3 / 4..], 0) < 1e-4);
     }
 
     #[test]
@@ -181,7 +213,8 @@ mod tests {
 
     #[test]
     fn the_samples_do_not_depend_on_the_block_size() {
-        let sounds = VOICES.map(|voice| (sound(voice, 500.0, 1.0), f64::from(voice as u8) * 0.013));
+        let timed = |(voice, at)| (sound(voice, 500.0, 1.0), f64::from(at) * 0.013);
+        let sounds: Vec<_> = VOICES.into_iter().zip(0..).map(timed).collect();
         let mut in_blocks = mixer(&sounds);
         assert_eq!(
             (0..100).flat_map(|_| take(&mut in_blocks, 77)).collect::<Vec<_>>(),
@@ -215,10 +248,12 @@ mod tests {
             [f32::NAN, f32::INFINITY, f32::MIN, f32::MAX, -1.0, 0.0, 1e-40, 0.7, 440.0, 23_999.0];
         for (voice, a, b) in VOICES
             .iter()
-            .flat_map(|&v| numbers.iter().flat_map(move |&a| numbers.map(|b| (v, a, b))))
+            .chain([&Voice::Piano])
+            .flat_map(|v| numbers.iter().flat_map(move |&a| numbers.map(|b| (v, a, b))))
         {
-            let odd = (Sound { pan: b, ..sound(voice, a, b) }, f64::from(a.min(0.0)));
-            let samples = take(&mut mixer(&[[odd; 50], [(odd.0, a.into()); 50]].concat()), 300);
+            let odd = (Sound { pan: b, ..sound(voice.clone(), a, b) }, f64::from(a.min(0.0)));
+            let late = (odd.0.clone(), a.into());
+            let samples = take(&mut mixer(&[vec![odd.clone(); 50], vec![late; 50]].concat()), 300);
             assert!(samples.as_flattened().iter().all(|level| level.abs() <= CEILING), "{odd:?}");
         }
     }

@@ -1,4 +1,4 @@
-//! Notes turned into samples, for films and for the speaker.
+//! Notes and music turned into samples, for films and for the speaker.
 
 #[cfg(target_os = "linux")]
 #[path = "alsa.rs"]
@@ -8,7 +8,9 @@ mod device;
 mod device;
 mod mixer;
 mod note;
+mod playhead;
 mod speaker;
+mod track;
 
 pub(crate) use mixer::Mixer;
 pub(crate) use speaker::Speaker;

@@ -1,10 +1,11 @@
-//! One sounding note: a few decaying sine waves, in proportions that its voice sets.
+//! One sounding note: a sample, or a few decaying sine waves in proportions that its voice sets.
 
-use std::f32::consts::{FRAC_PI_4, TAU};
+use std::f32::consts::{FRAC_PI_4, PI, SQRT_2, TAU};
 
 use glam::Vec2;
 
-use crate::frame::{Sound, Voice};
+use super::playhead::Playhead;
+use crate::frame::{MIDDLE_C, Sound, Voice};
 
 /// A note ends at this amplitude, which is under one step of 16-bit sound.
 const SILENCE: f32 = 2e-5;
@@ -12,18 +13,41 @@ const SILENCE: f32 = 2e-5;
 const GLIDE_SAMPLES: u32 = 16;
 /// How fast a note dies away when it is cut short, in seconds to fall by a factor of e.
 const RELEASE: f32 = 0.002;
+/// The same when it has been held for as long as was asked.
+const DAMPER: f32 = 0.05;
 
 struct Recipe {
     /// Each wave's multiple of the pitch, its amplitude, and its seconds to fall by a factor of e.
-    partials: &'static [[f32; 3]],
+    partials: Vec<[f32; 3]>,
     /// Seconds to swell from nothing.
     attack: f32,
     /// The note starts this share above its pitch, and slides down.
     glide: f32,
 }
 
-fn recipe(voice: Voice) -> Recipe {
-    let (partials, attack, glide): (&[_], _, _) = match voice {
+/// A struck string. It is stiff, so its partials run sharp, and the higher die sooner. The hammer hits
+/// an eighth of the way along, and a harder blow is brighter.
+fn piano(pitch: f32, volume: f32) -> Recipe {
+    let height = pitch.clamp(27.0, 4200.0) / MIDDLE_C as f32;
+    let (life, stiffness) = (1.3 * height.powf(-0.6), 3e-4 * height.max(0.5));
+    let mut partials = Vec::new();
+    for n in (1..=14).map(|n| n as f32) {
+        let multiple = n * ((1.0 + stiffness * n * n) / (1.0 + stiffness)).sqrt();
+        let softness = (-(n - 1.0) * height.sqrt() * (0.3 - 0.2 * volume)).exp();
+        let amplitude = 0.5 * (PI * n / 8.0).sin().abs() * n.powf(-1.6) * softness;
+        let seconds = life / (1.0 + 0.18 * (n - 1.0));
+        partials.push([multiple, amplitude, 0.3 * seconds]);
+        // Its twin is not quite in tune, and so rings on after it.
+        partials.push([multiple * 1.0007, 0.6 * amplitude, seconds]);
+    }
+    partials.push([90.0 / pitch.max(20.0), 0.05, 0.012]);
+    Recipe { partials, attack: 0.002, glide: 0.0 }
+}
+
+fn recipe(sound: &Sound) -> Recipe {
+    let (partials, attack, glide): (&[_], _, _) = match sound.voice {
+        Voice::Piano => return piano(sound.pitch, sound.volume.clamp(0.0, 1.0)),
+        Voice::Sample(_) => (&[], 0.0, 0.0),
         // Small hard things ring briefly, at frequencies that are not in harmony.
         Voice::Click => (
             &[[1.0, 0.24, 0.014], [1.59, 0.13, 0.008], [2.76, 0.08, 0.004], [0.43, 0.09, 0.003]],
@@ -59,7 +83,7 @@ fn recipe(voice: Voice) -> Recipe {
         ),
         Voice::Pop => (&[[1.0, 0.45, 0.045], [2.0, 0.1, 0.02]], 0.0015, 0.9),
     };
-    Recipe { partials, attack, glide }
+    Recipe { partials: partials.to_vec(), attack, glide }
 }
 
 /// A decaying wave as a complex number that is turned and shrunk once a sample.
@@ -73,6 +97,10 @@ struct Partial {
 
 pub(super) struct Note {
     partials: Vec<Partial>,
+    /// With its gain, and what that is multiplied by at each sample.
+    sample: Option<(Playhead, f32, f32)>,
+    /// The age at which it is damped.
+    held_until: Option<u32>,
     stereo: Vec2,
     rate: f32,
     attack_samples: f32,
@@ -84,7 +112,9 @@ pub(super) struct Note {
 impl Note {
     /// The sound's numbers must be finite.
     pub fn new(sound: &Sound, rate: f32) -> Self {
-        let Recipe { partials, attack, glide } = recipe(sound.voice);
+        let Recipe { partials, attack, glide } = recipe(sound);
+        let sample = if let Voice::Sample(file) = &sound.voice { file.sample() } else { None };
+        let speed = (f64::from(sound.pitch) / MIDDLE_C).clamp(0.01, 100.0);
         let partials = partials.iter().map(|&[multiple, amplitude, seconds]| Partial {
             state: Vec2::X * amplitude * sound.volume.clamp(0.0, 1.0),
             step: Vec2::ZERO,
@@ -96,6 +126,10 @@ impl Note {
             partials: partials
                 .filter(|partial| partial.turn * (1.0 + glide) < 0.45 * TAU)
                 .collect(),
+            sample: sample.map(|it| {
+                (Playhead::new(it, speed, rate), SQRT_2 * sound.volume.clamp(0.0, 1.0), 1.0)
+            }),
+            held_until: sound.seconds.map(|seconds| (seconds * rate) as u32),
             // Equal power across the field.
             stereo: Vec2::from_angle((sound.pan.clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4),
             rate,
@@ -107,24 +141,39 @@ impl Note {
     }
 
     pub fn loudness(&self) -> f32 {
-        self.partials.iter().map(|partial| partial.state.length()).sum()
+        // A sample is taken to fade as it goes, so that a new one may take the place of an old.
+        let left = |it: &Playhead| 1.0 - (it.at / it.sample.frames.len() as f64) as f32;
+        let sample = self.sample.as_ref().map_or(0.0, |(it, gain, _)| 0.3 * gain * left(it));
+        sample + self.partials.iter().map(|partial| partial.state.length()).sum::<f32>()
     }
 
     pub fn is_over(&self) -> bool {
-        self.partials.is_empty()
+        self.partials.is_empty() && self.sample.is_none()
     }
 
     /// Fades the note quickly, but without a click.
     pub fn release(&mut self) {
         self.released = true;
-        self.partials
-            .iter_mut()
-            .for_each(|partial| partial.decay = (-1.0 / (RELEASE * self.rate)).exp());
+        self.damp(RELEASE);
+    }
+
+    fn damp(&mut self, seconds: f32) {
+        let decay = (-1.0 / (seconds * self.rate)).exp();
+        self.partials.iter_mut().for_each(|partial| partial.decay = partial.decay.min(decay));
+        self.sample.iter_mut().for_each(|(.., own)| *own = own.min(decay));
         self.tune();
     }
 
     pub fn add_to(&mut self, out: &mut [[f32; 2]]) {
         for sample in out {
+            if self.held_until == Some(self.age) {
+                self.damp(DAMPER);
+            }
+            if let Some((playhead, gain, decay)) = &mut self.sample {
+                *sample = (Vec2::from(*sample) + self.stereo * playhead.advance() * *gain).into();
+                *gain *= *decay;
+                self.sample.take_if(|(playhead, gain, _)| playhead.is_over() || *gain < SILENCE);
+            }
             if self.age.is_multiple_of(GLIDE_SAMPLES) {
                 self.partials.retain(|partial| partial.state.length_squared() > SILENCE * SILENCE);
                 if self.age == 0 || self.glide > 0.0 {
@@ -136,7 +185,7 @@ impl Note {
                 sum += partial.state.y;
                 partial.state = partial.state.rotate(partial.step);
             }
-            let swell = (self.age as f32 / self.attack_samples).min(1.0);
+            let swell = (self.age as f32 / self.attack_samples.max(1.0)).min(1.0);
             *sample = (Vec2::from(*sample) + self.stereo * sum * swell).into();
             self.age += 1;
         }

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
 use super::{Mixer, device};
-use crate::frame::Sound;
+use crate::frame::{Music, Sound};
 
 /// A batch's sounds keep their spacing, squeezed if need be into this many seconds.
 const MAX_SPREAD: f64 = 0.035;
@@ -12,6 +12,7 @@ const QUEUE: usize = 16;
 
 enum Request {
     Play(Vec<Sound>),
+    Follow(Option<Music>),
     Hush,
 }
 
@@ -19,6 +20,8 @@ enum Request {
 pub(crate) struct Speaker {
     requests: SyncSender<Request>,
     muted: bool,
+    /// The device was last told of some music.
+    has_music: bool,
 }
 
 impl Speaker {
@@ -31,13 +34,23 @@ impl Speaker {
         let (requests, receiver) = mpsc::sync_channel(QUEUE);
         // Without the thread, requests go nowhere.
         let _ = std::thread::Builder::new().name("sound".into()).spawn(move || run(Feed(receiver)));
-        Self { requests, muted: false }
+        Self { requests, muted: false, has_music: false }
     }
 
     /// Plays the sounds made since the last call. Never blocks.
     pub fn play(&self, sounds: &[Sound]) {
         if !self.muted && !sounds.is_empty() {
             let _ = self.requests.try_send(Request::Play(sounds.to_vec()));
+        }
+    }
+
+    /// Tells it where the music is now. Never blocks.
+    pub fn follow(&mut self, music: Option<&Music>) {
+        let music = music.filter(|_| !self.muted);
+        if (music.is_some() || self.has_music)
+            && self.requests.try_send(Request::Follow(music.cloned())).is_ok()
+        {
+            self.has_music = music.is_some();
         }
     }
 
@@ -76,7 +89,11 @@ impl Feed {
 
 impl Request {
     fn apply(self, mixer: &mut Mixer) {
-        let Self::Play(sounds) = self else { return mixer.hush() };
+        let sounds = match self {
+            Self::Play(sounds) => sounds,
+            Self::Follow(music) => return mixer.follow(music.as_ref()),
+            Self::Hush => return mixer.hush(),
+        };
         let times = || sounds.iter().map(|sound| sound.time);
         let (first, last) = (times().fold(f64::MAX, f64::min), times().fold(f64::MIN, f64::max));
         let squeeze = (MAX_SPREAD / (last - first)).min(1.0);
@@ -89,14 +106,23 @@ mod tests {
     use super::*;
     use crate::frame::Voice;
 
-    const NOTE: Sound =
-        Sound { time: 500.0, voice: Voice::Click, pitch: 440.0, volume: 1.0, pan: 0.0 };
+    const NOTE: Sound = Sound {
+        time: 500.0,
+        voice: Voice::Click,
+        pitch: 440.0,
+        volume: 1.0,
+        pan: 0.0,
+        seconds: None,
+    };
 
     #[test]
     fn a_muted_speaker_plays_nothing_and_an_unheard_one_never_blocks() {
         let (requests, receiver) = mpsc::sync_channel(QUEUE);
-        let (mut speaker, feed, mut mixer) =
-            (Speaker { requests, muted: false }, Feed(receiver), Mixer::new(8000));
+        let (mut speaker, feed, mut mixer) = (
+            Speaker { requests, muted: false, has_music: false },
+            Feed(receiver),
+            Mixer::new(8000),
+        );
         speaker.set_muted(true);
         speaker.play(&[NOTE]);
         assert!(feed.poll(&mut mixer).is_some() && mixer.is_silent());

@@ -34,3 +34,8 @@ fn modules() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
 pub(super) fn script(path: &str) -> Option<&'static [u8]> {
     modules().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
 }
+
+/// The bytes of a bundled machine's file, at this path within `levels/`.
+pub(super) fn asset(path: &str) -> Option<&'static [u8]> {
+    LEVELS.iter().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
+}

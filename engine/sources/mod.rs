@@ -1,5 +1,6 @@
 //! The files of one level: finding them, reading them and remembering what was read.
 
+mod assets;
 mod bundled;
 pub(crate) mod decode;
 mod disk;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::fault::{Fault, Origin, did_you_mean};
+use crate::media::has_ending;
 use crate::rules::Rules;
 pub(crate) use bundled::{bundled_levels, bundled_scripts, editor_types, machine_summaries};
 pub(crate) use disk::{Content, LARGEST_FILE};
@@ -148,7 +150,13 @@ impl Sources {
     }
 
     fn read(&self, name: &str, path: &Path) -> Content {
-        if name == &*self.name { disk::read(path) } else { disk::read_module(path) }
+        if name == &*self.name {
+            disk::read(path)
+        } else if has_ending(name, "lua") {
+            disk::read_module(path)
+        } else {
+            disk::read_asset(path)
+        }
     }
 
     fn remember(&mut self, name: &Arc<str>, entry: Entry) {
@@ -162,7 +170,9 @@ impl Sources {
 
     /// Whether any path that was tried now holds something else.
     pub fn changed(&self) -> bool {
-        self.files.iter().any(|(name, entry)| {
+        let is_excess =
+            |it: &Entry| matches!(&it.content, Content::Unreadable(why) if why == assets::TOO_MUCH);
+        self.files.iter().filter(|(_, entry)| !is_excess(entry)).any(|(name, entry)| {
             entry.path.as_ref().is_some_and(|path| self.read(name, path) != entry.content)
         })
     }
@@ -210,6 +220,10 @@ impl Sources {
     /// The undecoded bytes of a file that was read, by the name that errors show.
     pub fn bytes_of(&self, name: &str) -> Option<&[u8]> {
         self.files.get(name)?.content.bytes()
+    }
+
+    pub fn content_of(&self, name: &str) -> Option<Content> {
+        self.files.get(name).map(|entry| entry.content.clone())
     }
 
     /// Where a file that was tried is on disk, by the name that errors show.

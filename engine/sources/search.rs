@@ -9,10 +9,10 @@ use super::{Entry, File, Sources, bundled, bundled_scripts, decoded};
 use crate::fault::{Fault, did_you_mean};
 
 /// Starts the shown name of a bundled script, to tell it from a user's file in `scripts/`.
-const BUNDLED: &str = "(bundled)/";
-const LONGEST_NAME: usize = 200;
+pub(super) const BUNDLED: &str = "(bundled)/";
+pub(super) const LONGEST_NAME: usize = 200;
 /// Every path tried is remembered and watched, so their number needs a bound.
-const MOST_FILES: usize = 20_000;
+pub(super) const MOST_FILES: usize = 20_000;
 
 /// Why `require` has no file to load.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +87,10 @@ impl Folder {
 
     pub fn sealed(prefix: String) -> Self {
         Self { prefix, path: None }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     pub fn seal(&mut self) {

@@ -2,6 +2,7 @@
 
 mod backend;
 mod edits;
+mod files;
 mod ledger;
 mod random;
 pub(crate) mod schema;
@@ -21,6 +22,7 @@ use backend::Backend;
 pub(crate) use edits::adjust::{Adjust, Move};
 pub(crate) use edits::carry::Carry;
 pub(crate) use edits::command::{Command, KEYS};
+pub(crate) use files::unusable;
 pub(crate) use ledger::{Entry, Sampling};
 use schema::field::{Field, Key, REFERENCE_RADIUS};
 use schema::kinds::Native;
@@ -28,7 +30,9 @@ use schema::value::Value;
 pub(crate) use things::balls::{Ball, BallDraft, Fate};
 pub(crate) use things::board::Board;
 pub(crate) use things::parts::{MASS_AND_PATH, Part};
-pub(crate) use view::effects::CameraRequest;
+pub(crate) use view::camera::CameraRequest;
+pub(crate) use view::clicks::Press;
+pub(crate) use view::effects::Sparks;
 pub(crate) use view::pick::{Drag, Grab};
 
 /// A live ball, part or joint, by its slot in the physics, or the board.
@@ -121,6 +125,7 @@ pub(crate) struct World {
     pub input: edits::command::Input,
     pub random: random::Streams,
     pub effects: view::effects::Effects,
+    pub files: files::Files,
     /// The level's file is running for the first time.
     pub loading: bool,
     /// The level has ended the run.
@@ -145,6 +150,8 @@ pub(crate) struct World {
     complexity: usize,
     /// Bytes of text in all labels together.
     lettering: usize,
+    /// How many parts have an `on_click`.
+    clickable: usize,
     /// The smallest radius that any ball has had so far.
     least_radius: f64,
     declared: edits::carry::Declarations,
@@ -164,6 +171,7 @@ impl World {
             input: edits::command::Input::default(),
             random: random::Streams::new(seed, stream),
             effects: view::effects::Effects::default(),
+            files: files::Files::default(),
             loading: true,
             stopped: false,
             warnings: Vec::new(),
@@ -180,6 +188,7 @@ impl World {
             next_id: 1,
             complexity: 0,
             lettering: 0,
+            clickable: 0,
             least_radius: f64::INFINITY,
             declared: edits::carry::Declarations::default(),
             adjustments: edits::adjust::Adjustments::default(),

@@ -1,7 +1,7 @@
 //! Rolling, resting, piles and pinches.
 
 use crate::scales::{energy, scales, speed, worst_overlap};
-use crate::support::assert_near;
+use crate::support::{assert_near, ball, sim};
 
 #[test]
 fn a_disc_rolls_and_slides_down_a_slope() {

@@ -18,6 +18,7 @@ mod lasting;
 mod machines;
 mod marbles;
 mod mechanisms;
+mod modules;
 mod new;
 mod odds;
 mod parts;

@@ -7,7 +7,7 @@ use egui::{
     Shadow, Stroke, Style, TextStyle, Ui, vec2,
 };
 
-use crate::render::LABEL_FONT;
+use crate::media::LABEL_FONT;
 
 pub const BAR: Color32 = Color32::from_rgb(12, 14, 20);
 pub const PANEL: Color32 = Color32::from_rgb(17, 20, 28);
@@ -33,7 +33,7 @@ pub fn context() -> Context {
 
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::empty();
-    let regular: &[u8] = include_bytes!("../../render/font/panel.otf");
+    let regular: &[u8] = include_bytes!("../../media/font/panel.otf");
     let code = epaint_default_fonts::HACK_REGULAR;
     for (name, bytes) in [("regular", regular), ("bold", LABEL_FONT), ("code", code)] {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));

@@ -12,7 +12,7 @@ use crate::rules::{self, Rules};
 
 /// Lines are never further apart, so a small file cannot ask for a long run.
 const LONGEST_GAP: u64 = 120;
-const LONGEST_LINE: u64 = 1 << 30;
+const LONGEST_LINE: u64 = 2 << 30;
 const LONGEST_HEADER: u64 = 1000;
 
 pub(crate) struct Recording {
@@ -113,7 +113,7 @@ impl Recording {
                 let load = self.load(setup, sources)?;
                 self.add_event(tick, Event::Reload(Box::new(load)))?;
             }
-            Line::Files(files) => self.run_log()?.last_load().sources.absorb(&files.into()),
+            Line::Files(files) => self.run_log()?.last_load().sources.absorb(&files.restore(None)),
             Line::Input { tick, command } => {
                 self.add_event(tick, Event::Command(command.into()))?
             }
@@ -137,7 +137,9 @@ impl Recording {
             return Err("a part is moved out of range".into());
         }
         let sources = match sources {
-            Some(sources) => sources.into(),
+            Some(sources) => {
+                sources.restore(self.run_logs.last_mut().map(|it| &it.last_load().sources))
+            }
             None => self.run_log()?.last_load().sources.clone(),
         };
         Ok(Load { sources, setup })

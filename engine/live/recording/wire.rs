@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::machine;
+use crate::media::has_ending;
 use crate::sources;
 use crate::world;
 
@@ -128,13 +129,22 @@ enum File {
     Text(Arc<str>),
     /// A file that is not UTF-8.
     Bytes(#[serde(with = "one_character_each")] Arc<[u8]>),
+    /// As in the last start or reload.
+    Same,
     Missing,
     Unreadable(String),
 }
 
-impl From<&sources::Sources> for Sources {
-    fn from(sources: &sources::Sources) -> Self {
-        let file = |content| match content {
+impl Sources {
+    /// Leaves out the art and sound that a reader has in `known`, or each save would add all of it again.
+    pub fn of(sources: &sources::Sources, known: Option<&sources::Sources>) -> Self {
+        let file = |name: &str, content: &sources::Content| match content.clone() {
+            _ if !has_ending(name, "lua")
+                && content.bytes().is_some()
+                && content.bytes() == known.and_then(|it| it.bytes_of(name)) =>
+            {
+                File::Same
+            }
             sources::Content::Text(text) => File::Text(text),
             sources::Content::Bytes(bytes) => File::Bytes(bytes),
             sources::Content::Missing => File::Missing,
@@ -143,20 +153,22 @@ impl From<&sources::Sources> for Sources {
         Self {
             name: sources.name().into(),
             folders: sources.folders().map(Into::into).collect(),
-            files: sources.files().map(|(name, it)| (name.clone(), file(it.clone()))).collect(),
+            files: sources.files().map(|(name, it)| (name.clone(), file(name, it))).collect(),
         }
     }
-}
 
-impl From<Sources> for sources::Sources {
-    fn from(Sources { name, folders, files }: Sources) -> Self {
-        let content = |file| match file {
+    pub fn restore(self, known: Option<&sources::Sources>) -> sources::Sources {
+        let content = |name: &str, file| match file {
             File::Text(text) => sources::Content::Text(text),
             File::Bytes(bytes) => sources::Content::Bytes(bytes),
+            File::Same => {
+                known.and_then(|it| it.content_of(name)).unwrap_or(sources::Content::Missing)
+            }
             File::Missing => sources::Content::Missing,
             File::Unreadable(why) => sources::Content::Unreadable(why),
         };
-        Self::restored(name, folders, files.into_iter().map(|(name, file)| (name, content(file))))
+        let files = self.files.into_iter().map(|(name, file)| (name.clone(), content(&name, file)));
+        sources::Sources::restored(self.name, self.folders, files)
     }
 }
 
@@ -166,6 +178,7 @@ pub(super) enum Command {
     Key { key: String, down: bool },
     Pointer(Option<Point>),
     Click(Point),
+    ClickPart { id: u64, at: Point },
     AddBall(Option<Point>),
     Gravity(i32),
     Freeze,
@@ -184,6 +197,7 @@ macro_rules! convert_command {
                     Other::Key { key, down } => Self::Key { key, down },
                     Other::Pointer(at) => Self::Pointer(at.map(Into::into)),
                     Other::Click(at) => Self::Click(at.into()),
+                    Other::ClickPart { id, at } => Self::ClickPart { id, at: at.into() },
                     Other::AddBall(at) => Self::AddBall(at.map(Into::into)),
                     Other::Gravity(notches) => Self::Gravity(notches),
                     Other::Freeze => Self::Freeze,

@@ -56,7 +56,11 @@ impl Recorder {
         let all = sources.clone().sealed();
         let new = self.written.as_ref().map_or_else(|| all.clone(), |known| all.beyond(known));
         self.written = Some(all);
-        if new.file_count() == 0 { Ok(()) } else { self.put(&Line::Files((&new).into())) }
+        if new.file_count() == 0 {
+            Ok(())
+        } else {
+            self.put(&Line::Files(wire::Sources::of(&new, None)))
+        }
     }
 
     pub fn command(&mut self, tick: u64, command: &Command) -> Result<(), Fault> {
@@ -86,7 +90,9 @@ impl Recorder {
         let sealed = sources.clone().sealed();
         let same = |known: &Sources| sealed.is_within(known) && known.is_within(&sealed);
         let known = self.written.as_ref().is_some_and(same);
-        (!known).then(|| (&*self.written.insert(sealed)).into())
+        let sources = (!known).then(|| wire::Sources::of(&sealed, self.written.as_ref()));
+        self.written = Some(sealed);
+        sources
     }
 
     fn put(&mut self, line: &impl Serialize) -> Result<(), Fault> {

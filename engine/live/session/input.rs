@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 use super::Session;
-use crate::world::Command;
+use crate::world::{Command, Press};
 
 /// As they are now. A machine that was restarted or taken back may believe otherwise.
 #[derive(Default)]
@@ -38,6 +38,12 @@ impl Session {
             self.run.apply(Command::Key { key: key.clone(), down: self.input.keys.contains(key) });
             self.stale = true;
         }
+    }
+
+    pub(super) fn click(&mut self, press: &Press) {
+        self.leave_past();
+        let command = self.run.machine().world().click(press);
+        self.command(command);
     }
 
     /// Changes the world at the moment that is shown.

@@ -167,6 +167,7 @@ impl Session {
             }
             match request {
                 Request::Command(command) => self.command(command),
+                Request::Click(press) => self.click(&press),
                 Request::ToggleFreeze => self.toggle_freeze(),
                 Request::SetParam(name, value) => self.set_param(name, value),
                 Request::Select { at, reach } => drop(self.select(at, reach)),

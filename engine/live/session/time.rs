@@ -203,7 +203,7 @@ impl Session {
                 let tick = self.run.player.tick;
                 self.tracer.see(tick, self.history.at(tick));
             }
-            let sounds = self.run.machine().world_mut().effects.take_sounds().into_iter();
+            let sounds = self.run.machine().world_mut().effects.sounds.take().into_iter();
             self.sounds.extend(sounds.map(|sound| Sound { time: sound.time / speed, ..sound }));
         }
     }

@@ -139,7 +139,8 @@ impl Contacts {
             return false;
         }
         // The leeway of a crowd is for deep piles. A few balls that creep are rolling.
-        let creeps = |ball: usize| scene.balls.path(ball).velocity.length() * DOZE > tolerance(scene, ball);
+        let creeps =
+            |ball: usize| scene.balls.path(ball).velocity.length() * DOZE > tolerance(scene, ball);
         if scene.is_crowd() && island.len() < SHALLOW && balls().any(creeps) {
             return false;
         }

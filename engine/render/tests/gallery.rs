@@ -6,6 +6,7 @@ use glam::{Vec2, vec2};
 
 use crate::frame::*;
 
+pub const METAL: Finish = Finish::Solid(Material::Metal);
 const BRASS: Color = [0xd9, 0xa4, 0x41, 255];
 const STEEL: Color = [0xd8, 0xde, 0xe8, 255];
 const SLATE: Color = [0x6f, 0x7f, 0xa0, 255];
@@ -18,11 +19,21 @@ pub fn at(x: f32, y: f32) -> Pose {
 }
 
 pub fn part(pose: Pose, shape: Shape, finish: Finish, color: Color) -> Part {
-    Part { id: 0, pose, previous: pose, shape, finish, color, surface_speed: 0.0 }
+    Part {
+        id: 0,
+        pose,
+        previous: pose,
+        shape,
+        finish,
+        color,
+        surface_speed: 0.0,
+        style: None,
+        anchor: None,
+    }
 }
 
 pub fn ball(pose: Pose, radius: f32, color: Color) -> Ball {
-    Ball { id: 0, pose, previous: pose, radius, color }
+    Ball { id: 0, pose, previous: pose, radius, color, style: None }
 }
 
 pub fn label(pose: Pose, text: &str, size: f32, color: Color) -> Label {
@@ -33,7 +44,8 @@ pub fn label(pose: Pose, text: &str, size: f32, color: Color) -> Label {
         previous: pose,
         size,
         align: Align::Center,
-        screen: false,
+        anchor: None,
+        style: None,
         color,
     }
 }
@@ -70,17 +82,19 @@ pub fn gallery(k: f32) -> Frame {
         flashes: vec![flash(&scenery[0]), flash(&scenery[scenery.len() - 3])],
         scenery: Arc::new(scenery),
         balls,
-        trails: vec![Trail { points: flight, radius: 0.2 * k, color: CYAN }],
+        trails: vec![Trail { points: flight, radius: 0.2 * k, color: CYAN, layer: 0 }],
         labels: vec![
             label(pose(8.0, 11.2, 0.0), "JACKPOT 1,770 ★", 0.7 * k, [255, 215, 110, 255]),
             label(pose(2.0, 0.8, 0.0), "100", 0.45 * k, GREEN),
             Label {
-                screen: true,
+                anchor: Some([vec2(0.94, 0.9); 2]),
                 align: Align::Right,
-                ..label(at(0.94, 0.9), "Wavy café Ω Ж\n♠♥♦♣♪ → 釘", 0.028, STEEL)
+                ..label(at(0.0, 0.0), "Wavy café Ω Ж\n♠♥♦♣♪ → \u{10fffd}", 0.336 * k, STEEL)
             },
         ],
         bursts: vec![Burst {
+            seconds: 0.6,
+            count: 18,
             position: vec2(14.3, 8.6) * k,
             color: BRASS,
             age: 0.3,
@@ -121,41 +135,41 @@ fn parts(k: f32) -> Vec<Part> {
         put(9.6, 8.0, 0.0, disc(0.7), Lit, PINK),
         put(11.0, 6.7, 0.0, disc(0.4), Lit, CYAN),
         put(12.0, 6.7, 0.0, disc(0.15), Lit, GREEN),
-        put(0.6, 3.8, 0.0, polygon(arrowhead), Metal, SLATE),
+        put(0.6, 3.8, 0.0, polygon(arrowhead), METAL, SLATE),
         put(2.8, 3.8, 0.0, polygon(arrowhead), Lit, GREEN),
         put(5.0, 3.8, 0.0, polygon(arrowhead), Paint, [255, 70, 130, 110]),
-        put(7.2, 4.8, 0.0, line(zigzag, 0.3, false), Metal, STEEL),
-        put(7.2, 4.2, 0.0, line(zigzag, 0.0, false), Metal, STEEL),
+        put(7.2, 4.8, 0.0, line(zigzag, 0.3, false), METAL, STEEL),
+        put(7.2, 4.2, 0.0, line(zigzag, 0.0, false), METAL, STEEL),
         put(7.2, 3.5, 0.0, line(zigzag, 0.3, false), Paint, [50, 200, 255, 110]),
         put(7.2, 2.8, 0.0, line(zigzag, 0.12, false), Lit, PINK),
-        put(11.3, 4.3, 0.0, arc(1.3, 4.5, 0.2), Metal, STEEL),
+        put(11.3, 4.3, 0.0, arc(1.3, 4.5, 0.2), METAL, STEEL),
         put(
             11.3,
             4.3,
             0.4,
             Shape::Spinner { arms: 4, length: 0.8 * k, thickness: 0.14 * k },
-            Metal,
+            METAL,
             PINK,
         ),
         put(14.3, 6.0, 0.0, arc(0.8, 7.0, 0.0), Lit, CYAN),
-        put(14.3, 3.8, 0.0, Shape::Car { length: 2.0 * k, width: k }, Metal, [235, 70, 60, 255]),
+        put(14.3, 3.8, 0.0, Shape::Car { length: 2.0 * k, width: k }, METAL, [235, 70, 60, 255]),
         put(2.0, 0.8, 0.0, rect(2.0, 1.0), Pocket, GREEN),
         put(4.2, 0.9, 0.0, disc(0.55), Pocket, BRASS),
         put(6.3, 0.9, 0.0, rect(2.0, 1.0), Sensor, CYAN),
-        put(9.0, 1.0, 0.2, rect(2.0, 0.7), Metal, SLATE),
-        Part { surface_speed: k, ..put(12.0, 1.0, 0.0, rect(2.6, 0.5), Metal, SLATE) },
-        Part { surface_speed: k, ..put(14.6, 1.2, 0.0, disc(0.6), Metal, SLATE) },
-        put(1.0, 2.3, 0.0, line(&[[0.0, 0.0], [2.4, 0.3]], 0.0, true), Metal, GREEN),
+        put(9.0, 1.0, 0.2, rect(2.0, 0.7), METAL, SLATE),
+        Part { surface_speed: k, ..put(12.0, 1.0, 0.0, rect(2.6, 0.5), METAL, SLATE) },
+        Part { surface_speed: k, ..put(14.6, 1.2, 0.0, disc(0.6), METAL, SLATE) },
+        put(1.0, 2.3, 0.0, line(&[[0.0, 0.0], [2.4, 0.3]], 0.0, true), METAL, GREEN),
         Part {
             surface_speed: k,
-            ..put(4.0, 2.5, 0.0, line(&[[0.0, 0.0], [2.4, 0.0]], 0.0, false), Metal, STEEL)
+            ..put(4.0, 2.5, 0.0, line(&[[0.0, 0.0], [2.4, 0.0]], 0.0, false), METAL, STEEL)
         },
         put(
             1.3,
             10.6,
             -std::f32::consts::FRAC_PI_2,
             Shape::Emitter { width: 0.4 * k },
-            Metal,
+            METAL,
             STEEL,
         ),
         put(
@@ -163,7 +177,7 @@ fn parts(k: f32) -> Vec<Part> {
             10.6,
             -std::f32::consts::FRAC_PI_2,
             Shape::Emitter { width: 1.6 * k },
-            Metal,
+            METAL,
             STEEL,
         ),
     ];
@@ -175,7 +189,7 @@ fn parts(k: f32) -> Vec<Part> {
             6.4 + 0.85 * row,
             0.0,
             disc(0.15),
-            Metal,
+            METAL,
             BRASS,
         ));
     }

@@ -8,7 +8,7 @@ use glam::{Vec2, vec2};
 
 use super::*;
 use crate::frame::*;
-use gallery::{at, ball, gallery, label, part};
+use gallery::{METAL, at, ball, gallery, label, part};
 
 const WIDTH: u32 = 401;
 const HEIGHT: u32 = 301;
@@ -77,7 +77,7 @@ fn parts_look_the_same_however_many_come_before() {
         .iter()
         .cycle()
         .take(1000)
-        .map(|shape| part(at(-99.0, 0.0), shape.clone(), Finish::Metal, RED));
+        .map(|shape| part(at(-99.0, 0.0), shape.clone(), METAL, RED));
     let frame = gallery(1.0);
     let crowded = Frame {
         scenery: Arc::new(unseen.chain(frame.scenery.to_vec()).collect()),
@@ -195,9 +195,9 @@ fn nonsense_harms_nothing_else() {
             Shape::Arc { radius: bad, from: bad, sweep: bad, thickness: bad },
             Shape::Spinner { arms: u32::MAX, length: bad, thickness: 0.0 },
         ];
-        frame.lively.extend(shapes.map(|shape| part(at(3.0, 3.0), shape, Finish::Metal, RED)));
+        frame.lively.extend(shapes.map(|shape| part(at(3.0, 3.0), shape, METAL, RED)));
         frame.balls.push(ball(at(bad, 3.0), 0.2, RED));
-        frame.trails.push(Trail { points: points.to_vec(), radius: 0.2, color: RED });
+        frame.trails.push(Trail { points: points.to_vec(), radius: 0.2, color: RED, layer: 0 });
         frame.labels.push(label(at(3.0, bad), &"long\n釘".repeat(100_000), 0.01, RED));
         frame.labels.push(label(at(3.0, 3.0), "x", bad, RED));
     }
@@ -210,8 +210,7 @@ fn nonsense_harms_nothing_else() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_last_of_a_million_parts_is_drawn() {
-    let mut parts =
-        vec![part(at(-99.0, 0.0), Shape::Disc { radius: 0.1 }, Finish::Metal, RED); 999_999];
+    let mut parts = vec![part(at(-99.0, 0.0), Shape::Disc { radius: 0.1 }, METAL, RED); 999_999];
     parts.push(part(at(8.0, 6.0), Shape::Disc { radius: 1.0 }, Finish::Paint, BLUE));
     assert_eq!(Shot::of(&black_board(parts)).at(8.0, 6.0), BLUE);
 }

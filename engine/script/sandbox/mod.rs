@@ -228,3 +228,8 @@ pub(crate) fn affords(lua: &Lua, instructions: u64) -> bool {
 pub(crate) unsafe fn bill(l: shared::State, instructions: u64) -> bool {
     Shared::of(l).meter.bill(instructions)
 }
+
+/// The files of the level that is running.
+pub(crate) fn sources(lua: &Lua) -> &RefCell<Sources> {
+    &shared(lua).sources
+}

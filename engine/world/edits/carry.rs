@@ -12,6 +12,7 @@ use crate::world::random::Streams;
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
+use crate::world::view::sounds::Track;
 use crate::world::{BallDraft, Counts, Identity, Thing, World};
 
 /// A thing that the level made while loading.
@@ -114,6 +115,7 @@ pub(crate) struct Carry {
     next_id: u64,
     random: Streams,
     input: Input,
+    track: Option<Track>,
     /// Those made while running, by rising id.
     balls: Vec<BallDraft>,
     predecessors: HashMap<Match, VecDeque<Predecessor>>,
@@ -188,6 +190,7 @@ impl World {
             score: self.score,
             counts: self.counts(),
             pockets: self.pockets.clone(),
+            track: self.effects.track.clone(),
             next_id: self.next_id,
             random: self.random.clone(),
             input: self.input.carried(),
@@ -253,6 +256,7 @@ impl World {
     pub fn finish_carry(&mut self, carry: Carry) {
         self.declared.waiting = HashMap::default();
         self.random.resume(&carry.random);
+        self.carry_music(carry.track.clone());
         let mut new_balls = 0;
         // A mechanism starts again as a whole, or its joints would be pulled apart.
         let is_changed =

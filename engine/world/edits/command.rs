@@ -28,6 +28,11 @@ pub(crate) enum Command {
     /// Where the mouse is on the board.
     Pointer(Option<DVec2>),
     Click(DVec2),
+    /// A click on a part with an `on_click`, at a place of the board or of the view.
+    ClickPart {
+        id: u64,
+        at: DVec2,
+    },
     /// Adds a ball at the place if that is free board, and else at the top.
     AddBall(Option<DVec2>),
     /// More or less gravity, by this many notches.
@@ -57,6 +62,7 @@ impl Command {
             Self::Pointer(Some(at))
             | Self::AddBall(Some(at))
             | Self::Click(at)
+            | Self::ClickPart { at, .. }
             | Self::Move { to: at, .. }
             | Self::Hold { at, .. } => at.abs().cmple(DVec2::splat(HUGE)).all(),
             _ => true,
@@ -89,6 +95,7 @@ impl World {
             Command::Key { ref key, down: false } => drop(self.input.keys_down.remove(key)),
             Command::Pointer(at) => self.input.pointer = at,
             Command::Click(at) => self.input.pointer = Some(at),
+            Command::ClickPart { .. } => {}
             Command::AddBall(at) => return self.drop_ball(at),
             Command::Gravity(notches) => self.turn_gravity(notches),
             Command::Freeze => self.physics.stop_everything(),

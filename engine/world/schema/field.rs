@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::value::{Paint, Value};
+use crate::media::Role;
 
 /// The ball radius that default lengths and speeds are given for.
 pub(crate) const REFERENCE_RADIUS: f64 = 0.2;
@@ -21,6 +22,7 @@ pub(crate) enum Key {
     Arms, Inertia, Damping, Motor, Distance, Phase,
     Heading, Thrust, Rolling, Skid, Rate, Count, Spread,
     Text, Size, Align, Screen,
+    Image, Crop, Material, Outline, Layer, Font, Wrap, Bleed,
     Rotation, GravityScale, Ax, Ay, Group, Ignores,
     Part, FromAt, ToAt, Min, Max, Strength, Spring, Offset, Rope,
     Title, Gravity, Edges, MaxSpeed, BallRadius,
@@ -75,7 +77,11 @@ pub(crate) enum Type {
     End,
     /// A list of short strings.
     Names,
-    /// A switch, a voice or a note.
+    /// The name of a file.
+    File(Role),
+    /// `{x, y, width, height}`, by position or by name.
+    Crop,
+    /// A switch, a voice, a file or a note.
     Sound,
     /// A switch or a number of seconds.
     Trail,

@@ -7,6 +7,7 @@ use super::field::Initial::{
 };
 use super::field::Type::{Behaviours, Bool, Choice, Color, Function, Handle, Points, Table, Text};
 use super::field::{Field, HUGE, Key, Range, Type};
+use crate::media::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Native {
@@ -27,11 +28,17 @@ pub(crate) enum Native {
     Hinge,
     Slider,
     Link,
+    Picture,
 }
 
 /// Compass points, a quarter turn apart from +x.
 pub(in crate::world) const HEADINGS: &[&str] = &["east", "north", "west", "south"];
 
+/// In the order of [`crate::frame::Material`].
+pub(in crate::world) const MATERIALS: &[&str] = &["metal", "flat", "wood", "glass", "neon"];
+
+const IMAGE: Type = Type::File(Role::Picture);
+const LAYER: Type = Type::Whole { least: -1000.0, most: 1000.0 };
 const ANY: Type = Type::Number(Range::Any);
 const POSITIVE: Type = Type::Number(Range::Positive);
 const AMOUNT: Type = Type::Number(Range::NotNegative);
@@ -64,6 +71,12 @@ pub(crate) const PART_FIELDS: &[Field] = fields! {
     Color "color" Color, Tint(0x8f9bb3), "Its colour.";
     Visible "visible" Bool, Switch(true), "Whether it is drawn.";
     Glow "glow" Bool, Switch(false), "Draws it as a lamp that flares when hit.";
+    Image "image" IMAGE, Nil, "A PNG, JPEG or SVG [file](art.md#files) that fills its shape, over its colour, and turns with it.";
+    Crop "crop" Type::Crop, Nil, "The pixels of the image to use, from its top left.";
+    Material "material" Choice(MATERIALS), Nil, "What it looks made of. If nil, the board's, unless it glows or is not solid.";
+    Outline "outline" Color, Nil, "The colour of its rim.";
+    Layer "layer" LAYER, Is(0.0), "Higher layers cover lower ones.";
+    Screen "screen" Bool, Switch(false), "Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid.";
     Solid "solid" Bool, Switch(true), "If false, balls pass through it and it is drawn flat.";
     Enabled "enabled" Bool, Switch(true), "If false, it does nothing at all and is not drawn.";
     Restitution "restitution" AMOUNT, Nil, "The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.";
@@ -72,13 +85,14 @@ pub(crate) const PART_FIELDS: &[Field] = fields! {
     SurfaceSpeed "surface_speed" ANY, Is(0.0), "Makes a conveyor. The surface runs clockwise, so its top moves right.";
     Score "score" ANY, Is(0.0), "Added to the score at each hit.";
     Hits "hits" COUNT, ReadOnly, "Hits so far, the present one included. For a sensor, pocket or emitter: balls.";
-    Sound "sound" Type::Sound, Switch(true), "What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`.";
+    Sound "sound" Type::Sound, Switch(true), "What a hit sounds like: false for silence, a voice, a sound file, or the fields of `kugi.sound`.";
     Group "group" Text, Nil, "The name of a group that others can pass through.";
     Ignores "ignores" Type::Names, Nil, "The groups that it passes through.";
     Script "path" Function("fun(t: number): number?, number?, number?"), Nil, "Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.";
     Script "behaviours" Behaviours, Nil, "Tables of callbacks, run in order before its own.";
     Script "on_hit" Function("fun(self: kugi.Part, ball: kugi.Ball, hit: kugi.Hit)"), Nil, "Called at each impact, after the bounce and the kick, and once when a slow touch begins.";
     Script "on_tick" Function("fun(self: kugi.Part, dt: number)"), Nil, "Called before each tick.";
+    Script "on_click" Function("fun(self: kugi.Part, x: number, y: number)"), Nil, "Called when it is clicked, in place of the `\"click\"` event.";
 };
 
 /// The fields of the kinds that can be bodies.
@@ -98,6 +112,7 @@ pub(crate) const JOINT_FIELDS: &[Field] = fields! {
     Damping "damping" AMOUNT, Is(0.0), "The spring's damping ratio. At 1 it comes to rest without swinging.";
     Color "color" Color, Tint(0xc9d1de), "Its colour.";
     Visible "visible" Bool, Switch(true), "Whether it is drawn.";
+    Layer "layer" LAYER, Is(0.0), "Higher layers cover lower ones.";
     Enabled "enabled" Bool, Switch(true), "If false, it holds nothing and is not drawn.";
 };
 
@@ -144,6 +159,8 @@ const BOARD: &[Field] = fields! {
     Gravity "gravity" Type::Gravity, Is(10.0), "A number, downwards, or `{ x =, y = }`.";
     Edges "edges" Choice(&["sides", "box", "none"]), Word("sides"), "Walls round the board. Sides rise without end.";
     Color "background" Color, Tint(0x161b2b), "The board's colour.";
+    Material "material" Choice(MATERIALS), Word("metal"), "What balls and solid parts look made of, unless they say.";
+    Bleed "bleed" Bool, Switch(false), "Draws it with no margin, border or vignette.";
     MaxSpeed "max_speed" POSITIVE, Scaled(1000.0), "Kicks and boosts never raise a speed past this.";
     Restitution "restitution" SHARE, Is(0.5), "The default for balls, cars and bodies.";
     Friction "friction" AMOUNT, Is(0.1), "The default for balls and bodies.";
@@ -163,7 +180,12 @@ const BALL: &[Field] = fields! {
     Restitution "restitution" SHARE, Derived("the board's"), "The share of the approach speed that a bounce keeps. Of two balls, the lower counts.";
     Friction "friction" AMOUNT, Derived("the board's"), "Coulomb friction. Of two balls, the lower counts.";
     Drag "drag" AMOUNT, Derived("the board's"), "Scales velocity and spin by `exp(-drag * dt)` each step.";
-    Color "color" Color, Tint(0xd8dee8), "Tints the steel.";
+    Color "color" Color, Tint(0xd8dee8), "Its colour.";
+    Image "image" IMAGE, Nil, "A PNG, JPEG or SVG [file](art.md#files) that fills it, over its colour, and turns with it.";
+    Crop "crop" Type::Crop, Nil, "The pixels of the image to use, from its top left.";
+    Material "material" Choice(MATERIALS), Nil, "What it looks made of. If nil, the board's.";
+    Outline "outline" Color, Nil, "The colour of its rim.";
+    Layer "layer" LAYER, Is(0.0), "Higher layers cover lower ones.";
     Trail "trail" Type::Trail, Switch(false), "Draws a trail: true, or its length in seconds, up to 10.";
     Rotation "rotation" ANY, Is(0.0), "Degrees turned. Parts that ride on it do not turn with it.";
     GravityScale "gravity_scale" ANY, Is(1.0), "Its share of gravity.";
@@ -272,11 +294,22 @@ const LABEL: &[Field] = fields! {
     Screen "screen" Bool, Switch(false), "If true, `x` and `y` run from 0 to 1 across the view, and zooming leaves it alone.";
     Solid "solid" Bool, Switch(false), "Has no effect: balls always pass through.";
     Color "color" Color, Tint(0xeef1f8), "Its colour.";
+    Outline "outline" Color, Nil, "The colour of a line round its letters.";
+    Font "font" Type::File(Role::Font), Nil, "A TrueType or OpenType [file](art.md#files). What it lacks comes from the system's fonts.";
+    Wrap "wrap" POSITIVE, Nil, "The width at which its lines break.";
+};
+
+const PICTURE: &[Field] = fields! {
+    Image "image" IMAGE, Required, "A PNG, JPEG or SVG [file](art.md#files).";
+    Width "width" POSITIVE, Nil, "If nil, it follows from `height` and the image's shape. With neither, it is 10 ball radii.";
+    Height "height" POSITIVE, Nil, "If nil, it follows from `width`.";
+    Solid "solid" Bool, Switch(false), "Has no effect: balls always pass through.";
+    Color "color" Color, Tint(0xffffff), "Tints the image, and its alpha fades it.";
 };
 
 impl Native {
     /// Each kind with its name and its line of documentation, in the order of the enum.
-    pub const ALL: [(Self, &str, &str); 17] = [
+    pub const ALL: [(Self, &str, &str); 18] = [
         (Self::Board, "board", "Sets up the board. It is optional, and comes before any part."),
         (Self::Ball, "ball", "A free disc."),
         (Self::Peg, "peg", "A solid disc."),
@@ -298,6 +331,7 @@ impl Native {
         (Self::Hinge, "hinge", "Pins a body at a point, about which it can turn."),
         (Self::Slider, "slider", "Lets a body move only along a line."),
         (Self::Link, "link", "A massless rod, rope or spring between two ends."),
+        (Self::Picture, "picture", "An image as scenery, centred on its `x` and `y`."),
     ];
 
     pub fn name(self) -> &'static str {
@@ -335,6 +369,7 @@ impl Native {
             Self::Hinge => HINGE,
             Self::Slider => SLIDER,
             Self::Link => LINK,
+            Self::Picture => PICTURE,
         }
     }
 
@@ -349,8 +384,13 @@ impl Native {
         } else {
             &[]
         };
+        let has_use = move |field: &Field| match self {
+            Self::Label => !matches!(field.key, Key::Image | Key::Crop | Key::Material),
+            Self::Picture => field.key != Key::Material,
+            _ => true,
+        };
         shared
-            .filter(move |field| own.iter().all(|other| other.name != field.name))
+            .filter(move |field| has_use(field) && own.iter().all(|other| other.name != field.name))
             .chain(own)
             .chain(last)
     }

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::fault::did_you_mean;
 use crate::frame::{Color, Voice};
+use crate::media::Media;
 use crate::world::Thing;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +24,9 @@ pub(crate) enum Value {
     Place(DVec2),
     Names(Arc<[Arc<str>]>),
     Points(Arc<[DVec2]>),
-    Note(Note),
+    Note(Arc<Note>),
+    File(Media),
+    Crop(Arc<[f64; 4]>),
     Thing(Thing),
 }
 
@@ -97,13 +100,14 @@ impl Paint {
         Self { color: [red, green, blue, 255], spelling: None }
     }
 
-    /// Takes `#rgb`, `#rrggbb`, `#rrggbbaa` or a CSS name. The error is a hint, which may be empty.
+    /// Takes `#rgb`, `#rrggbb`, `#rrggbbaa`, or a CSS name or function. The error is a hint, which may be empty.
     pub fn parse(text: &str) -> Result<Self, String> {
-        // The parser also takes bare hex digits and functions, which would let typing errors by.
+        // The parser also takes bare hex digits, which would let typing errors by.
         let is_hex = text.starts_with('#') && matches!(text.len(), 4 | 7 | 9);
         let is_name = text.len() < 32 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
         let is_bare_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        match (text.is_ascii() && (is_hex || is_name && !is_bare_hex))
+        let is_function = text.ends_with(')') && text.matches('(').count() == 1;
+        match (text.is_ascii() && (is_hex || is_function || is_name && !is_bare_hex))
             .then(|| csscolorparser::parse(text))
         {
             Some(Ok(color)) => Ok(Self {
@@ -135,23 +139,27 @@ impl Paint {
 }
 
 /// A sound that a script asks for. What it leaves out is chosen to suit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Note {
     pub voice: Option<Voice>,
     pub pitch: Option<f64>,
+    /// A MIDI note number, in place of a pitch.
+    pub number: Option<f64>,
     pub volume: Option<f64>,
+    pub seconds: Option<f64>,
 }
 
-pub(crate) const VOICES: [(&str, Voice); 5] = [
-    ("click", Voice::Click),
-    ("thud", Voice::Thud),
-    ("bell", Voice::Bell),
-    ("beep", Voice::Beep),
-    ("pop", Voice::Pop),
-];
+pub(crate) const VOICE_NAMES: [&str; 6] = ["click", "thud", "bell", "beep", "pop", "piano"];
+/// In the same order.
+static VOICES: [Voice; 6] =
+    [Voice::Click, Voice::Thud, Voice::Bell, Voice::Beep, Voice::Pop, Voice::Piano];
 
 pub(crate) fn voice_named(name: &str) -> Option<Voice> {
-    VOICES.iter().find(|(known, _)| *known == name).map(|&(_, voice)| voice)
+    VOICE_NAMES.iter().position(|known| *known == name).map(|index| VOICES[index].clone())
+}
+
+pub(crate) fn name_of_voice(voice: &Voice) -> Option<&'static str> {
+    VOICES.iter().position(|known| known == voice).map(|index| VOICE_NAMES[index])
 }
 
 #[cfg(test)]
@@ -166,6 +174,8 @@ mod tests {
         assert_eq!(color("#f80"), Ok([255, 136, 0, 255]));
         assert_eq!(color("#10203040"), Ok([16, 32, 48, 64]));
         assert_eq!(color("Gold"), Ok([255, 215, 0, 255]));
+        assert_eq!(color("hsl(120 100% 50%)"), Ok([0, 255, 0, 255]));
+        assert_eq!(color("rgba(255, 0, 0, 0.2)"), Ok([255, 0, 0, 51]));
         assert_eq!(color("glod"), Err("; did you mean 'gold'?".into()));
         assert!(color("face").is_err() && color("#12").is_err() && color("").is_err());
     }

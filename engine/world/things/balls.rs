@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::groups::{get_groups, set_groups};
+use super::style::{get_style, is_of_style, set_style};
 use crate::fault::Origin;
+use crate::frame::Style;
 use crate::physics::{BallState, BallTraits, Limit};
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
@@ -20,6 +22,7 @@ const BALL_LIMIT: u64 = 2_000_000;
 pub(crate) struct Ball {
     pub trail: Trail,
     pub paint: Paint,
+    pub style: Option<Arc<Style>>,
     /// A pocket has counted it, and takes it once its callbacks have run.
     pub pocketed: bool,
     pub visible: bool,
@@ -27,6 +30,8 @@ pub(crate) struct Ball {
     pub parked: bool,
     pub identity: Identity,
 }
+
+const _: () = assert!(size_of::<Option<Ball>>() <= 128);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Trail {
@@ -76,6 +81,7 @@ impl BallDraft {
 impl Ball {
     fn set_look(&mut self, key: Key, value: Value) {
         match value {
+            _ if is_of_style(key) => set_style(&mut self.style, key, value),
             Value::Bool(visible) if key == Key::Visible => self.visible = visible,
             Value::Paint(paint) => self.paint = paint,
             Value::Bool(on) => self.trail = if on { Trail::On } else { Trail::Off },
@@ -238,6 +244,7 @@ impl World {
             }
             (Key::Trail, Some(ball)) => Value::Bool(ball.trail == Trail::On),
             (Key::Visible, Some(ball)) => Value::Bool(ball.visible),
+            (_, Some(ball)) if is_of_style(key) => get_style(ball.style.as_deref(), key),
             _ if is_trait(key) => get_trait(self.physics.ball_traits(slot), key),
             _ => state_field(&mut state, key).copied().into(),
         }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::style::{material_named, name_of_material};
 use crate::fault::Origin;
-use crate::frame::Edges;
+use crate::frame::{Edges, Material};
 use crate::physics::{BallState, BallTraits, Host, Outline, SolidState};
 use crate::world::backend::Backend;
 use crate::world::schema::field::{HUGE, Key, REFERENCE_RADIUS};
@@ -24,6 +25,8 @@ pub(crate) struct Board {
     gravity: Value,
     pub edges: Edges,
     pub background: Paint,
+    pub material: Material,
+    pub bleed: bool,
     pub max_speed: f64,
     pub ball_radius: f64,
     pub restitution: f64,
@@ -69,6 +72,8 @@ impl Board {
             Key::Friction => self.friction,
             Key::Drag => self.drag,
             Key::Rolling => self.rolling,
+            Key::Material => return name_of_material(self.material),
+            Key::Bleed => return Value::Bool(self.bleed),
             Key::Title => return (&self.title).into(),
             Key::Gravity => return self.gravity.clone(),
             Key::Color => return Value::Paint(self.background.clone()),
@@ -88,6 +93,8 @@ impl Board {
             (Key::Friction, _) => self.friction = number,
             (Key::Drag, _) => self.drag = number,
             (Key::Rolling, _) => self.rolling = number,
+            (Key::Material, name) => self.material = material_named(&name).unwrap_or_default(),
+            (Key::Bleed, bleed) => self.bleed = bleed.is_true(),
             (Key::Title, title) => self.title = title.to_text(),
             (Key::Gravity, gravity) => self.gravity = gravity,
             (Key::Color, Value::Paint(paint)) => self.background = paint,
@@ -223,6 +230,7 @@ impl World {
             Key::Restitution | Key::Friction => {
                 self.physics.set_usual_material(self.board.restitution, self.board.friction)
             }
+            Key::Material => self.effects.scenery = None,
             Key::MaxSpeed => self.physics.set_max_speed(self.board.max_speed),
             _ => {}
         }

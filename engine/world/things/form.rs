@@ -65,7 +65,9 @@ pub(crate) enum Form {
         text: Arc<str>,
         size: f64,
         align: Align,
-        screen: bool,
+    },
+    Picture {
+        sides: [Option<f64>; 2],
     },
 }
 
@@ -98,9 +100,8 @@ impl Form {
             Native::Sensor | Native::Pocket => Self::Region { size, radius: None },
             Native::Hinge | Native::Slider | Native::Link => Self::Joint(Box::default()),
             Native::Emitter => Self::Emitter(Emitter::default()),
-            Native::Label => {
-                Self::Label { text: "".into(), size: 0.0, align: Align::Center, screen: false }
-            }
+            Native::Label => Self::Label { text: "".into(), size: 0.0, align: Align::Center },
+            Native::Picture => Self::Picture { sides: [None; 2] },
         }
     }
 
@@ -160,12 +161,13 @@ impl Form {
                 Value::Points(points.clone())
             }
             (Self::Wall { closed: switch, .. }, Key::Closed)
-            | (Self::Wall { one_way: switch, .. }, Key::OneWay)
-            | (Self::Label { screen: switch, .. }, Key::Screen) => Value::Bool(*switch),
+            | (Self::Wall { one_way: switch, .. }, Key::OneWay) => Value::Bool(*switch),
             (Self::Spinner { arms, .. }, Key::Arms) => Value::Count(*arms),
             (Self::Spinner { motor: number, .. }, Key::Motor)
             | (Self::Spinner { stops: [number, _], .. }, Key::Min)
             | (Self::Spinner { stops: [_, number], .. }, Key::Max)
+            | (Self::Picture { sides: [number, _] }, Key::Width)
+            | (Self::Picture { sides: [_, number] }, Key::Height)
             | (Self::Region { radius: number, .. }, Key::Radius) => (*number).into(),
             (Self::Car { car, skid, .. }, Key::Skid) => {
                 Value::Number(skid.unwrap_or(SKID_PER_ROLLING * car.rolling))
@@ -186,12 +188,13 @@ impl Form {
                 *points = new
             }
             (Self::Wall { closed: switch, .. }, Key::Closed, value)
-            | (Self::Wall { one_way: switch, .. }, Key::OneWay, value)
-            | (Self::Label { screen: switch, .. }, Key::Screen, value) => *switch = value.is_true(),
+            | (Self::Wall { one_way: switch, .. }, Key::OneWay, value) => *switch = value.is_true(),
             (Self::Spinner { motor: number, .. }, Key::Motor, value)
             | (Self::Spinner { stops: [number, _], .. }, Key::Min, value)
             | (Self::Spinner { stops: [_, number], .. }, Key::Max, value)
             | (Self::Car { skid: number, .. }, Key::Skid, value)
+            | (Self::Picture { sides: [number, _] }, Key::Width, value)
+            | (Self::Picture { sides: [_, number] }, Key::Height, value)
             | (Self::Region { radius: number, .. }, Key::Radius, value)
             | (Self::Emitter(Emitter { count: number, .. }), Key::Count, value) => {
                 *number = value.number()
@@ -229,7 +232,9 @@ impl Form {
             Self::Spinner { arms, length, thickness, .. } => {
                 Outline::Star { arms: arms as u32, length, thickness }
             }
-            Self::Emitter(_) | Self::Label { .. } | Self::Joint(_) => Outline::Nothing,
+            Self::Emitter(_) | Self::Label { .. } | Self::Picture { .. } | Self::Joint(_) => {
+                Outline::Nothing
+            }
         };
         if let Self::Spinner { stops: [min, max], .. } = *self {
             state.angle = state.angle.max(min.unwrap_or(f64::MIN)).min(max.unwrap_or(f64::MAX));

@@ -6,6 +6,8 @@ pub(super) mod bodies;
 pub(super) mod emitter;
 pub(super) mod form;
 mod groups;
+mod hosts;
 pub(super) mod joints;
 pub(super) mod parts;
 pub(super) mod paths;
+mod style;

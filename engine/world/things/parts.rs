@@ -7,7 +7,9 @@ use glam::DVec2;
 use super::bodies::Weight;
 use super::form::Form;
 use super::groups::{get_groups, set_groups};
+use super::style::{get_style, is_of_style, set_style};
 use crate::fault::Origin;
+use crate::frame::Style;
 use crate::physics::{Host, Path, Role, SolidState, TURNING_LIMIT};
 use crate::world::schema::field::{Key, scaled};
 use crate::world::schema::kinds::{HEADINGS, Native};
@@ -17,7 +19,6 @@ use crate::world::{Identity, Thing, World, store};
 const PART_LIMIT: usize = 1_000_000;
 const COMPLEXITY_LIMIT: usize = 4_000_000;
 const LETTERING_LIMIT: usize = 64 << 20;
-const NESTING_LIMIT: usize = 64;
 pub(crate) const MASS_AND_PATH: &str =
     "a part with a 'mass' moves freely, so it cannot have a 'path'";
 
@@ -32,6 +33,10 @@ pub(crate) struct Part {
     pub visible: bool,
     pub solid: bool,
     pub glow: bool,
+    /// It is fixed to the view.
+    pub screen: bool,
+    /// It has an `on_click`.
+    pub clickable: bool,
     /// A script wants to hear of its hits.
     pub listened_to: bool,
     pub has_path: bool,
@@ -40,6 +45,7 @@ pub(crate) struct Part {
     pub kind: Arc<str>,
     pub form: Form,
     pub paint: Paint,
+    pub style: Option<Arc<Style>>,
     pub sound: Value,
     /// Where it is with no offset from a path.
     pub(in crate::world) home: Pose,
@@ -72,18 +78,10 @@ impl Part {
             (Key::Glow, value) => self.glow = value.is_true(),
             (Key::Sound, sound) => self.sound = sound,
             (Key::Score, score) => self.score = score.to_f64(),
-            (
-                Key::Text
-                | Key::Size
-                | Key::Align
-                | Key::Screen
-                | Key::Rate
-                | Key::Count
-                | Key::Spread,
-                value,
-            ) => {
+            (Key::Text | Key::Size | Key::Align | Key::Rate | Key::Count | Key::Spread, value) => {
                 self.form.set(key, value);
             }
+            (key, value) if is_of_style(key) => set_style(&mut self.style, key, value),
             (_, value) => return Some(value),
         }
         None
@@ -145,6 +143,7 @@ impl Part {
                 self.form.set(key, value);
             }
             Key::Solid => self.solid = value.is_true(),
+            Key::Screen => self.screen = value.is_true(),
             Key::Restitution => state.restitution = value.number(),
             Key::Friction => state.friction = value.number(),
             Key::Kick => state.kick = number,
@@ -162,10 +161,19 @@ impl Part {
         state.role = match self.form {
             _ if !self.enabled => Role::Off,
             Form::Region { .. } => Role::Sensor,
-            Form::Emitter(_) | Form::Label { .. } | Form::Joint(_) => Role::Ghost,
-            _ if self.solid => Role::Barrier,
-            _ => Role::Ghost,
+            Form::Emitter(_) | Form::Joint(_) => Role::Ghost,
+            _ if self.is_scenery() => Role::Ghost,
+            _ => Role::Barrier,
         };
+    }
+
+    /// Whether it is only there to be seen.
+    pub fn is_scenery(&self) -> bool {
+        match self.form {
+            Form::Label { .. } | Form::Picture { .. } => true,
+            Form::Region { .. } | Form::Emitter(_) | Form::Joint(_) => false,
+            _ => !self.solid,
+        }
     }
 }
 
@@ -188,6 +196,9 @@ impl World {
             visible: true,
             solid: true,
             glow: false,
+            screen: false,
+            clickable: false,
+            style: None,
             listened_to: false,
             has_path: false,
             identity: Identity { origin, ..Identity::default() },
@@ -233,6 +244,7 @@ impl World {
         self.rename(Thing::Part(slot), name);
         self.effects.forget_pose(Thing::Part(slot));
         self.update_watch(slot);
+        self.note_lettering(slot);
         if !self.loading {
             self.lively.insert(id);
         }
@@ -247,6 +259,13 @@ impl World {
         state: &mut SolidState,
         key: Option<Key>,
     ) -> Result<(), String> {
+        if part.screen && !part.is_scenery() {
+            return Err(
+                "only scenery can be fixed to the 'screen': a label, a picture, or a shape \
+                with solid = false"
+                    .into(),
+            );
+        }
         part.shape(state);
         if part.native.can_be_body() {
             self.check_body(part, state, key)?;
@@ -260,6 +279,7 @@ impl World {
         let Some(part) = self.parts.get_mut(slot).and_then(Option::take) else { return };
         self.complexity -= self.physics.solid_traits(slot).outline.complexity();
         self.lettering -= part.form.lettering();
+        self.clickable -= usize::from(part.clickable);
         self.physics.remove_solid(slot);
         self.parts_by_id.remove(&part.identity.id);
         self.emitters.remove(&part.identity.id);
@@ -284,6 +304,7 @@ impl World {
             Key::Color => Value::Paint(part.paint.clone()),
             Key::Visible => Value::Bool(part.visible),
             Key::Enabled => Value::Bool(part.enabled),
+            _ if is_of_style(key) => get_style(part.style.as_deref(), key),
             _ if let Form::Joint(joint) = &part.form => {
                 self.get_of_joint(slot, part.native, joint, key)
             }
@@ -314,6 +335,7 @@ impl World {
             Key::Spin => Value::Number(self.physics.spin(slot)),
             Key::Glow => Value::Bool(part.glow),
             Key::Solid => Value::Bool(part.solid),
+            Key::Screen => Value::Bool(part.screen),
             Key::Sound => part.sound.clone(),
             Key::Score => Value::Count(part.score),
             Key::Hits => Value::Count(self.physics.hits(slot) as f64),
@@ -350,6 +372,7 @@ impl World {
             match key {
                 Key::Score => self.update_watch(slot),
                 Key::Sound => {}
+                Key::Text | Key::Font => self.note_lettering(slot),
                 _ => self.liven(slot, false),
             }
             return Ok(());
@@ -448,33 +471,5 @@ impl World {
             return Err("pocket limit: balls may be counted under at most 1,000,000 names".into());
         }
         Ok(())
-    }
-
-    /// Refuses a host that would make a loop, or too long a chain.
-    fn check_host(&self, rider: Option<usize>, mut host: Option<Host>) -> Result<(), String> {
-        let mut depth = rider.map_or(0, |rider| self.riders_deep(rider));
-        while let Some(Host::Solid(parent)) = host {
-            if self.part(parent).is_some_and(|part| part.native.is_joint()) {
-                return Err("a joint cannot be a 'parent'".into());
-            }
-            if Some(parent) == rider {
-                return Err("a part cannot be its own 'parent', directly or through others".into());
-            }
-            (depth, host) = (depth + 1, self.physics.solid_traits(parent).host);
-        }
-        if depth > NESTING_LIMIT {
-            return Err("nesting limit: a chain of parents may be at most 64 long".into());
-        }
-        Ok(())
-    }
-
-    fn family_size(&self, slot: usize) -> usize {
-        let riders = self.physics.riders(Host::Solid(slot)).iter();
-        1 + riders.map(|&rider| self.family_size(rider as usize)).sum::<usize>()
-    }
-
-    fn riders_deep(&self, slot: usize) -> usize {
-        let riders = self.physics.riders(Host::Solid(slot)).iter();
-        riders.map(|&rider| 1 + self.riders_deep(rider as usize)).max().unwrap_or(0)
     }
 }

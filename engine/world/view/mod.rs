@@ -1,6 +1,9 @@
 //! What a user sees, hears and points at.
 
+pub(super) mod camera;
+pub(super) mod clicks;
 pub(super) mod effects;
 mod joints;
 pub(super) mod pick;
 pub(super) mod picture;
+pub(super) mod sounds;

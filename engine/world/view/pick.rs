@@ -78,6 +78,27 @@ impl World {
         }
     }
 
+    /// How far a point in a part's own frame is outside it. A label's extent is only a guess.
+    pub(super) fn distance_from(&self, slot: usize, part: &Part, local: DVec2) -> f64 {
+        let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
+        match &part.form {
+            Form::Label { text, size, align } => {
+                let wrap = part.style.as_ref().and_then(|style| style.wrap).unwrap_or(f64::MAX);
+                let widths = || text.lines().map(|line| 0.6 * size * line.chars().count() as f64);
+                let rows: f64 = widths().map(|width| (width / wrap).ceil().max(1.0)).sum();
+                let half =
+                    DVec2::new(widths().fold(0.0, f64::max).min(wrap) / 2.0, 0.6 * rows * size);
+                beyond(half, DVec2::X * half.x * (1.0 - f64::from(*align as u8)))
+            }
+            Form::Picture { .. } => beyond(self.picture_size(part).as_dvec2() / 2.0, DVec2::ZERO),
+            Form::Emitter(emitter) => beyond(
+                DVec2::splat(1.5 * self.board.ball_radius) + DVec2::Y * emitter.spread / 2.0,
+                DVec2::ZERO,
+            ),
+            _ => self.physics.solid_traits(slot).outline.distance(local),
+        }
+    }
+
     /// The lowest rank wins, and then the least distance.
     fn pick_part(
         &self,
@@ -86,7 +107,7 @@ impl World {
         at: DVec2,
         reach: f64,
     ) -> Option<(u8, f64, Grab)> {
-        if !part.visible || !part.enabled {
+        if !part.visible || !part.enabled || self.anchor_of(slot).is_some() {
             return None;
         }
         let (placement, state) = (self.physics.placement(slot), self.physics.solid_traits(slot));
@@ -117,23 +138,11 @@ impl World {
             };
             return Some((1 + behind, start.distance(local), grab));
         }
-        let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
-        let distance = match &part.form {
-            Form::Label { screen: true, .. } => return None,
-            Form::Label { text, size, align, .. } => {
-                let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
-                let half =
-                    DVec2::new(0.3 * columns as f64, 0.6 * text.lines().count() as f64) * *size;
-                beyond(half, DVec2::X * half.x * (1.0 - f64::from(*align as u8)))
-            }
-            Form::Emitter(emitter) => beyond(
-                DVec2::splat(1.5 * self.board.ball_radius) + DVec2::Y * emitter.spread / 2.0,
-                DVec2::ZERO,
-            ),
-            _ => state.outline.distance(local),
-        };
-        let is_area =
-            matches!(part.form, Form::Polygon { .. } | Form::Box { .. } | Form::Region { .. });
+        let distance = self.distance_from(slot, part, local);
+        let is_area = matches!(
+            part.form,
+            Form::Polygon { .. } | Form::Box { .. } | Form::Region { .. } | Form::Picture { .. }
+        );
         let rank = if is_area { 3 } else { 1 + u8::from(distance > 0.0) };
         let (id, drag, start, rotation) = match body {
             _ if is_pulled => (id, Drag::Hold, at, DVec2::X),

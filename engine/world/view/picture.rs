@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
-use super::effects::FLASH_SECONDS;
-use crate::frame::{self, Burst, Finish, Frame, Pose, Shape};
+use crate::frame::{
+    self, Burst, Color, Finish, Flash, Frame, Material, Pose, Shape, Shards, Style,
+};
 use crate::memory::fetch_item;
-use crate::physics::Outline;
+use crate::physics::{Host, Outline};
 use crate::world::schema::kinds::Native;
+use crate::world::schema::value::Paint;
 use crate::world::things::form::Form;
 use crate::world::{Part, World};
 
@@ -32,6 +34,16 @@ fn before(now: Pose, earlier: Option<Pose>) -> Pose {
         earlier.angle -= ((earlier.angle - now.angle) / TAU).round() * TAU;
     }
     earlier
+}
+
+/// A thing of wood that was given no colour has that of beech.
+#[inline]
+fn color_in(paint: &Paint, material: Material) -> Color {
+    if material == Material::Wood && paint.spelling.is_none() {
+        [214, 166, 108, 255]
+    } else {
+        paint.color
+    }
 }
 
 impl World {
@@ -67,15 +79,17 @@ impl World {
         let lively = || self.lively.iter().filter_map(|id| self.parts_by_id.get(id).copied());
         let trails = effects.trails.iter().filter(|(_, trail)| trail.points.len() > 1).filter_map(
             |(&slot, trail)| {
-                let (color, radius) = (
-                    self.ball(slot).filter(|it| it.visible && !it.parked)?.paint.color,
-                    self.physics.ball_pose(slot).2 as f32,
-                );
-                Some(frame::Trail { points: trail.points.iter().copied().collect(), radius, color })
+                let ball = self.ball(slot).filter(|it| it.visible && !it.parked)?;
+                Some(frame::Trail {
+                    points: trail.points.iter().copied().collect(),
+                    radius: self.physics.ball_pose(slot).2 as f32,
+                    color: ball.paint.color,
+                    layer: frame::layer_of(&ball.style),
+                })
             },
         );
         let flashes = effects.glints.iter().filter_map(|(&slot, glint)| {
-            let left = (1.0 - (now - glint.time) / FLASH_SECONDS).clamp(0.0, 1.0) as f32;
+            let left = (1.0 - (now - glint.time) / Flash::SECONDS).clamp(0.0, 1.0) as f32;
             Some(frame::Flash {
                 part: self.picture_of(slot)?,
                 point: glint.point,
@@ -83,8 +97,12 @@ impl World {
             })
         });
         let aged = |&(began, burst): &(f64, Burst)| Burst {
-            age: ((now - began) / Burst::SECONDS) as f32,
+            age: (now - began) as f32 / burst.seconds,
             ..burst
+        };
+        let shards = |(began, part): &(f64, frame::Part)| Shards {
+            part: part.clone(),
+            age: ((now - began) / Shards::SECONDS) as f32,
         };
         Frame {
             tick: self.physics.tick(),
@@ -101,6 +119,8 @@ impl World {
                 gravity: self.board.gravity().as_vec2(),
                 background: self.board.background.color,
                 edges: self.board.edges,
+                material: self.board.material,
+                bleed: self.board.bleed,
             },
             camera: effects.camera,
             scenery,
@@ -110,11 +130,14 @@ impl World {
             labels: lively().filter_map(|slot| self.label_of(slot)).collect(),
             flashes: flashes.collect(),
             bursts: effects.bursts.iter().map(aged).collect(),
+            shards: effects.shattered.iter().map(shards).collect(),
+            music: self.music(),
         }
     }
 
     fn picture_balls(&mut self) -> Vec<frame::Ball> {
         let (effects, physics) = (&mut self.effects, &self.physics);
+        let usual = self.board.material;
         let mut balls = Vec::with_capacity(self.counts.live as usize);
         effects.pictured_tick = Some(physics.tick());
         effects.pictured_poses.clear();
@@ -129,17 +152,28 @@ impl World {
                 pose,
                 previous: before(pose, effects.ball_poses.get(slot).copied().flatten()),
                 radius: radius as f32,
-                color: ball.paint.color,
+                color: color_in(
+                    &ball.paint,
+                    ball.style.as_ref().and_then(|it| it.material).unwrap_or(usual),
+                ),
+                style: ball.style.clone(),
             });
             Some(pose)
         }));
         balls
     }
 
-    /// Sorts out the parts that can move, and pictures the rest once.
+    /// Sorts out the parts that can move, or whose look depends on the view, and pictures the rest once.
     fn gather_scenery(&mut self) -> Arc<Vec<frame::Part>> {
         let moves = |&(slot, part): &(usize, &Part)| {
-            self.physics.is_mobile(slot) || part.native == Native::Label || part.native.is_joint()
+            self.physics.is_mobile(slot)
+                || part.native == Native::Label
+                || part.native.is_joint()
+                || part
+                    .style
+                    .as_ref()
+                    .is_some_and(|style| style.image.is_some() || style.layer != 0)
+                || self.anchor_of(slot).is_some()
         };
         let movers: Vec<_> = self.parts().filter(moves).map(|(_, part)| part.identity.id).collect();
         self.lively.extend(movers);
@@ -164,7 +198,7 @@ impl World {
         Some((part, pose, before(pose, self.effects.part_poses.get(&slot).copied())))
     }
 
-    fn picture_of(&self, slot: usize) -> Option<frame::Part> {
+    pub(super) fn picture_of(&self, slot: usize) -> Option<frame::Part> {
         let ((part, pose, previous), state) =
             (self.shown_part(slot)?, self.physics.solid_traits(slot));
         let narrow = |points: &Arc<[DVec2]>| points.iter().map(|point| point.as_vec2()).collect();
@@ -175,6 +209,7 @@ impl World {
             (Form::Car { size, .. }, _) => {
                 Shape::Car { length: size.x as f32, width: size.y as f32 }
             }
+            (Form::Picture { .. }, _) => Shape::Picture { size: self.picture_size(part) },
             (Form::Joint(_), _) => self.joint_shape(slot, part)?,
             (_, Outline::Nothing) => return None,
             (_, &Outline::Disc { radius }) => Shape::Disc { radius: radius as f32 },
@@ -193,29 +228,92 @@ impl World {
                 Shape::Spinner { arms, length: length as f32, thickness: thickness as f32 }
             }
         };
-        let finish = match part.native {
-            Native::Sensor => Finish::Sensor,
-            Native::Pocket => Finish::Pocket,
+        let own = part.style.as_ref().and_then(|style| style.material);
+        let finish = match (part.native, own) {
+            (_, Some(material)) => Finish::Solid(material),
+            (Native::Sensor, _) => Finish::Sensor,
+            (Native::Pocket, _) => Finish::Pocket,
+            (Native::Picture, _) => Finish::Paint,
             _ if part.glow => Finish::Lit,
-            Native::Emitter => Finish::Metal,
-            _ if part.solid => Finish::Metal,
+            (native, _) if native == Native::Emitter || native.is_joint() => {
+                Finish::Solid(Material::Metal)
+            }
+            _ if part.solid => Finish::Solid(self.board.material),
             _ => Finish::Paint,
         };
-        let (id, color, surface_speed) =
-            (part.identity.id, part.paint.color, state.surface_speed as f32);
-        Some(frame::Part { id, pose, previous, shape, finish, color, surface_speed })
+        let material = if let Finish::Solid(material) = finish { material } else { Material::Flat };
+        let (anchor, [previous, pose]) = self.anchored(slot, [previous, pose]);
+        Some(frame::Part {
+            id: part.identity.id,
+            pose,
+            previous,
+            shape,
+            finish,
+            color: color_in(&part.paint, material),
+            surface_speed: state.surface_speed as f32,
+            style: part.style.clone(),
+            anchor: anchor.map(|[_, now]| now),
+        })
+    }
+
+    pub(super) fn material_of(&self, style: &Option<Arc<Style>>) -> Material {
+        style.as_ref().and_then(|style| style.material).unwrap_or(self.board.material)
+    }
+
+    /// A side that was left out follows from the image, which is decoded for that.
+    pub(super) fn picture_size(&self, part: &Part) -> Vec2 {
+        let (Form::Picture { sides }, Some(style)) = (&part.form, &part.style) else {
+            return Vec2::ZERO;
+        };
+        let aspect = || {
+            let cropped = style.crop.map(|[.., width, height]| DVec2::new(width, height));
+            let pixels = cropped.or_else(|| Some(style.image.as_ref()?.pixels()?.as_dvec2()));
+            pixels.map_or(1.0, |pixels| pixels.x / pixels.y)
+        };
+        let width = sides[0].or_else(|| Some(sides[1]? * aspect()));
+        let width = width.unwrap_or(10.0 * self.board.ball_radius);
+        DVec2::new(width, sides[1].unwrap_or_else(|| width / aspect())).as_vec2()
+    }
+
+    /// If a part is fixed to the view, the one whose place is given in that: itself, or one that it rides on.
+    pub(super) fn anchor_of(&self, slot: usize) -> Option<usize> {
+        self.part(slot).filter(|part| part.is_scenery())?;
+        let parent = |&slot: &usize| match self.physics.solid_traits(slot).host {
+            Some(Host::Solid(parent)) => Some(parent),
+            _ => None,
+        };
+        // What rides on a label does not follow it there.
+        let fixes = |&it: &usize| {
+            self.part(it)
+                .is_some_and(|part| part.screen && (it == slot || part.native != Native::Label))
+        };
+        std::iter::successors(Some(slot), parent).filter(fixes).last()
+    }
+
+    /// A part's places in the view, if it is fixed to that, and its poses relative to those.
+    fn anchored(&self, slot: usize, mut poses: [Pose; 2]) -> (Option<[Vec2; 2]>, [Pose; 2]) {
+        let Some(root) = self.anchor_of(slot) else { return (None, poses) };
+        let now = self.pose_of(root);
+        let places =
+            [before(now, self.effects.part_poses.get(&root).copied()).position, now.position];
+        poses.iter_mut().zip(places).for_each(|(pose, place)| pose.position -= place);
+        (Some(places), poses)
     }
 
     fn label_of(&self, slot: usize) -> Option<frame::Label> {
-        let Form::Label { ref text, size, align, screen } = self.part(slot)?.form else {
-            return None;
-        };
+        let Form::Label { ref text, size, align } = self.part(slot)?.form else { return None };
         let (part, pose, previous) = self.shown_part(slot)?;
-        // On the screen it is as large as it would be in the view that the level asks for.
-        let view_height =
-            self.effects.camera.map_or(self.board.size.y as f32, |camera| camera.height);
-        let size = size as f32 / if screen { view_height } else { 1.0 };
-        let (id, color) = (part.identity.id, part.paint.color);
-        Some(frame::Label { id, text: text.clone(), pose, previous, size, align, screen, color })
+        let (anchor, [previous, pose]) = self.anchored(slot, [previous, pose]);
+        Some(frame::Label {
+            id: part.identity.id,
+            text: text.clone(),
+            pose,
+            previous,
+            size: size as f32,
+            align,
+            color: part.paint.color,
+            style: part.style.clone(),
+            anchor,
+        })
     }
 }

@@ -1,0 +1,118 @@
+//! A level's pictures, sounds and fonts. Naming one only keeps its bytes. It is decoded when it is to be
+//! seen, heard or checked, so a run never depends on what it holds.
+
+#[cfg(feature = "gui")]
+mod audio;
+#[cfg(feature = "gui")]
+mod decoded;
+pub(crate) mod drawing;
+#[cfg(feature = "gui")]
+mod picture;
+#[cfg(feature = "gui")]
+mod raster;
+#[cfg(feature = "gui")]
+pub(crate) mod text;
+
+use std::fmt;
+use std::sync::Arc;
+
+#[cfg(feature = "gui")]
+pub(crate) use {
+    audio::Sample,
+    picture::Picture,
+    raster::{Area, Bitmap},
+};
+
+/// The bold face of labels and captions.
+#[cfg(feature = "gui")]
+pub(crate) static LABEL_FONT: &[u8] = include_bytes!("font/label.otf");
+
+/// What a file is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Picture,
+    Sound,
+    Font,
+    Drawing,
+    Data,
+}
+
+impl Role {
+    pub fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::Picture => &["png", "jpg", "jpeg", "svg"],
+            Self::Sound => &["wav", "ogg", "mp3", "flac"],
+            Self::Font => &["ttf", "otf"],
+            Self::Drawing => &["svg"],
+            Self::Data => &["csv", "txt", "json", "mid", "midi", "svg"],
+        }
+    }
+
+    pub fn takes(self, name: &str) -> bool {
+        self.endings().iter().any(|ending| has_ending(name, ending))
+    }
+}
+
+pub(crate) fn has_ending(name: &str, ending: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
+}
+
+/// A picture, sound or font. Clones share it, and are equal.
+#[derive(Clone)]
+pub(crate) struct Media(Arc<File>);
+
+struct File {
+    /// As the level wrote it.
+    name: Arc<str>,
+    role: Role,
+    bytes: Arc<[u8]>,
+    #[cfg(feature = "gui")]
+    decoded: std::sync::OnceLock<Result<Arc<decoded::Decoded>, String>>,
+}
+
+impl Media {
+    pub fn new(name: Arc<str>, role: Role, bytes: Arc<[u8]>) -> Self {
+        Self(Arc::new(File {
+            name,
+            role,
+            bytes,
+            #[cfg(feature = "gui")]
+            decoded: Default::default(),
+        }))
+    }
+
+    pub fn name(&self) -> &Arc<str> {
+        &self.0.name
+    }
+}
+
+/// Without graphics there are no decoders, and so nothing to find wrong.
+#[cfg(not(feature = "gui"))]
+impl Media {
+    pub fn decode(&self) -> Result<usize, String> {
+        Ok(0)
+    }
+
+    pub fn pixels(&self) -> Option<glam::Vec2> {
+        None
+    }
+}
+
+#[cfg(not(feature = "gui"))]
+pub(crate) mod text {
+    pub fn missing(_: &str, _: Option<&super::Media>) -> Vec<char> {
+        Vec::new()
+    }
+}
+
+impl PartialEq for Media {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Media {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {} of {} bytes", self.0.role, self.0.name, self.0.bytes.len())
+    }
+}
