@@ -2,20 +2,10 @@
 local paths = require "paths"
 local patterns = require "patterns"
 
-local GOLD, CORAL, TEAL, SLATE = "#f2c14e", "#ff5277", "#3fd0c4", "#3d4f86"
+local GOLD, CORAL, TEAL, WOOD = "#f2c14e", "#ff5277", "#3fd0c4", "#b8683f"
 
 kugi.board { title = "Classic", width = 16, height = 24, background = "#121a3a" }
-
--- Parts are painted in the order in which they are made, so the sunburst comes first.
-for _, p in ipairs(patterns.ring { radius = 1, count = 18, from = 5 }) do
-  local function ray(turn)
-    local angle = math.atan(p.y, p.x) + math.rad(turn)
-    return { 7.6 * math.cos(angle), 7.6 * math.sin(angle) }
-  end
-  local points = { { 0, 0 }, ray(0), ray(5), ray(10) }
-  kugi.polygon { x = 8, y = 13, points = points, color = "#6f8cff12", solid = false }
-end
-kugi.arc { x = 8, y = 13, radius = 7.6, thickness = 0.05, color = "#f2c14e30", solid = false }
+kugi.picture { image = "classic/dusk.svg", x = 8, y = 12, width = 16, layer = -1 }
 
 -- The features. Each claims some room, which the random pegs then keep out of.
 local claimed = {}
@@ -23,7 +13,8 @@ local function claim(x, y, room)
   table.insert(claimed, { x = x, y = y, room = room })
 end
 
-kugi.bumper { x = 8, y = 13, radius = 1.1, kick = 4, score = 25, color = GOLD }
+local sun = kugi.bumper { x = 8, y = 13, radius = 1.1, kick = 4, score = 25, color = GOLD }
+kugi.picture { parent = sun, image = "classic/rays.svg", width = 15, layer = -1 }
 claim(8, 13, 2.1)
 
 for _, side in ipairs { -1, 1 } do
@@ -32,10 +23,10 @@ for _, side in ipairs { -1, 1 } do
   kugi.booster { x = 8 + side * 6.2, y = 7.2, radius = 0.35, vx = -side * 5, vy = 9 }
   for y = 12.6, 19, 6 do
     local points = { { 0, 1.5 }, { -side * 1.6, 0 }, { 0, -1.5 } }
-    kugi.polygon { x = 8 + side * 8, y = y, points = points, color = SLATE }
+    kugi.polygon { x = 8 + side * 8, y = y, points = points, color = WOOD, material = "wood" }
   end
   local ramp = { { 0, 1.1 }, { -side * 2.6, 0 }, { -side * 2.6, -0.3 }, { 0, 0.2 } }
-  kugi.polygon { x = 8 + side * 8, y = 4.4, points = ramp, color = SLATE }
+  kugi.polygon { x = 8 + side * 8, y = 4.4, points = ramp, color = WOOD, material = "wood" }
 end
 claim(5, 16.6, 1.5)
 claim(4.1, 10.8, 1.7)
@@ -69,26 +60,35 @@ end
 local left = 0
 for _, slot in ipairs {
   { name = "far left", width = 2.2, score = 250, color = CORAL },
-  { name = "left", width = 2.7, score = 20, color = "#7d93ff" },
+  { name = "left", width = 2.7, score = 20, color = "#9db0ff" },
   { name = "near left", width = 2.4, score = 50, color = TEAL },
   { name = "jackpot", width = 1.4, score = 500, color = GOLD },
   { name = "near right", width = 2.4, score = 50, color = TEAL },
-  { name = "right", width = 2.7, score = 20, color = "#7d93ff" },
+  { name = "right", width = 2.7, score = 20, color = "#9db0ff" },
   { name = "far right", width = 2.2, score = 250, color = CORAL },
 } do
   slot.x, slot.y, slot.height = left + slot.width / 2, 0.6, 1.2
-  kugi.pocket(slot)
-  kugi.label { x = slot.x, y = 1.8, text = slot.score, size = 0.6, color = slot.color }
+  local pocket = kugi.pocket(slot)
+  kugi.picture {
+    parent = pocket,
+    image = "classic/beam.svg",
+    y = 1.4,
+    width = slot.width,
+    height = 1.6,
+    color = slot.color,
+  }
+  kugi.label { parent = pocket, text = slot.score, size = 0.5, color = slot.color, layer = 1 }
   if left > 0 then
     kugi.wall { x = left, points = { { 0, 0.1 }, { 0, 2.7 } }, thickness = 0.16, color = GOLD }
   end
   left = left + slot.width
 end
 
-kugi.emitter { x = 8, y = 21.6, rate = 5, spread = 13, color = SLATE, ball = { trail = 0.15 } }
+kugi.emitter { x = 8, y = 21.6, rate = 5, spread = 13, color = "#a8802f", ball = { trail = 0.15 } }
 
-kugi.label { x = 1.2, y = 23, text = "CLASSIC", size = 1.1, align = "left", color = GOLD }
-local score = kugi.label { x = 14.8, y = 23, size = 1.1, align = "right" }
+kugi.label { x = 0.9, y = 22.95, text = "CLASSIC", size = 1.1, align = "left", color = GOLD }
+kugi.label { x = 15.1, y = 23.38, text = "SCORE", size = 0.3, align = "right", color = GOLD }
+local score = kugi.label { x = 15.1, y = 22.78, size = 0.9, align = "right" }
 kugi.on("tick", function()
   score.text = kugi.score()
 end)

@@ -10,14 +10,33 @@ local shielded = require "behaviours.shielded"
 local splitter = require "behaviours.splitter"
 local sticky = require "behaviours.sticky"
 
+local PALE = "#cfc8e8"
+
 kugi.board {
   title = "Mods",
   width = 26,
-  height = 18,
+  height = 21,
   edges = "none",
   ball_radius = 0.16,
   background = "#15131f",
 }
+
+kugi.picture { image = "mods/fair.svg", x = 13, y = 10.5, width = 26, layer = -1 }
+kugi.label { x = 0.5, y = 19.2, text = "MODS", size = 1.4, align = "left", color = "#fff3d6" }
+kugi.label {
+  x = 5.2,
+  y = 19.2,
+  text = "Eight behaviours,\none to a booth",
+  size = 0.48,
+  align = "left",
+  color = PALE,
+}
+kugi.label { x = 25.5, y = 19.75, text = "SCORE", size = 0.36, align = "right", color = PALE }
+local score =
+  kugi.label { x = 25.5, y = 19, text = kugi.score(), size = 1, align = "right", color = "#ffd23f" }
+kugi.every(0.1, function()
+  score.text = kugi.score()
+end)
 
 local booths = 0
 
@@ -25,13 +44,17 @@ local booths = 0
 local function booth(name, caption, color, emitter)
   local x, y = 3.4 + 6.4 * (booths % 4), booths < 4 and 14.1 or 5.3
   booths = booths + 1
-  local at =
-    kugi.box { x = x, y = y, width = 5.8, height = 6.8, color = color .. "14", solid = false }
+  -- The wallpaper comes after the stall, so that a drag takes it, and the whole booth with it.
+  local stall = kugi.picture { image = "mods/booth.svg", width = 6.2, color = color }
+  local paper = "mods/" .. name .. ".svg"
+  local at = kugi.picture { image = paper, x = x, y = y, width = 5.8, color = color .. "30" }
+  stall.parent = at
+  stall.x, stall.y = 0, -0.375
   local corners = { { -2.9, -3.4 }, { 2.9, -3.4 }, { 2.9, 3.4 }, { -2.9, 3.4 } }
   kugi.wall { parent = at, points = corners, closed = true, thickness = 0.08, color = color }
   kugi.pocket { parent = at, name = name, y = -3.2, width = 5.8, height = 0.4, visible = false }
-  kugi.label { parent = at, y = -3.95, text = name, size = 0.7, color = color }
-  kugi.label { parent = at, y = -4.65, text = caption, size = 0.42, color = "#a7a3bd" }
+  kugi.label { parent = at, y = -3.78, text = name, size = 0.58, color = color }
+  kugi.label { parent = at, y = -4.33, text = caption, size = 0.36, color = PALE }
   emitter.parent, emitter.y, emitter.color = at, 2.9, color
   emitter.ball = { trail = 0.25 }
   kugi.emitter(emitter)
@@ -42,7 +65,16 @@ local at, color =
   booth("breakable", "four hits, then back in 2 s", "#ff7a59", { rate = 2, spread = 4 })
 local brittle = breakable { hits = 4, respawn = 2, score = 10 }
 for _, p in ipairs(patterns.staggered { x = -1.95, y = -2, columns = 4, rows = 4, spacing = 1.3 }) do
-  kugi.peg { parent = at, x = p.x, y = p.y, radius = 0.3, color = color, behaviours = { brittle } }
+  kugi.peg {
+    parent = at,
+    x = p.x,
+    y = p.y,
+    radius = 0.3,
+    color = "#ffb08f",
+    material = "glass",
+    outline = color,
+    behaviours = { brittle },
+  }
 end
 
 at, color = booth("portal", "in here, out there", "#5ec8ff", { x = -1.7, rate = 2.5, spread = 0.3 })
@@ -59,11 +91,18 @@ local door = portal { to = exit, turn = 192 }
 local entry =
   kugi.sensor { parent = at, x = -1.7, y = -1, radius = 0.6, color = color, behaviours = { door } }
 kugi.arc { parent = entry, radius = 0.6, thickness = 0.08, color = color, glow = true, solid = false }
+for _, gate in ipairs { entry, exit } do
+  local whirl = paths.turn { speed = gate == entry and 180 or -180 }
+  kugi.picture {
+    parent = gate,
+    image = "mods/swirl.svg",
+    width = 1.2,
+    color = gate.color,
+    path = whirl,
+  }
+end
 
 at, color = booth("magnet", "bends what passes by", "#ff5c8a", { x = -1.7, rate = 4, spread = 0.8 })
-for radius = 0.9, 2.7, 0.6 do
-  kugi.arc { parent = at, radius = radius, color = color .. "30", solid = false }
-end
 local pull = magnet { strength = 45, radius = 2.7 }
 kugi.bumper { parent = at, radius = 0.4, kick = 4, color = color, behaviours = { pull } }
 
