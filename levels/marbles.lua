@@ -1,13 +1,13 @@
--- A marble machine: lift, rocker, tipping bucket, wheel and seesaw.
+-- A wooden marble machine: lift, rocker, tipping bucket, wheel and seesaw.
 -- One motor drives it, and gravity does the rest. The script only builds it, and counts.
 
 local MIDDLE, RADIUS = 13.6, 0.35
 local RING, POCKETS = 11, 40 -- the inside of the lift
 local GUARD = RING - 0.17 -- the fixed rail that keeps marbles in their pockets
 local TOOTH, TEETH, PINION_TEETH = 0.157, 80, 12 -- a gear's radius is TOOTH for each of its teeth
-local BRASS, BRONZE, WOOD, CREAM = "#e6b450", "#a8752c", "#c9925a", "#f3e7cd"
-local RED, BLUE, GREEN, VIOLET = "#f2604f", "#4fb4f0", "#62d08c", "#b890ff"
-local DARK, PANEL, STAND = "#0d1d25", "#183642", "#2c5361"
+local MAPLE, OAK, CHERRY, PADAUK = "#f0d6a4", "#cf9c5a", "#b06a38", "#c4502c"
+local TEAK, WALNUT, EBONY = "#7d5230", "#4a2f1f", "#1d130e"
+local BRASS, CREAM, FELT = "#e6b450", "#f3e7cd", "#1c3530"
 local RAINBOW = { "#ff4d5e", "#ff9a2e", "#ffe24d", "#5fe07a", "#4fd2ff", "#7f8cff", "#ff7ad9" }
 
 local rate = kugi.param { name = "rate", default = 50, min = 10, max = 60 } -- marbles a minute
@@ -21,7 +21,8 @@ kugi.board {
   edges = "none",
   restitution = 0.2,
   friction = 0.25,
-  background = DARK,
+  background = FELT,
+  material = "wood",
 }
 
 local state = kugi.state
@@ -39,25 +40,48 @@ local function polar(radius, degrees)
   return { radius * math.cos(math.rad(degrees)), radius * math.sin(math.rad(degrees)) }
 end
 
-local function rail(points)
-  kugi.wall(at(0, 0, { points = points, thickness = 0.2, color = WOOD }))
+--- Makes a part scenery, which is of wood unless it says otherwise.
+local function scenery(fields)
+  fields.solid, fields.material = false, fields.material or "wood"
+  return fields
 end
 
-local function disc(x, y, radius, color)
-  kugi.peg(at(x, y, { radius = radius, color = color, solid = false }))
+local function disc(x, y, radius, color, material)
+  kugi.peg(at(x, y, scenery { radius = radius, color = color, material = material }))
+end
+
+--- A strip of maple, with a brass pin at each end.
+local function rail(points)
+  kugi.wall(at(0, 0, { points = points, thickness = 0.2, color = MAPLE }))
+  for _, point in ipairs { points[1], points[#points] } do
+    disc(point[1], point[2], 0.12, BRASS, "metal")
+  end
 end
 
 local function stand(x, y, width, height)
   local points = { { -0.2, 0 }, { -width / 2, -height }, { width / 2, -height }, { 0.2, 0 } }
-  kugi.polygon(at(x, y, { points = points, color = STAND, solid = false }))
+  kugi.polygon(at(x, y, scenery { points = points, color = TEAK }))
 end
 
---- Paints lines that turn with a part.
-local function spokes(part, count, from, to, thickness, color)
+--- Sets a circle of dots into a part.
+local function inlay(part, count, distance, radius, color, material)
   for i = 1, count do
-    local points = { polar(from, 360 * i / count), polar(to, 360 * i / count) }
-    kugi.wall { parent = part, points = points, thickness = thickness, color = color, solid = false }
+    local x, y = table.unpack(polar(distance, 360 * i / count))
+    kugi.peg(
+      scenery { parent = part, x = x, y = y, radius = radius, color = color, material = material }
+    )
   end
+end
+
+--- A plate of ebony in a brass rim.
+local function plate(x, y, width, height)
+  local fields = scenery { width = width, height = height, color = EBONY, outline = BRASS }
+  kugi.box(at(x, y, fields))
+end
+
+--- The sound of a wood block. All are tuned to the xylophone's scale.
+local function knock(note)
+  return { voice = "thud", note = note, volume = 0.5 }
 end
 
 local readouts = {}
@@ -67,9 +91,10 @@ local function readout(x, y, size, text)
   table.insert(readouts, { kugi.label(at(x, y, { size = size, color = CREAM })), text })
 end
 
-local function caption(x, y, name, color, text)
-  kugi.label(at(x, y, { text = name, size = 0.6, color = color }))
-  readout(x, y - 0.7, 0.46, text)
+local function caption(x, y, width, name, text)
+  plate(x, y, width, 1.5)
+  kugi.label(at(x, y + 0.3, { text = name, size = 0.5, color = BRASS }))
+  readout(x, y - 0.32, 0.44, text)
 end
 
 --- Counts the marbles that pass a place.
@@ -81,17 +106,27 @@ local function counter(x, y, name)
   end
 end
 
-kugi.label(at(-13, 12.4, { text = "MARBLE", size = 1.15, color = BRASS, align = "left" }))
-kugi.label(at(-13, 11.4, { text = "MACHINE", size = 0.7, color = CREAM, align = "left" }))
+-- The frame ---------------------------------------------------------------------------------------
 
--- The lift ----------------------------------------------------------------------------------------
+plate(-10.6, 12.05, 5, 2.1)
+kugi.label(at(-10.6, 12.4, { text = "MARBLE", size = 0.95, color = BRASS }))
+kugi.label(at(-10.6, 11.55, { text = "M A C H I N E", size = 0.55, color = CREAM }))
 
 stand(0, 0, 17, MIDDLE - 0.6)
-kugi.box(
-  at(0, 0.3 - MIDDLE, { width = 2 * MIDDLE, height = 0.6, color = "#5a3a22", solid = false })
-)
-disc(0, 0, TOOTH * TEETH + 0.45, "#081419")
-disc(0, 0, GUARD, PANEL)
+kugi.box(at(0, 0.3 - MIDDLE, scenery { width = 2 * MIDDLE, height = 0.6, color = CHERRY }))
+disc(0, 0, RING + 1, EBONY, "flat")
+
+-- The backboard is walnut veneer in twelve leaves, each with its grain running outwards.
+for i = 1, 12 do
+  local points = { { 0, 0 } }
+  for degrees = -15, 15, 3 do
+    points[#points + 1] = polar(GUARD, degrees)
+  end
+  local color = i % 2 == 0 and WALNUT or "#3c2518"
+  kugi.polygon(at(0, 0, scenery { points = points, angle = 30 * i, color = color }))
+end
+
+-- The lift ----------------------------------------------------------------------------------------
 
 local function teeth(gear, count, first, color)
   local r = TOOTH * count
@@ -111,15 +146,14 @@ local ring = kugi.arc(at(0, 0, {
   radius = RING + 0.97,
   thickness = 0.5,
   mass = 30,
-  color = BRONZE,
+  color = OAK,
   sound = false,
 }))
-teeth(ring, TEETH, 0, BRONZE)
-spokes(ring, 8, 2, GUARD, 0.45, "#ffffff07")
+teeth(ring, TEETH, 0, OAK)
 
-disc(0, 0, 2.25, BRONZE)
-disc(0, 0, 2.1, DARK)
-disc(0, 0, 0.42, BRONZE)
+disc(0, 0, 2.1, EBONY)
+kugi.arc(at(0, 0, scenery { radius = 2.1, thickness = 0.2, color = BRASS, material = "metal" }))
+disc(0, 0, 0.42, BRASS, "metal")
 kugi.hinge { part = ring }
 kugi.label(at(0, 1, { text = "LIFTED", size = 0.6, color = BRASS }))
 readout(0, -1.05, 0.9, "$lifted")
@@ -134,8 +168,10 @@ local land = {
   polar(RING + 0.78, half - 2.05),
 }
 for i = 1, POCKETS do
-  kugi.polygon { parent = ring, angle = (2 * i + 1) * half, points = land, color = BRASS }
+  kugi.polygon { parent = ring, angle = (2 * i + 1) * half, points = land, color = CHERRY }
 end
+kugi.arc(scenery { parent = ring, radius = RING + 1.03, thickness = 0.62, color = OAK })
+inlay(ring, 8, RING + 1.03, 0.13, BRASS, "metal")
 
 local axle = polar(TOOTH * (TEETH + PINION_TEETH), -45)
 stand(axle[1], axle[2], 3.4, MIDDLE + axle[2] - 0.6)
@@ -145,17 +181,18 @@ local pinion = kugi.peg(at(axle[1], axle[2], {
   mass = 10,
   friction = 0,
   restitution = 0,
-  color = RED,
+  color = PADAUK,
   sound = false,
 }))
-teeth(pinion, PINION_TEETH, 135 + 180 / PINION_TEETH, RED)
-spokes(pinion, 4, 0.65, 1.1, 0.4, DARK)
+teeth(pinion, PINION_TEETH, 135 + 180 / PINION_TEETH, PADAUK)
+inlay(pinion, 5, 0.95, 0.3, EBONY, "flat")
+disc(axle[1], axle[2], 0.42, BRASS, "metal")
 kugi.hinge { part = pinion, motor = -6 * rate / POCKETS * TEETH / PINION_TEETH, torque = 3000 }
 
 -- The guard begins where the ring is too steep to carry a loose marble up against its end.
 for _, span in ipairs { { -13, 64 }, { 100, 232 } } do
   local from, to = span[1], span[2]
-  kugi.arc(at(0, 0, { radius = GUARD, from = from, to = to, thickness = 0.2, color = WOOD }))
+  kugi.arc(at(0, 0, { radius = GUARD, from = from, to = to, thickness = 0.2, color = MAPLE }))
 end
 
 -- The rocker --------------------------------------------------------------------------------------
@@ -171,7 +208,8 @@ local rocker = kugi.polygon(at(0, 6.3, {
   name = "rocker",
   angle = lean,
   mass = 0.5,
-  color = RED,
+  color = PADAUK,
+  sound = knock(79),
   -- stylua: ignore
   points = {
     { -1.25, -0.08 }, { 1.25, -0.08 }, { 1.25, 0.06 }, { 0.4, 0.1 }, { 0.16, 0.3 },
@@ -186,7 +224,7 @@ for side = -1, 1, 2 do
   rail { { 10.75 * side, -1.2 }, { 9.5 * side, -1.75 }, { 4.1 * side, -2.1 } }
   counter(4 * side, 5.4, side < 0 and "left" or "right")
 end
-caption(-3.9, 8.1, "ROCKER", RED, "left: $left   right: $right")
+caption(-3.9, 7.6, 4.8, "ROCKER", "left: $left   right: $right")
 
 -- The bucket --------------------------------------------------------------------------------------
 
@@ -194,52 +232,60 @@ caption(-3.9, 8.1, "ROCKER", RED, "left: $left   right: $right")
 stand(-6.1, 1.8, 1.6, 3.75)
 local bowl = { { 0.5, 1.55 }, { 0.45, 0.1 }, { -1.1, 0.1 }, { -2.1, 1.3 } }
 local bucket = kugi.wall(
-  at(-6.1, 1.8, { name = "bucket", points = bowl, thickness = 0.2, mass = 1, color = BLUE })
+  at(-6.1, 1.8, { name = "bucket", points = bowl, thickness = 0.2, mass = 1, color = MAPLE })
 )
-kugi.polygon { parent = bucket, points = bowl, color = BLUE .. "40", solid = false }
+kugi.polygon(scenery { parent = bucket, points = bowl, color = "#bfe6f060", material = "glass" })
 -- Its back is filled in, since a marble would lodge between the bucket and a weight on an arm.
 -- stylua: ignore
 local back = {
   { 0.5, 1.55 }, { 0.45, 0.05 }, { 0, 0.05 }, { 0.7, -0.8 }, { 1.5, -0.8 }, { 1.7, -0.1 },
 }
-kugi.polygon { parent = bucket, points = back, color = BLUE }
-kugi.peg { parent = bucket, x = 1.1, y = -0.28, radius = 0.42, mass = 2.6, color = BRASS }
+kugi.polygon { parent = bucket, points = back, color = PADAUK }
+local weight = kugi.peg { parent = bucket, x = 1.1, y = -0.28, radius = 0.42, mass = 2.6 }
+weight.color, weight.material = BRASS, "metal"
+bucket.sound = knock(62)
 local tipping = kugi.hinge { part = bucket, min = 0, max = 66 }
-caption(-2.6, 3.6, "BUCKET", BLUE, "tips: $tips")
+caption(-2, 3.45, 3, "BUCKET", "tips: $tips")
 
 -- The wheel ---------------------------------------------------------------------------------------
 
 stand(5.8, 1.4, 1.6, 3.35)
+disc(5.8, 1.4, 2.2, "#bfe6f040", "glass")
 local wheel =
-  kugi.peg(at(5.8, 1.4, { name = "wheel", radius = 1.15, mass = 6, drag = 1.5, color = GREEN }))
+  kugi.peg(at(5.8, 1.4, { name = "wheel", radius = 1.15, mass = 6, drag = 1.5, color = PADAUK }))
 for i = 1, 8 do
   local points = { { 1.1, 0 }, { 1.75, 0 }, { 2.1, 0.4 } }
-  kugi.wall { parent = wheel, angle = 45 * i, points = points, thickness = 0.16, color = GREEN }
+  local paddle = kugi.wall { parent = wheel, angle = 45 * i, points = points, thickness = 0.16 }
+  paddle.color, paddle.sound = MAPLE, knock(i % 2 == 0 and 71 or 74)
 end
-kugi.arc(at(5.8, 1.4, { radius = 1.65, thickness = 1.1, color = GREEN .. "30", solid = false }))
-spokes(wheel, 4, 0.55, 0.8, 0.3, PANEL)
+inlay(wheel, 4, 0.65, 0.14, BRASS, "metal")
 local turning = kugi.hinge { part = wheel }
-caption(2.4, 3.6, "WHEEL", GREEN, "turns: $turns")
+caption(2, 3.45, 3, "WHEEL", "turns: $turns")
 
 -- The seesaw --------------------------------------------------------------------------------------
 
 stand(0, -3.7, 1.8, 1.4)
 local seesaw =
-  kugi.box(at(0, -3.7, { name = "seesaw", width = 8.4, height = 0.28, mass = 2, color = VIOLET }))
+  kugi.box(at(0, -3.7, { name = "seesaw", width = 8.4, height = 0.28, mass = 2, color = PADAUK }))
+seesaw.sound = knock(67)
 local rocking = kugi.hinge { part = seesaw, min = -11, max = 11, spring = 0.4, damping = 0.4 }
-caption(-7.2, -3.4, "SEESAW", VIOLET, "rocks: $rocks")
+caption(-7.4, -3.7, 3, "SEESAW", "rocks: $rocks")
 
 -- The way back, down a xylophone to the queue -----------------------------------------------------
 
 rail { { 7.3, -4.2 }, { 7.2, -5.1 }, { 6.85, -5.7 }, { 6.3, -5.95 } }
 for i, note in ipairs { 14, 12, 9, 7, 4, 2, 0 } do
   local x, y = 7.3 - 1.12 * i, -5.95 - 0.145 * i
+  local tube = 0.7 + 0.9 * 2 ^ (-note / 12) -- a lower note has a longer resonator
+  local fields = scenery { width = 0.42, height = tube, color = BRASS, material = "metal" }
+  kugi.box(at(x - 0.52, y - tube / 2, fields))
   kugi.wall(at(x, y, {
     points = { { -0.1, 0 }, { -0.95, -0.06 } },
     thickness = 0.3,
     color = RAINBOW[i],
     glow = true,
-    sound = { voice = "bell", pitch = 392 * 2 ^ (note / 12), volume = 0.4 },
+    material = "wood",
+    sound = { voice = "bell", note = 67 + note, volume = 0.4 },
   }))
 end
 -- The gap under the last bar is three marbles high, as they can arch across a gap of two.
@@ -251,7 +297,7 @@ local made = 0
 local function marble(x, y)
   made = made + 1
   local color = RAINBOW[made % #RAINBOW + 1]
-  kugi.ball(at(x, y, { name = "marble " .. made, color = color, trail = 0.15 }))
+  kugi.ball(at(x, y, { name = "marble " .. made, color = color, material = "glass", trail = 0.15 }))
 end
 for i = -6, 7 do
   marble(table.unpack(polar(RING + 0.33, 2 * half * i)))
