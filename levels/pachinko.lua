@@ -75,48 +75,10 @@ local function mirrored(points)
   return points
 end
 
--- The paintwork: Mount Fuji over a night sea, in a ring of lamps -----------------------------------
+-- The paintwork, in a ring of lamps ---------------------------------------------------------------
 
-kugi.peg(paint(0, 0, { radius = OUTER, color = "#171a4a" }))
-for angle = 5, 360, 20 do
-  local ray = { { 0, 0 }, { polar(OUTER, angle) }, { polar(OUTER, angle + 10) } }
-  kugi.polygon(paint(0, 0, { points = ray, color = "#232366" }))
-end
-kugi.peg(paint(0, 52, { radius = 104, color = "#8e1f4a" }))
-local fuji = mirrored { { 0, -38 }, { 15, -36 }, { 42, -64 }, { 84, -92 }, { 150, -118 } }
-local snow = mirrored { { 0, -38 }, { 15, -36 }, { 38, -60 }, { 22, -54 }, { 13, -64 }, { 0, -55 } }
-kugi.polygon(paint(0, 0, { points = fuji, color = "#38449a" }))
-kugi.polygon(paint(0, 0, { points = snow, color = "#a9b8ee" }))
-for row = 0, 8 do
-  for x = -200 + row % 2 * 20, 200, 40 do
-    local y = -120 - 12 * row
-    if x ^ 2 + y ^ 2 < 232 ^ 2 then
-      for ring = 0, 3 do
-        local color = ring % 2 == 0 and "#1f4585" or "#142a5e"
-        kugi.peg(paint(x, y, { radius = 22 - 4.5 * ring, color = color }))
-      end
-    end
-  end
-end
-kugi.arc(paint(0, 0, { radius = 218, from = 142, to = 45, thickness = 16, color = INK }))
-kugi.arc(paint(0, 0, { radius = 241, thickness = 30, color = "#8e1428" }))
+kugi.picture(at(0, -50, { image = "pachinko/board.svg", width = 530 }))
 kugi.arc(at(0, 0, { radius = 256, thickness = 4, color = GOLD }))
-
-local function blossom(x, y, size)
-  for angle = 0, 359, 72 do
-    local dx, dy = polar(size, angle + 3 * x)
-    kugi.peg(paint(x + dx, y + dy, { radius = 0.66 * size, color = "#e8739c" }))
-  end
-  kugi.peg(paint(x, y, { radius = 0.7 * size, color = "#ffc4d8" }))
-  kugi.peg(paint(x, y, { radius = 0.28 * size, color = GOLD }))
-end
-for side = -1, 1, 2 do
-  for _, b in ipairs { { 232, -190, 11 }, { 192, -222, 8 }, { 238, -234, 6 }, { 152, -242, 5 } } do
-    blossom(side * b[1], b[2], b[3])
-  end
-  blossom(side * 238, 176, 8)
-  blossom(side * 150, 240, 6)
-end
 
 local lamps = {}
 for i = 1, 48 do
@@ -139,20 +101,19 @@ across_lane(45, { name = "rubber", thickness = 5, restitution = 0.2, color = RED
 -- The shrine in the middle, which holds the reels -------------------------------------------------
 
 kugi.box(at(0, 36, { width = 140, height = 112, color = RED }))
-kugi.box(paint(0, 34, { width = 126, height = 96, color = INK }))
 local roof = mirrored { { 0, 130 }, { 18, 116 }, { 46, 104 }, { 84, 96 }, { 76, 86 } }
 kugi.polygon(at(0, 0, { points = roof, color = GOLD }))
-kugi.label(at(0, 98, { text = "K U G I", size = 15, color = LACQUER }))
+kugi.picture(at(0, 55, { image = "pachinko/shrine.svg", width = 170 }))
+kugi.label(at(0, 97.5, { text = "K U G I", size = 13, color = GOLD }))
 
 local message = kugi.label(at(0, 70, { size = 13, color = GOLD }))
 local reels, queue_lamps = {}, {}
 for i = 1, 3 do
   local x = 39 * (i - 2)
-  kugi.box(paint(x, 33, { width = 35, height = 50, color = CREAM }))
   reels[i] = { kugi.label(at(x, 33, {})), kugi.label(at(x, 33, {})) }
 end
 for i = 1, QUEUE do
-  queue_lamps[i] = kugi.peg(paint(16 * (i - 2.5), -3, { radius = 4, glow = true }))
+  queue_lamps[i] = kugi.peg(paint(16 * (i - 2.5), -1.5, { radius = 4, glow = true }))
 end
 
 -- Nails -------------------------------------------------------------------------------------------
@@ -188,7 +149,6 @@ for _, windmill in ipairs { { 138, -20 }, { 128, 96 } } do
   local x, y = table.unpack(windmill)
   taken[#taken + 1] = { x = x, y = y, radius = 27 }
   for side = -1, 1, 2 do
-    kugi.peg(paint(side * x, y, { radius = 14, color = "#ff8fb840" }))
     local arms =
       { arms = 5, length = 11, thickness = 2.4, inertia = 2e-7, damping = 0.8, color = PINK }
     kugi.spinner(at(side * x, y, arms))
@@ -255,8 +215,6 @@ kugi.label(at(0, -128, { text = "START", size = 8, color = MINT }))
 -- One ball opens a tulip, and the next closes it.
 local function tulip(name, x, y)
   for side = -1, 1, 2 do
-    local leaf = { { 0, -17 }, { 6 * side, -9 }, { 19 * side, -6 }, { 13 * side, -15 } }
-    kugi.polygon(paint(x, y, { points = leaf, color = "#35b56a" }))
     local petal = { points = { { 0, 0 }, { 0, 15 } }, thickness = 3.6, color = PINK, glow = true }
     local spread = state.tulips[name] and 50 or 0 -- degrees
     petal.path = function()
@@ -265,7 +223,6 @@ local function tulip(name, x, y)
     end
     kugi.wall(at(x + 8.2 * side, y, petal))
   end
-  kugi.peg(paint(x, y, { radius = 11, color = "#d8407a" }))
   cup(x, y, name, PINK, function(self)
     state.tulips[name] = not state.tulips[name]
     pay(PAYS.tulip)
@@ -400,12 +357,12 @@ for row = 0, 4 do
     tray[#tray + 1] = kugi.peg(at(x, y, { radius = 5.5, color = STEEL, visible = false }))
   end
 end
-kugi.label(at(92, -294, { text = "BANK", size = 10, color = GOLD }))
-local bank = kugi.label(at(92, -318, { size = 26, color = CREAM }))
+kugi.label(at(92, -296, { text = "BANK", size = 10, color = GOLD }))
+local bank = kugi.label(at(92, -320, { size = 26, color = CREAM }))
 
 local function counter(x, title)
-  kugi.label(at(x, 246, { text = title, size = 9, color = GOLD }))
-  return kugi.label(at(x, 226, { size = 22, color = CREAM }))
+  kugi.label(at(x, 247, { text = title, size = 9, color = GOLD }))
+  return kugi.label(at(x, 228, { size = 22, color = CREAM }))
 end
 local spins, jackpots = counter(-220, "SPINS"), counter(220, "JACKPOTS")
 
