@@ -44,7 +44,7 @@ impl Frame {
     pub fn linger(&mut self, seconds: f64) {
         self.music.iter_mut().for_each(|music| music.position += seconds);
         let seconds = seconds as f32;
-        let fading = (-3.0 * seconds / Flash::SECONDS as f32).exp();
+        let fading = libm::expf(-3.0 * seconds / Flash::SECONDS as f32);
         self.flashes.iter_mut().for_each(|flash| flash.strength *= fading);
         self.bursts.iter_mut().for_each(|burst| burst.age += seconds / burst.seconds);
         self.shards.iter_mut().for_each(|shards| shards.age += seconds / Shards::SECONDS as f32);

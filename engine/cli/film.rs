@@ -18,7 +18,8 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
     let format = Format::of(out).map_err(Failure::Usage)?;
     let (longer_side, fps) = if format == Format::Gif { (640.0, 25.0) } else { (1080.0, 60.0) };
     let first = reel.machine().world_mut().frame();
-    let [width, height] = filming.size.unwrap_or_else(|| shape_of(&first, longer_side));
+    let width = reel.machine().world().effects.camera_request.and_then(|it| it.width);
+    let [width, height] = filming.size.unwrap_or_else(|| shape_of(&first, width, longer_side));
     // From here on there are drafts to remove, so Ctrl+C must come back as an error.
     interrupt::catch();
     let gpu = Gpu::headless().map_err(Failure::Fault)?;
@@ -119,10 +120,9 @@ fn check_interrupt(out: &Path) -> Outcome {
 }
 
 /// A size with even sides, shaped like what the level shows, but never a sliver.
-fn shape_of(frame: &Frame, longer_side: f32) -> [u32; 2] {
-    let stage = frame.stage();
+fn shape_of(frame: &Frame, width: Option<f64>, longer_side: f32) -> [u32; 2] {
     let aspect =
-        (if stage.x > 0.0 { stage.x } else { frame.board.size.x } / stage.y).clamp(0.5, 2.0);
+        (width.map_or(frame.board.size.x, |it| it as f32) / frame.stage().y).clamp(0.5, 2.0);
     [aspect.min(1.0), aspect.recip().min(1.0)]
         .map(|share| (share * longer_side / 2.0).round() as u32 * 2)
 }

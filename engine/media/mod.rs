@@ -2,30 +2,16 @@
 //! seen, heard or checked, so a run never depends on what it holds.
 
 #[cfg(feature = "gui")]
-mod audio;
-#[cfg(feature = "gui")]
+mod decoded;
+#[path = "undecoded.rs"]
+#[cfg(not(feature = "gui"))]
 mod decoded;
 pub(crate) mod drawing;
-#[cfg(feature = "gui")]
-mod picture;
-#[cfg(feature = "gui")]
-mod raster;
-#[cfg(feature = "gui")]
-pub(crate) mod text;
 
 use std::fmt;
 use std::sync::Arc;
 
-#[cfg(feature = "gui")]
-pub(crate) use {
-    audio::Sample,
-    picture::Picture,
-    raster::{Area, Bitmap},
-};
-
-/// The bold face of labels and captions.
-#[cfg(feature = "gui")]
-pub(crate) static LABEL_FONT: &[u8] = include_bytes!("font/label.otf");
+pub(crate) use decoded::*;
 
 /// What a file is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,42 +52,16 @@ struct File {
     name: Arc<str>,
     role: Role,
     bytes: Arc<[u8]>,
-    #[cfg(feature = "gui")]
-    decoded: std::sync::OnceLock<Result<Arc<decoded::Decoded>, String>>,
+    decoded: Slot,
 }
 
 impl Media {
     pub fn new(name: Arc<str>, role: Role, bytes: Arc<[u8]>) -> Self {
-        Self(Arc::new(File {
-            name,
-            role,
-            bytes,
-            #[cfg(feature = "gui")]
-            decoded: Default::default(),
-        }))
+        Self(Arc::new(File { name, role, bytes, decoded: Default::default() }))
     }
 
     pub fn name(&self) -> &Arc<str> {
         &self.0.name
-    }
-}
-
-/// Without graphics there are no decoders, and so nothing to find wrong.
-#[cfg(not(feature = "gui"))]
-impl Media {
-    pub fn decode(&self) -> Result<usize, String> {
-        Ok(0)
-    }
-
-    pub fn pixels(&self) -> Option<glam::Vec2> {
-        None
-    }
-}
-
-#[cfg(not(feature = "gui"))]
-pub(crate) mod text {
-    pub fn missing(_: &str, _: Option<&super::Media>) -> Vec<char> {
-        Vec::new()
     }
 }
 

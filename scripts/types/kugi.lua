@@ -22,11 +22,11 @@
 
 ---@alias kugi.Key "left"|"right"|"up"|"down"|"enter"|"lshift"|"rshift"|"z"|"x"|"0"|"1"|"2"|"3"|"4"|"5"|"6"|"7"|"8"|"9"
 
----@alias kugi.Voice "click"|"thud"|"bell"|"beep"|"pop"
+---@alias kugi.Voice "click"|"thud"|"bell"|"beep"|"pop"|"piano"
 
 ---@alias kugi.Event "start"|"tick"|"key"|"click"|"spawn"|"collide"|"lost"
 
----@alias kugi.AnyPart kugi.Peg|kugi.Wall|kugi.Polygon|kugi.Box|kugi.Arc|kugi.Spinner|kugi.Shield|kugi.Car|kugi.Sensor|kugi.Pocket|kugi.Emitter|kugi.Label|kugi.Bumper|kugi.Booster|kugi.Flipper
+---@alias kugi.AnyPart kugi.Peg|kugi.Wall|kugi.Polygon|kugi.Box|kugi.Arc|kugi.Spinner|kugi.Shield|kugi.Car|kugi.Sensor|kugi.Pocket|kugi.Emitter|kugi.Label|kugi.Picture|kugi.Bumper|kugi.Booster|kugi.Flipper
 
 --- One impact.
 ---@class kugi.Hit
@@ -75,6 +75,12 @@ function Handle:remove() end
 ---@field color kugi.Color # Its colour.
 ---@field visible boolean # Whether it is drawn.
 ---@field glow boolean # Draws it as a lamp that flares when hit.
+---@field image? string # A PNG, JPEG or SVG [file](art.md#files) that fills its shape, over its colour, and turns with it.
+---@field crop? number[]|{ x: number, y: number, width: number, height: number } # The pixels of the image to use, from its top left.
+---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What it looks made of. If nil, the board's, unless it glows or is not solid.
+---@field outline? kugi.Color # The colour of its rim.
+---@field layer integer # Higher layers cover lower ones.
+---@field screen boolean # Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid.
 ---@field solid boolean # If false, balls pass through it and it is drawn flat.
 ---@field enabled boolean # If false, it does nothing at all and is not drawn.
 ---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
@@ -83,13 +89,18 @@ function Handle:remove() end
 ---@field surface_speed number # Makes a conveyor. The surface runs clockwise, so its top moves right.
 ---@field score number # Added to the score at each hit.
 ---@field hits integer # Hits so far, the present one included. For a sensor, pocket or emitter: balls. Read only.
----@field sound boolean|kugi.Voice|kugi.SoundFields # What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`.
+---@field sound boolean|kugi.Voice|string|kugi.SoundFields # What a hit sounds like: false for silence, a voice, a sound file, or the fields of `kugi.sound`.
 ---@field group? string # The name of a group that others can pass through.
 ---@field ignores? string[] # The groups that it passes through.
 ---@field path? (fun(t: number): number?, number?, number?) # Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.
 ---@field behaviours? kugi.Behaviour[] # Tables of callbacks, run in order before its own.
 ---@field on_hit? (fun(self: kugi.Part, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Part, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Part, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
+local Part = {}
+
+--- Removes it in a shower of its own pieces, which touch nothing.
+function Part:shatter() end
 
 --- What any part can be given.
 ---@class kugi.PartFields: kugi.HandleFields
@@ -100,6 +111,12 @@ function Handle:remove() end
 ---@field color? kugi.Color # Its colour. Default: `"#8f9bb3"`.
 ---@field visible? boolean # Whether it is drawn. Default: true.
 ---@field glow? boolean # Draws it as a lamp that flares when hit. Default: false.
+---@field image? string # A PNG, JPEG or SVG [file](art.md#files) that fills its shape, over its colour, and turns with it.
+---@field crop? number[]|{ x: number, y: number, width: number, height: number } # The pixels of the image to use, from its top left.
+---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What it looks made of. If nil, the board's, unless it glows or is not solid.
+---@field outline? kugi.Color # The colour of its rim.
+---@field layer? integer # Higher layers cover lower ones. Default: 0.
+---@field screen? boolean # Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid. Default: false.
 ---@field solid? boolean # If false, balls pass through it and it is drawn flat. Default: true.
 ---@field enabled? boolean # If false, it does nothing at all and is not drawn. Default: true.
 ---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
@@ -107,7 +124,7 @@ function Handle:remove() end
 ---@field kick? number # Speed added along the normal after a bounce, to one ball at most once a tick. Default: 0.
 ---@field surface_speed? number # Makes a conveyor. The surface runs clockwise, so its top moves right. Default: 0.
 ---@field score? number # Added to the score at each hit. Default: 0.
----@field sound? boolean|kugi.Voice|kugi.SoundFields # What a hit sounds like: false for silence, a voice, or the fields of `kugi.sound`. Default: true.
+---@field sound? boolean|kugi.Voice|string|kugi.SoundFields # What a hit sounds like: false for silence, a voice, a sound file, or the fields of `kugi.sound`. Default: true.
 ---@field group? string # The name of a group that others can pass through.
 ---@field ignores? string[] # The groups that it passes through.
 ---@field path? (fun(t: number): number?, number?, number?) # Returns its offset `dx, dy, dangle` at time `t`. It sweeps there, striking what it meets.
@@ -147,6 +164,7 @@ function Body:push(ix, iy, x, y) end
 ---@field damping number # The spring's damping ratio. At 1 it comes to rest without swinging.
 ---@field color kugi.Color # Its colour.
 ---@field visible boolean # Whether it is drawn.
+---@field layer integer # Higher layers cover lower ones.
 ---@field enabled boolean # If false, it holds nothing and is not drawn.
 
 --- What any joint can be given.
@@ -155,6 +173,7 @@ function Body:push(ix, iy, x, y) end
 ---@field damping? number # The spring's damping ratio. At 1 it comes to rest without swinging. Default: 0.
 ---@field color? kugi.Color # Its colour. Default: `"#c9d1de"`.
 ---@field visible? boolean # Whether it is drawn. Default: true.
+---@field layer? integer # Higher layers cover lower ones. Default: 0.
 ---@field enabled? boolean # If false, it holds nothing and is not drawn. Default: true.
 
 --- Sets up the board. It is optional, and comes before any part.
@@ -166,6 +185,8 @@ function Body:push(ix, iy, x, y) end
 ---@field gravity number|{ x: number?, y: number? }|number[] # A number, downwards, or `{ x =, y = }`.
 ---@field edges "sides"|"box"|"none" # Walls round the board. Sides rise without end.
 ---@field background kugi.Color # The board's colour.
+---@field material "metal"|"flat"|"wood"|"glass"|"neon" # What balls and solid parts look made of, unless they say.
+---@field bleed boolean # Draws it with no margin, border or vignette.
 ---@field max_speed number # Kicks and boosts never raise a speed past this.
 ---@field restitution number # The default for balls, cars and bodies.
 ---@field friction number # The default for balls and bodies.
@@ -181,6 +202,8 @@ function Body:push(ix, iy, x, y) end
 ---@field gravity? number|{ x: number?, y: number? }|number[] # A number, downwards, or `{ x =, y = }`. Default: 10.
 ---@field edges? "sides"|"box"|"none" # Walls round the board. Sides rise without end. Default: `"sides"`.
 ---@field background? kugi.Color # The board's colour. Default: `"#161b2b"`.
+---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What balls and solid parts look made of, unless they say. Default: `"metal"`.
+---@field bleed? boolean # Draws it with no margin, border or vignette. Default: false.
 ---@field max_speed? number # Kicks and boosts never raise a speed past this. Default: 1000, scaled with `ball_radius`.
 ---@field restitution? number # The default for balls, cars and bodies. Default: 0.5.
 ---@field friction? number # The default for balls and bodies. Default: 0.1.
@@ -200,7 +223,12 @@ function Body:push(ix, iy, x, y) end
 ---@field restitution number # The share of the approach speed that a bounce keeps. Of two balls, the lower counts.
 ---@field friction number # Coulomb friction. Of two balls, the lower counts.
 ---@field drag number # Scales velocity and spin by `exp(-drag * dt)` each step.
----@field color kugi.Color # Tints the steel.
+---@field color kugi.Color # Its colour.
+---@field image? string # A PNG, JPEG or SVG [file](art.md#files) that fills it, over its colour, and turns with it.
+---@field crop? number[]|{ x: number, y: number, width: number, height: number } # The pixels of the image to use, from its top left.
+---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What it looks made of. If nil, the board's.
+---@field outline? kugi.Color # The colour of its rim.
+---@field layer integer # Higher layers cover lower ones.
 ---@field trail boolean|number # Draws a trail: true, or its length in seconds, up to 10.
 ---@field rotation number # Degrees turned. Parts that ride on it do not turn with it.
 ---@field gravity_scale number # Its share of gravity.
@@ -235,7 +263,12 @@ function Ball:clone(overrides) end
 ---@field restitution? number # The share of the approach speed that a bounce keeps. Of two balls, the lower counts. Default: the board's.
 ---@field friction? number # Coulomb friction. Of two balls, the lower counts. Default: the board's.
 ---@field drag? number # Scales velocity and spin by `exp(-drag * dt)` each step. Default: the board's.
----@field color? kugi.Color # Tints the steel. Default: `"#d8dee8"`.
+---@field color? kugi.Color # Its colour. Default: `"#d8dee8"`.
+---@field image? string # A PNG, JPEG or SVG [file](art.md#files) that fills it, over its colour, and turns with it.
+---@field crop? number[]|{ x: number, y: number, width: number, height: number } # The pixels of the image to use, from its top left.
+---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What it looks made of. If nil, the board's.
+---@field outline? kugi.Color # The colour of its rim.
+---@field layer? integer # Higher layers cover lower ones. Default: 0.
 ---@field trail? boolean|number # Draws a trail: true, or its length in seconds, up to 10. Default: false.
 ---@field rotation? number # Degrees turned. Parts that ride on it do not turn with it. Default: 0.
 ---@field gravity_scale? number # Its share of gravity. Default: 1.
@@ -251,6 +284,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Peg: kugi.Body
 ---@field on_hit? (fun(self: kugi.Peg, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Peg, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Peg, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius number # Its radius.
 ---@field color kugi.Color # Its colour.
 
@@ -258,6 +292,7 @@ function Ball:clone(overrides) end
 ---@class kugi.PegFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Peg, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Peg, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Peg, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius? number # Its radius. Default: 0.15, scaled with `ball_radius`.
 ---@field color? kugi.Color # Its colour. Default: `"#d9a441"`.
 
@@ -265,6 +300,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Wall: kugi.Body
 ---@field on_hit? (fun(self: kugi.Wall, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Wall, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Wall, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`.
 ---@field closed boolean # Joins the last point to the first.
 ---@field thickness number # From one face to the other.
@@ -274,6 +310,7 @@ function Ball:clone(overrides) end
 ---@class kugi.WallFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Wall, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Wall, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Wall, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`.
 ---@field closed? boolean # Joins the last point to the first. Default: false.
 ---@field thickness? number # From one face to the other. Default: 0.
@@ -283,18 +320,21 @@ function Ball:clone(overrides) end
 ---@class kugi.Polygon: kugi.Body
 ---@field on_hit? (fun(self: kugi.Polygon, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Polygon, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Polygon, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`, in either winding.
 
 --- What `kugi.polygon` takes.
 ---@class kugi.PolygonFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Polygon, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Polygon, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Polygon, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field points (kugi.Point|number[])[] # `{ { x, y }, ... }`, relative to its `x` and `y`, in either winding.
 
 --- A solid rectangle.
 ---@class kugi.Box: kugi.Body
 ---@field on_hit? (fun(self: kugi.Box, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Box, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Box, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width number # Its size along its own x.
 ---@field height number # Its size along its own y.
 
@@ -302,6 +342,7 @@ function Ball:clone(overrides) end
 ---@class kugi.BoxFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Box, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Box, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Box, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width? number # Its size along its own x. Default: 1, scaled with `ball_radius`.
 ---@field height? number # Its size along its own y. Default: 1, scaled with `ball_radius`.
 
@@ -309,6 +350,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Arc: kugi.Body
 ---@field on_hit? (fun(self: kugi.Arc, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Arc, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Arc, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius number # From its `x` and `y` to the middle of the rail.
 ---@field from number # Where it starts, in degrees.
 ---@field to number # Where it ends, going anticlockwise, through 0 if need be.
@@ -318,6 +360,7 @@ function Ball:clone(overrides) end
 ---@class kugi.ArcFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Arc, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Arc, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Arc, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius? number # From its `x` and `y` to the middle of the rail. Default: 1, scaled with `ball_radius`.
 ---@field from? number # Where it starts, in degrees. Default: 0.
 ---@field to? number # Where it ends, going anticlockwise, through 0 if need be. Default: 360.
@@ -327,6 +370,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Spinner: kugi.Part
 ---@field on_hit? (fun(self: kugi.Spinner, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Spinner, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Spinner, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field arms integer # How many. The first lies along `angle`.
 ---@field length number # Of each arm, from the hinge.
 ---@field thickness number # Of each arm.
@@ -342,6 +386,7 @@ function Ball:clone(overrides) end
 ---@class kugi.SpinnerFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Spinner, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Spinner, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Spinner, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field arms? integer # How many. The first lies along `angle`. Default: 4.
 ---@field length? number # Of each arm, from the hinge. Default: 1, scaled with `ball_radius`.
 ---@field thickness? number # Of each arm. Default: 0.1, scaled with `ball_radius`.
@@ -357,6 +402,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Shield: kugi.Part
 ---@field on_hit? (fun(self: kugi.Shield, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Shield, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Shield, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field around kugi.Part|kugi.Ball # The part or ball that it circles. It deflects every other ball, and goes with its host.
 ---@field distance number # From its host's centre to its own. Its `x`, `y` and `angle` follow from the orbit.
 ---@field speed number # Degrees a second. Writing it shifts `phase`, so that the shield does not jump.
@@ -369,6 +415,7 @@ function Ball:clone(overrides) end
 ---@class kugi.ShieldFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Shield, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Shield, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Shield, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field around kugi.Part|kugi.Ball # The part or ball that it circles. It deflects every other ball, and goes with its host.
 ---@field distance? number # From its host's centre to its own. Its `x`, `y` and `angle` follow from the orbit. Default: 1, scaled with `ball_radius`.
 ---@field speed? number # Degrees a second. Writing it shifts `phase`, so that the shield does not jump. Default: 90.
@@ -380,6 +427,7 @@ function Ball:clone(overrides) end
 --- A free box, seen from above. It ignores gravity, and crashes never turn it.
 ---@class kugi.Car: kugi.Part
 ---@field on_tick? (fun(self: kugi.Car, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Car, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field length number # From back to front.
 ---@field width number # From side to side.
 ---@field heading "east"|"north"|"west"|"south" # Where its front points.
@@ -397,6 +445,7 @@ function Ball:clone(overrides) end
 --- What `kugi.car` takes.
 ---@class kugi.CarFields: kugi.PartFields
 ---@field on_tick? (fun(self: kugi.Car, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Car, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field length? number # From back to front. Default: 2, scaled with `ball_radius`.
 ---@field width? number # From side to side. Default: 1, scaled with `ball_radius`.
 ---@field heading? "east"|"north"|"west"|"south" # Where its front points. Default: `"east"`.
@@ -415,6 +464,7 @@ function Ball:clone(overrides) end
 ---@class kugi.Sensor: kugi.Part
 ---@field on_hit? (fun(self: kugi.Sensor, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Sensor, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Sensor, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width number # Its size along its own x.
 ---@field height number # Its size along its own y.
 ---@field radius? number # Makes it a disc instead.
@@ -432,6 +482,7 @@ function Sensor:balls() end
 ---@class kugi.SensorFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Sensor, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Sensor, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Sensor, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width? number # Its size along its own x. Default: 1, scaled with `ball_radius`.
 ---@field height? number # Its size along its own y. Default: 1, scaled with `ball_radius`.
 ---@field radius? number # Makes it a disc instead.
@@ -444,6 +495,7 @@ function Sensor:balls() end
 ---@class kugi.Pocket: kugi.Sensor
 ---@field on_hit? (fun(self: kugi.Pocket, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Pocket, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Pocket, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width number # Its size along its own x.
 ---@field height number # Its size along its own y.
 ---@field radius? number # Makes it a disc instead.
@@ -456,6 +508,7 @@ function Sensor:balls() end
 ---@class kugi.PocketFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Pocket, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Pocket, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Pocket, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field width? number # Its size along its own x. Default: 1, scaled with `ball_radius`.
 ---@field height? number # Its size along its own y. Default: 1, scaled with `ball_radius`.
 ---@field radius? number # Makes it a disc instead.
@@ -468,6 +521,7 @@ function Sensor:balls() end
 ---@class kugi.Emitter: kugi.Part
 ---@field on_hit? (fun(self: kugi.Emitter, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Emitter, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Emitter, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field rate number # Balls a second. While its mouth is blocked it waits, with no backlog.
 ---@field count? integer # How many balls in all.
 ---@field spread number # The width of its mouth. Each ball starts at a random place across it.
@@ -488,6 +542,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.EmitterFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Emitter, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Emitter, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Emitter, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field rate? number # Balls a second. While its mouth is blocked it waits, with no backlog. Default: 1.
 ---@field count? integer # How many balls in all.
 ---@field spread? number # The width of its mouth. Each ball starts at a random place across it. Default: 0.
@@ -502,23 +557,31 @@ function Emitter:emit(overrides) end
 ---@class kugi.Label: kugi.Part
 ---@field on_hit? (fun(self: kugi.Label, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Label, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Label, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field text string|number # May hold `\n`. A number is written out.
 ---@field size number # The font size, as a length on the board.
 ---@field align "left"|"center"|"right" # Which part of each line is at `x`.
 ---@field screen boolean # If true, `x` and `y` run from 0 to 1 across the view, and zooming leaves it alone.
 ---@field solid boolean # Has no effect: balls always pass through.
 ---@field color kugi.Color # Its colour.
+---@field outline? kugi.Color # The colour of a line round its letters.
+---@field font? string # A TrueType or OpenType [file](art.md#files). What it lacks comes from the system's fonts.
+---@field wrap? number # The width at which its lines break.
 
 --- What `kugi.label` takes.
 ---@class kugi.LabelFields: kugi.PartFields
 ---@field on_hit? (fun(self: kugi.Label, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Label, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Label, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field text? string|number # May hold `\n`. A number is written out. Default: `""`.
 ---@field size? number # The font size, as a length on the board. Default: 0.6, scaled with `ball_radius`.
 ---@field align? "left"|"center"|"right" # Which part of each line is at `x`. Default: `"center"`.
 ---@field screen? boolean # If true, `x` and `y` run from 0 to 1 across the view, and zooming leaves it alone. Default: false.
 ---@field solid? boolean # Has no effect: balls always pass through. Default: false.
 ---@field color? kugi.Color # Its colour. Default: `"#eef1f8"`.
+---@field outline? kugi.Color # The colour of a line round its letters.
+---@field font? string # A TrueType or OpenType [file](art.md#files). What it lacks comes from the system's fonts.
+---@field wrap? number # The width at which its lines break.
 
 --- Pins a body at a point, about which it can turn.
 ---@class kugi.Hinge: kugi.Joint
@@ -586,10 +649,33 @@ function Emitter:emit(overrides) end
 ---@field rope? boolean # Lets it go slack. Default: false.
 ---@field thickness? number # How thick it is drawn. Nothing hits it. Default: 0.05, scaled with `ball_radius`.
 
+--- An image as scenery, centred on its `x` and `y`.
+---@class kugi.Picture: kugi.Part
+---@field on_hit? (fun(self: kugi.Picture, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
+---@field on_tick? (fun(self: kugi.Picture, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Picture, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
+---@field image string # A PNG, JPEG or SVG [file](art.md#files).
+---@field width? number # If nil, it follows from `height` and the image's shape. With neither, it is 10 ball radii.
+---@field height? number # If nil, it follows from `width`.
+---@field solid boolean # Has no effect: balls always pass through.
+---@field color kugi.Color # Tints the image, and its alpha fades it.
+
+--- What `kugi.picture` takes.
+---@class kugi.PictureFields: kugi.PartFields
+---@field on_hit? (fun(self: kugi.Picture, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
+---@field on_tick? (fun(self: kugi.Picture, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Picture, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
+---@field image string # A PNG, JPEG or SVG [file](art.md#files).
+---@field width? number # If nil, it follows from `height` and the image's shape. With neither, it is 10 ball radii.
+---@field height? number # If nil, it follows from `width`.
+---@field solid? boolean # Has no effect: balls always pass through. Default: false.
+---@field color? kugi.Color # Tints the image, and its alpha fades it. Default: `"#ffffff"`.
+
 --- A peg that kicks and flashes.
 ---@class kugi.Bumper: kugi.Peg
 ---@field on_hit? (fun(self: kugi.Bumper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Bumper, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Bumper, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius number # Its radius.
 ---@field kick number # Speed added along the normal after a bounce.
 ---@field score number # Added to the score at each hit.
@@ -600,6 +686,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.BumperFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Bumper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Bumper, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Bumper, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius? number # Its radius. Default: 0.6, scaled with `ball_radius`.
 ---@field kick? number # Speed added along the normal after a bounce. Default: 5, scaled with `ball_radius`.
 ---@field score? number # Added to the score at each hit. Default: 10.
@@ -610,6 +697,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.Booster: kugi.Peg
 ---@field on_hit? (fun(self: kugi.Booster, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Booster, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Booster, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius number # Its radius.
 ---@field vx number # The velocity that it gives, to the right.
 ---@field vy number # The velocity that it gives, upwards.
@@ -621,6 +709,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.BoosterFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Booster, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Booster, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Booster, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field radius? number # Its radius. Default: 0.15, scaled with `ball_radius`.
 ---@field vx? number # The velocity that it gives, to the right. Default: 0.
 ---@field vy? number # The velocity that it gives, upwards. Default: 0.
@@ -632,6 +721,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.Flipper: kugi.Wall
 ---@field on_hit? (fun(self: kugi.Flipper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Flipper, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Flipper, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field closed boolean # Joins the last point to the first.
 ---@field one_way boolean # Blocks only balls from its left, looking from each point to the next.
 ---@field length number # From the hinge to the tip.
@@ -647,6 +737,7 @@ function Emitter:emit(overrides) end
 ---@class kugi.FlipperFields: kugi.BodyFields
 ---@field on_hit? (fun(self: kugi.Flipper, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact, after the bounce and the kick, and once when a slow touch begins.
 ---@field on_tick? (fun(self: kugi.Flipper, dt: number)) # Called before each tick.
+---@field on_click? (fun(self: kugi.Flipper, x: number, y: number)) # Called when it is clicked, in place of the `"click"` event.
 ---@field closed? boolean # Joins the last point to the first. Default: false.
 ---@field one_way? boolean # Blocks only balls from its left, looking from each point to the next. Default: false.
 ---@field length? number # From the hinge to the tip. Default: 2, scaled with `ball_radius`.
@@ -675,19 +766,33 @@ function Emitter:emit(overrides) end
 ---@field follow? kugi.Part|kugi.Ball # A ball or part to keep in view.
 ---@field x? number # The middle of the view. With `follow`, it locks that axis.
 ---@field y? number # The middle of the view. With `follow`, it locks that axis.
----@field height? number # How much of the board is seen, from bottom to top.
+---@field width? number # A width that stays in view, whatever the picture's shape.
+---@field height? number # The same for a height. If nil, the board's, or 9/16 of a `width`.
+---@field ease? number # Smooths every move and zoom: the seconds in which it goes two thirds of the way.
 
 --- What `kugi.sound` takes.
 ---@class kugi.SoundFields
 ---@field pitch? number # In hertz. If nil, one that suits the voice.
 ---@field volume? number # From 0 to 1. If nil, 0.6.
----@field voice? "click"|"thud"|"bell"|"beep"|"pop" # If nil, a bell.
+---@field voice? "click"|"thud"|"bell"|"beep"|"pop"|"piano" # If nil, a bell.
+---@field file? string # A WAV, Ogg, MP3 or FLAC [file](art.md#files), in place of a voice. It is taken to be of middle C.
+---@field note? number # A MIDI note number, in place of a pitch: 60 is middle C.
+---@field seconds? number # How long it is held. If nil, it rings out.
+
+--- What `kugi.music` takes.
+---@class kugi.MusicFields
+---@field file? string # A WAV, Ogg, MP3 or FLAC [file](art.md#files). If nil, the music stops.
+---@field loop? boolean # Whether it starts again at its end. Default: true.
+---@field volume? number # From 0 to 1. Default: 0.5.
 
 --- What `kugi.burst` takes.
 ---@class kugi.BurstFields
 ---@field x number # Where the sparks start.
 ---@field y number # Where the sparks start.
 ---@field color? kugi.Color # If nil, gold.
+---@field count? integer # How many sparks. Default: 18.
+---@field seconds? number # How long they last, up to 10. Default: 0.6.
+---@field speed? number # About how fast they start. If nil, they fly 8 ball radii.
 
 --- What `kugi.adjust` takes.
 ---@class kugi.AdjustFields
@@ -818,6 +923,11 @@ function kugi.slider(fields) end
 ---@return kugi.Link
 function kugi.link(fields) end
 
+--- An image as scenery, centred on its `x` and `y`.
+---@param fields kugi.PictureFields
+---@return kugi.Picture
+function kugi.picture(fields) end
+
 --- A peg that kicks and flashes.
 ---@param fields kugi.BumperFields
 ---@return kugi.Bumper
@@ -947,9 +1057,25 @@ function kugi.param(fields) end
 ---@param fields? kugi.CameraFields
 function kugi.camera(fields) end
 
---- Plays a note. It has no effect on the run.
+--- Plays a note or a sample. It has no effect on the run.
 ---@param fields kugi.SoundFields
 function kugi.sound(fields) end
+
+--- Plays one track, which goes on through a reload. With no file it stops. It has no effect on the run.
+---@param fields? kugi.MusicFields
+function kugi.music(fields) end
+
+--- The contents of a CSV, text, JSON, SVG or MIDI [file](art.md#files). Text comes as UTF-8, with `\n` at each line's end.
+---@param file string
+---@return string contents
+function kugi.read(file) end
+
+--- The points of a shape in an SVG: the one with this `id`, or the first. They are in the units of its `viewBox`, from the bottom left with y up.
+---@param file string
+---@param id? string
+---@return kugi.Point[] points
+---@return boolean closed
+function kugi.outline(file, id) end
 
 --- Throws sparks. It has no effect on the run.
 ---@param fields kugi.BurstFields

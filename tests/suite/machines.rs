@@ -263,6 +263,27 @@ fn a_race_ends_with_twenty_finishers_and_the_next_begins() {
 }
 
 #[test]
+fn the_ball_escapes_every_ring_to_a_tune_and_starts_again() {
+    for seed in 1..=3 {
+        let report = advance(&mut machine("rings", seed, &[], ""), 120.0);
+        assert!(
+            state(&report, "escapes") >= 1 && state(&report, "rounds") >= 2,
+            "{:?}",
+            report.state
+        );
+        assert_eq!((report.counts.lost, report.counts.spawned), (0, state(&report, "rounds")));
+    }
+}
+
+#[test]
+fn cars_play_whole_matches_by_themselves() {
+    let report = advance(&mut machine("cars", 1, &[], ""), 200.0);
+    let wins = ["yellow", "blue"].map(|team| report.state["wins"][team].as_u64().unwrap());
+    assert!(report.score >= 8.0 && wins[0] + wins[1] >= 1, "{:?}", report.state);
+    assert_eq!((report.counts.live, report.counts.lost), (1, 0));
+}
+
+#[test]
 fn galton_makes_a_bell() {
     let report = advance(&mut machine("galton", 1, &[], ""), 180.0);
     let bins: Vec<_> = report.pockets.values().map(|&count| count as f64).collect();

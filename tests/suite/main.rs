@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod architecture;
+mod art;
 mod behaviours;
 mod bodies;
 mod cases;

@@ -1,5 +1,6 @@
 //! A session on a clock that the test moves, with its level in a temporary folder.
 
+mod art;
 mod carry;
 mod corpus;
 mod mechanisms;

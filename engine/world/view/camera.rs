@@ -21,12 +21,17 @@ pub(crate) struct CameraRequest {
 }
 
 impl CameraRequest {
-    /// With no `width`, a view that stands still from side to side keeps what a film of the usual
-    /// shape would show.
+    /// With no `width`, a view that runs down a course keeps the course's width, as far as a film of the
+    /// usual shape would. A close-up keeps a square, and a view that pans keeps only its height.
     fn size(&self, board: DVec2) -> DVec2 {
         let height = self.height.or(self.width.map(|width| width * 9.0 / 16.0)).unwrap_or(board.y);
-        let pans = self.follow.is_some() && self.x.is_none();
-        DVec2::new(self.width.unwrap_or(if pans { 0.0 } else { board.x.min(2.0 * height) }), height)
+        let is_close_up = height < board.y && board.y < 2.0 * board.x;
+        let heights = match (self.follow, self.x) {
+            (Some(_), None) => 0.0,
+            (None, _) if is_close_up => 1.0,
+            _ => 2.0,
+        };
+        DVec2::new(self.width.unwrap_or(board.x.min(heights * height)), height)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::frame::layer_of;
 use crate::physics::{Host, Role, unrotate};
 use crate::world::schema::kinds::Native;
 use crate::world::things::form::Form;
@@ -107,7 +108,9 @@ impl World {
         at: DVec2,
         reach: f64,
     ) -> Option<(u8, f64, Grab)> {
-        if !part.visible || !part.enabled || self.anchor_of(slot).is_some() {
+        // A backdrop would be under the pointer wherever nothing else was.
+        let is_backdrop = part.native == Native::Picture && layer_of(&part.style) < 0;
+        if !part.visible || !part.enabled || is_backdrop || self.anchor_of(slot).is_some() {
             return None;
         }
         let (placement, state) = (self.physics.placement(slot), self.physics.solid_traits(slot));

@@ -1,5 +1,6 @@
 //! Tests of pictures and of the window.
 
+mod art;
 mod desktop;
 mod dragging;
 mod pictures;

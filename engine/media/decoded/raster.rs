@@ -23,7 +23,7 @@ const LEVELS: usize = 4096;
 static TO_LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|level| match level as f32 / 255.0 {
         dark @ ..=0.04045 => dark / 12.92,
-        level => ((level + 0.055) / 1.055).powf(2.4),
+        level => libm::powf((level + 0.055) / 1.055, 2.4),
     })
 });
 
@@ -31,7 +31,7 @@ static FROM_LIGHT: LazyLock<[u8; LEVELS]> = LazyLock::new(|| {
     std::array::from_fn(|light| {
         let level = match light as f32 / (LEVELS - 1) as f32 {
             dark @ ..=0.003_130_8 => dark * 12.92,
-            light => 1.055 * light.powf(2.4_f32.recip()) - 0.055,
+            light => 1.055 * libm::powf(light, 2.4_f32.recip()) - 0.055,
         };
         (level * 255.0).round() as u8
     })

@@ -1,13 +1,29 @@
 //! Decodes each file once, however many versions of a level name it.
 
+mod audio;
+mod picture;
+mod raster;
+#[cfg(test)]
+mod tests;
+pub(crate) mod text;
+
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::Vec2;
 
-use super::{Media, Picture, Role, Sample, has_ending, text};
+use super::{Media, Role, drawing, has_ending};
+pub(crate) use audio::Sample;
+pub(crate) use picture::Picture;
+pub(crate) use raster::{Area, Bitmap};
 
-pub(super) struct Decoded {
+/// The bold face of labels and captions.
+pub(crate) static LABEL_FONT: &[u8] = include_bytes!("../font/label.otf");
+
+/// Where a file keeps what it was decoded to.
+pub(crate) type Slot = OnceLock<Result<Arc<Decoded>, String>>;
+
+pub(crate) struct Decoded {
     /// No other has had it.
     id: u64,
     role: Role,
@@ -78,7 +94,7 @@ impl Media {
         Some(sample)
     }
 
-    pub(super) fn font(&self) -> Option<(u64, &Arc<[u8]>)> {
+    fn font(&self) -> Option<(u64, &Arc<[u8]>)> {
         self.decoded().ok().map(|it| (it.id, &it.bytes))
     }
 }
