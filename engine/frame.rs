@@ -40,9 +40,12 @@ impl Frame {
         self.camera.map_or(self.board.size, |camera| camera.size)
     }
 
-    /// Lets what is only for show run on, while all else stands still.
+    /// Lets what is only for show run on and fade, while all else stands still.
     pub fn linger(&mut self, seconds: f64) {
-        self.music.iter_mut().for_each(|music| music.position += seconds);
+        if let Some(music) = &mut self.music {
+            music.position += seconds;
+            music.volume *= libm::expf(-2.0 * seconds as f32);
+        }
         let seconds = seconds as f32;
         let fading = libm::expf(-3.0 * seconds / Flash::SECONDS as f32);
         self.flashes.iter_mut().for_each(|flash| flash.strength *= fading);

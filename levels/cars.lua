@@ -34,6 +34,7 @@ local state = kugi.state
 state.phase, state.since = state.phase or "kickoff", state.since or 0
 state.goals = state.goals or { yellow = 0, blue = 0 }
 state.wins = state.wins or { yellow = 0, blue = 0 }
+state.points = state.points or {} -- by car: how often it has rammed another's side or back
 
 local function clamp(value, most)
   return math.max(-most, math.min(value, most))
@@ -117,6 +118,9 @@ local ball = kugi.ball {
 
 -- A hit with the nose is a shot. Unless the car faces home, it goes for the goal's open corner.
 local function crash(car, other, hit)
+  if other.kind == "car" and hit.side ~= "front" and hit.speed > 2 then
+    state.points[other.name] = state.points[other.name] + 1
+  end
   if other == ball and hit.side == "front" and hit.speed > 0.5 and state.phase == "play" then
     local way = car.data.way
     if AHEAD[car.heading][1] ~= -way then
@@ -151,6 +155,7 @@ for _, spot in ipairs { { 4, 0 }, { 6, 3.5 }, { 9, 0 } } do
       on_hit = crash,
       data = { way = team.way, x = x, y = y, heading = heading, pedal = false, next_look = 0 },
     }
+    state.points[car.name] = state.points[car.name] or 0
     table.insert(cars, car)
     table.insert(team.cars, car)
   end

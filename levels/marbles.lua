@@ -1,4 +1,4 @@
--- A wooden marble machine: lift, rocker, tipping bucket, wheel and seesaw.
+-- A wooden marble machine, with a lift, bucket, wheel and seesaw.
 -- One motor drives it, and gravity does the rest. The script only builds it, and counts.
 
 local MIDDLE, RADIUS = 13.6, 0.35

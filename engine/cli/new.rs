@@ -69,9 +69,10 @@ fn level_path(given: &Path) -> Result<PathBuf, Failure> {
     Ok(if is_lua { given.into() } else { given.with_added_extension("lua") })
 }
 
-/// Copies the files that a level names as it loads, or in its first seconds.
+/// Copies the files that a level names in its text, as it loads, or in its first seconds.
 fn copy_assets(level: &Path, folder: &Path) -> Outcome {
-    let sources = match Machine::build(Sources::open(level), Setup::default(), Rc::new(|_| {})) {
+    let mut sources = match Machine::build(Sources::open(level), Setup::default(), Rc::new(|_| {}))
+    {
         Ok(mut machine) => {
             // A level with a fault may be copied to be mended.
             machine.run(TRIAL_SECONDS).ok();
@@ -79,6 +80,7 @@ fn copy_assets(level: &Path, folder: &Path) -> Outcome {
         }
         Err(rejected) => *rejected.sources,
     };
+    sources.find_quoted_assets();
     for (name, bytes) in sources.assets() {
         let path = folder.join(name);
         let shown = printable(&path.to_string_lossy());

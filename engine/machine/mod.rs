@@ -15,10 +15,12 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Origin};
+use crate::media::Role;
 use crate::physics::TICKS_PER_SECOND;
 use crate::rules::Rules;
 pub(crate) use crate::script::{Param, Printer};
@@ -74,6 +76,9 @@ struct Handover {
     ball_data: Vec<(u64, Plain)>,
     /// It declared balls or parts.
     furnished: bool,
+    sources: Sources,
+    /// The pictures, sounds and fonts that its callbacks named.
+    late_files: Vec<(Role, Arc<str>, Origin)>,
 }
 
 /// A running level.
@@ -186,6 +191,8 @@ impl Machine {
             state,
             ball_data: self.script.ball_data(),
             furnished: world.declared_count() > 0,
+            sources: self.sources().clone(),
+            late_files: world.files.named_late().to_vec(),
         };
         let machine = Self::assemble(sources, setup, Rc::clone(&self.print), Some(handover))?;
         if let Some(why) = warning {
@@ -235,9 +242,12 @@ impl Machine {
             world.borrow_mut().physics.allow_work();
             world.borrow_mut().finish_carry(handover.world);
             script.restore_ball_data(handover.ball_data);
-            world
-                .borrow_mut()
-                .renew_files(&mut |name, role| sources.borrow_mut().asset(name, role));
+            let read = &mut |name: &str, role| sources.borrow_mut().asset(name, role);
+            world.borrow_mut().renew_files(read);
+            // Other code may have no more use for them.
+            if sources.borrow().has_scripts_of(&handover.sources) {
+                world.borrow_mut().expect_files(handover.late_files, read);
+            }
         }
         if let Some(fault) = world.borrow_mut().check_files().into_iter().next() {
             return Err(reject(fault));

@@ -3,6 +3,7 @@
 use super::catalogue::{
     EVENTS, FUNCTIONS, Function, HIT_FIELDS, Kind, METHODS, OPTIONS, SHARED, VALUES, kinds,
 };
+use crate::script::tables::DEFINE_FIELDS;
 use crate::sources::bundled_scripts;
 use crate::world::KEYS;
 use crate::world::schema::field::{Field, Initial, Range, Type};
@@ -55,7 +56,7 @@ fn section(name: &str) -> String {
             let keys = format!("\nThe keys are {}.\n", choices(KEYS));
             table(["Name", "Returns", "Meaning"], rows) + &keys + &options.collect::<String>()
         }
-        "define" => fields(OPTIONS[6].1),
+        "define" => fields(DEFINE_FIELDS),
         "hit" => {
             table(["Field", "Meaning"], HIT_FIELDS.iter().map(|it| [code(&it.name), it.doc.into()]))
         }
@@ -186,7 +187,7 @@ fn annotated<'a>(script: &'a str, class: &str) -> impl Iterator<Item = (&'a str,
 
 fn options_class(annotations: &str) -> &str {
     let line = annotations.lines().rfind(|line| line.starts_with("---@param options")).unwrap();
-    line.split(' ').nth(2).unwrap()
+    line.split([' ', '|']).nth(2).unwrap()
 }
 
 fn behaviour((path, script): (&str, &str)) -> Option<[String; 3]> {

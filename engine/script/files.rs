@@ -42,7 +42,7 @@ impl Bindings {
             return Ok(known);
         }
         let (bytes, origin) = (bytes_of(lua, &name, role)?, sandbox::origin(lua));
-        Ok(self.world.borrow_mut().files.add(name, role, bytes, origin))
+        Ok(self.world.borrow_mut().add_file(name, role, bytes, origin))
     }
 
     /// Text comes as UTF-8 with plain line ends, however it was saved.

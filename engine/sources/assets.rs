@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::decode::decode;
 use super::disk::{Content, LARGEST_ASSET};
 use super::search::{BUNDLED, LONGEST_NAME, MOST_FILES};
 use super::{Entry, Sources, bundled};
@@ -71,10 +72,34 @@ impl Sources {
         }
     }
 
+    /// Looks for every file whose name stands in quotes in the Lua, as a callback may want it at any time.
+    pub fn find_quoted_assets(&mut self) {
+        let scripts = self.files.iter().filter(|(name, _)| self.is_script(name));
+        let texts: Vec<_> =
+            scripts.filter_map(|(_, it)| decode(it.content.bytes()?).ok()).collect();
+        for name in texts.iter().flat_map(|text| text.split(['"', '\''])) {
+            let roles = [Role::Picture, Role::Sound, Role::Font, Role::Data];
+            if let Some(role) = roles.into_iter().find(|role| role.takes(name)) {
+                self.asset(name, role).ok();
+            }
+        }
+    }
+
+    fn is_script(&self, name: &str) -> bool {
+        name == &*self.name || has_ending(name, "lua")
+    }
+
+    /// Whether every Lua file that both have read is the same in each.
+    pub fn has_scripts_of(&self, other: &Self) -> bool {
+        let mut scripts = self.files.iter().filter(|(name, _)| self.is_script(name));
+        scripts.all(|(name, it)| {
+            other.files.get(name).is_none_or(|theirs| theirs.content == it.content)
+        })
+    }
+
     /// Each picture, sound, font and data file that was found, by the name that it has under `assets/`.
     pub fn assets(&self) -> impl Iterator<Item = (String, &[u8])> {
-        let others =
-            self.files.iter().filter(|(name, _)| **name != self.name && !has_ending(name, "lua"));
+        let others = self.files.iter().filter(|(name, _)| !self.is_script(name));
         others.filter_map(|(name, entry)| {
             let prefixes = self.folders().chain([BUNDLED]);
             let relative =

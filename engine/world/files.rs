@@ -20,6 +20,7 @@ pub(crate) struct Files {
     pub are_checked: bool,
     named: BTreeMap<(Role, Arc<str>), Media>,
     unchecked: Vec<(Media, Origin)>,
+    named_late: Vec<(Role, Arc<str>, Origin)>,
     decoded_bytes: usize,
     /// The slots of labels with letters that may be in no font, and the letters that have been looked for.
     unchecked_labels: BTreeSet<usize>,
@@ -31,7 +32,7 @@ impl Files {
         self.named.get(&(role, Arc::clone(name))).cloned()
     }
 
-    pub fn add(&mut self, name: Arc<str>, role: Role, bytes: Arc<[u8]>, origin: Origin) -> Media {
+    fn add(&mut self, name: Arc<str>, role: Role, bytes: Arc<[u8]>, origin: Origin) -> Media {
         let file = Media::new(Arc::clone(&name), role, bytes);
         self.named.insert((role, name), file.clone());
         self.unchecked.extend(self.are_checked.then(|| (file.clone(), origin)));
@@ -48,6 +49,11 @@ impl Files {
         *file = fresh.unwrap_or_else(|| file.clone());
     }
 
+    /// Those that callbacks have named, with the line that first did.
+    pub fn named_late(&self) -> &[(Role, Arc<str>, Origin)] {
+        &self.named_late
+    }
+
     #[inline]
     pub fn has_unchecked(&self) -> bool {
         !(self.unchecked.is_empty() && self.unchecked_labels.is_empty())
@@ -55,6 +61,26 @@ impl Files {
 }
 
 impl World {
+    pub fn add_file(&mut self, name: Arc<str>, role: Role, bytes: Arc<[u8]>, at: Origin) -> Media {
+        let is_new =
+            |files: &Files| files.named_late.iter().all(|it| (it.0, &it.1) != (role, &name));
+        if !self.loading && self.files.are_checked && is_new(&self.files) {
+            self.files.named_late.push((role, Arc::clone(&name), at.clone()));
+        }
+        self.files.add(name, role, bytes, at)
+    }
+
+    /// Has the files checked that the callbacks of the last version named, as these will again.
+    pub fn expect_files(&mut self, files: Vec<(Role, Arc<str>, Origin)>, read: Reader) {
+        for (role, name, origin) in &files {
+            if let Ok(bytes) = read(name, *role) {
+                let file = Media::new(Arc::clone(name), *role, bytes);
+                self.files.unchecked.push((file, origin.clone()));
+            }
+        }
+        self.files.named_late = files;
+    }
+
     /// Has the balls and the music that a reload carried over use the files as they are now.
     pub fn renew_files(&mut self, read: Reader) {
         for ball in self.balls.iter_mut().flatten() {

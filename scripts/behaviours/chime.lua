@@ -1,10 +1,12 @@
 --- The part rings, and goes one note further through a tune at each hit.
 local check = require "check"
 
+local VOICES = { "bell", "beep", "pop", "click", "thud", "piano" }
+
 ---@class behaviours.Chime
 ---@field pitch? number Of note 0, in hertz. Default 523.25, a C.
 ---@field notes? number[] The tune, in semitones above `pitch`. Default: a pentatonic scale.
----@field voice? "bell"|"beep"|"pop"|"click"|"thud" Default "bell".
+---@field voice? "bell"|"beep"|"pop"|"click"|"thud"|"piano" Default "bell".
 ---@field volume? number Of a hard hit, from 0 to 1. Default 0.6.
 
 ---@param options? behaviours.Chime
@@ -13,7 +15,7 @@ return function(options)
   local o = check("chime", options, {
     pitch = { "positive", default = 523.25 },
     notes = { "number", list = true, default = { 0, 2, 4, 7, 9, 12 }, min = -120, max = 120 },
-    voice = { "string", default = "bell", choices = { "bell", "beep", "pop", "click", "thud" } },
+    voice = { "string", default = "bell", choices = VOICES },
     volume = { "number", default = 0.6, min = 0, max = 1 },
   })
 

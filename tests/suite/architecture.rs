@@ -19,7 +19,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("edit", "sources"),
     ("world", "fault frame legacy media memory physics rules"),
     ("script", "fault frame media physics rules sources world"),
-    ("machine", "fault frame physics rules sources world script"),
+    ("machine", "fault frame media physics rules sources world script"),
     ("reference", "sources world script machine"),
     ("odds", "fault frame physics rules sources world machine"),
     ("live", "fault frame media physics rules sources world machine edit"),

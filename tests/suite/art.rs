@@ -178,4 +178,9 @@ fn a_copy_of_a_machine_brings_its_files() {
         std::fs::read(folder.path().join(under).join("assets/race/sweden.svg")).unwrap()
     };
     assert!(flag("mine") == flag("second") && !flag("mine").is_empty());
+
+    let late = "kugi.after(25, function() kugi.picture { image = 'race/sweden.svg' } end)";
+    std::fs::write(folder.path().join("mine/late.lua"), late).unwrap();
+    folder.kugi(&["new", "third/c.lua", "--from", "mine/late.lua"]).ok();
+    assert!(flag("third") == flag("mine"));
 }

@@ -36,6 +36,20 @@ fn a_saved_picture_shows_on_balls_in_flight_and_a_broken_one_changes_nothing() {
     }
 }
 
+#[cfg(feature = "gui")]
+#[test]
+fn a_broken_save_of_a_file_that_a_callback_named_is_refused_too() {
+    let level = "kugi.peg {}\nkugi.after(0, function() kugi.picture { image = 'a.svg' } end)";
+    let mut bench = Bench::with_files(&[("level.lua", level), ("a.svg", &drawing(2))]);
+    bench.step(5);
+    std::fs::write(bench.path("a.svg"), &drawing(3)[..30]).unwrap();
+    bench.edit(level);
+    assert!(bench.faults().contains(":2: cannot use \"a.svg\""), "{}", bench.faults());
+    assert_eq!(bench.look().reel.newest().lively.len(), 1);
+    bench.edit("kugi.peg {}");
+    assert_eq!(bench.faults(), "");
+}
+
 #[test]
 fn music_plays_on_through_a_reload_until_its_line_is_gone() {
     let mut bench = Bench::new("kugi.peg {}");

@@ -8,6 +8,7 @@ use symphonia::core::formats::TrackType;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::io::MediaSourceStream;
 
+const OGG_PAGE: &[u8] = b"OggS";
 const MOST_SECONDS: u64 = 1800;
 /// Half an hour at 48 kHz. It bounds a file of a higher rate too.
 const MOST_FRAMES: u64 = MOST_SECONDS * 48_000;
@@ -21,11 +22,29 @@ pub(crate) struct Sample {
 }
 
 fn broken(error: Error) -> String {
-    format!("it is not a whole WAV, Ogg Vorbis, MP3 or FLAC file ({error})")
+    match error {
+        Error::Unsupported(_) => "it is not sound in WAV, Ogg Vorbis, MP3 or FLAC".into(),
+        _ => format!("it is not a whole WAV, Ogg Vorbis, MP3 or FLAC file ({error})"),
+    }
+}
+
+/// Whether the last page of an Ogg file is whole, and is marked as the last. Such a file does not
+/// state its length, so nothing else tells that it was cut off.
+fn ends_its_stream(bytes: &[u8]) -> bool {
+    const END_OF_STREAM: u8 = 4;
+    let start = bytes.windows(OGG_PAGE.len()).rposition(|it| it == OGG_PAGE).unwrap_or(0);
+    bytes[start..].split_at_checked(27).is_some_and(|(header, rest)| {
+        let (sizes, body) = rest.split_at_checked(header[26].into()).unwrap_or((&[1], &[]));
+        let length: usize = sizes.iter().copied().map(usize::from).sum();
+        header[5] & END_OF_STREAM != 0 && body.len() >= length
+    })
 }
 
 impl Sample {
     pub(super) fn decode(bytes: &Arc<[u8]>) -> Result<Self, String> {
+        if bytes.starts_with(OGG_PAGE) && !ends_its_stream(bytes) {
+            return Err("it is cut short".into());
+        }
         let source =
             MediaSourceStream::new(Box::new(Cursor::new(Arc::clone(bytes))), Default::default());
         let mut format = symphonia::default::get_probe()

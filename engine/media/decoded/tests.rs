@@ -135,6 +135,8 @@ fn every_form_of_a_sound_has_its_pitch_and_length() {
         }
         let half = file("a", Role::Sound, &bytes[..bytes.len() / 2]).decode();
         assert!(half.is_err() || options == "-seekable 0", "half of {options}");
+        let nearly = file("a", Role::Sound, &bytes[..bytes.len() - 9]).decode();
+        assert!(ending != "ogg" || nearly == Err("it is cut short".into()), "{nearly:?}");
     }
 }
 

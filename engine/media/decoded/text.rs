@@ -13,6 +13,7 @@ use swash::scale::image::Content;
 use swash::scale::{Render, ScaleContext, StrikeWith};
 use swash::zeno::{Join, Stroke};
 use unicode_script::Script;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Bitmap, LABEL_FONT, Media};
 
@@ -28,6 +29,9 @@ const EMBEDDED: &str = "Kugi 0";
 /// Some text fonts have emoji in one colour, so these come first.
 const EMOJI: [&str; 4] =
     ["Noto Color Emoji", "Apple Color Emoji", "Segoe UI Emoji", "Twemoji Mozilla"];
+
+/// Asks for the character before it in colour, though a text font may have that too.
+const AS_EMOJI: char = '\u{fe0f}';
 
 /// One glyph of one font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,10 +150,27 @@ impl Typesetter {
         self.families.entry(id).or_insert_with(file).clone()
     }
 
+    fn emoji_family(&self) -> Option<&'static str> {
+        let has = |name: &&str| {
+            let families = &[Family::Name(name)];
+            self.fonts.db().query(&fontdb::Query { families, ..Default::default() }).is_some()
+        };
+        EMOJI.into_iter().find(has)
+    }
+
     fn shape(&mut self, text: &str, family: &str, wrap: Option<f32>) -> Layout {
         let mut buffer = Buffer::new_empty(Metrics::new(EM, EM * LINE_HEIGHT));
         buffer.set_size(wrap.map(|ems| ems * EM), None);
-        buffer.set_text(text, &Attrs::new().family(Family::Name(family)), Shaping::Advanced, None);
+        let emoji = self.emoji_family().filter(|_| family == EMBEDDED).unwrap_or(family);
+        let of = |family| Attrs::new().family(Family::Name(family));
+        let spans = text
+            .graphemes(true)
+            .map(|it| (it, of(if it.contains(AS_EMOJI) { emoji } else { family })));
+        if text.contains(AS_EMOJI) {
+            buffer.set_rich_text(spans, &of(family), Shaping::Advanced, None);
+        } else {
+            buffer.set_text(text, &of(family), Shaping::Advanced, None);
+        }
         buffer.shape_until_scroll(&mut self.fonts, false);
         let (mut layout, count) = (Layout::default(), buffer.layout_runs().count() as f32);
         for (row, run) in buffer.layout_runs().enumerate() {
@@ -181,7 +202,8 @@ pub(crate) fn layout(text: &str, font: Option<&Media>, wrap: Option<f32>) -> Lay
     let (text, mut typesetter) = (seen.collect::<String>(), typesetter());
     let family = typesetter.family(font);
     let layout = typesetter.shape(&text, &family, wrap);
-    if layout.missing.is_empty() || std::mem::replace(&mut typesetter.has_system_fonts, true) {
+    let is_complete = layout.missing.is_empty() && !text.contains(AS_EMOJI);
+    if is_complete || std::mem::replace(&mut typesetter.has_system_fonts, true) {
         return layout;
     }
     typesetter.fonts.db_mut().load_system_fonts();
@@ -258,6 +280,16 @@ mod tests {
     #[test]
     fn only_characters_that_no_font_has_are_missing() {
         assert_eq!(missing("éŁΩЖ←★♠♥♦♣♪×€\t❤\u{fe0f}\u{200b}\u{10fffd}", None), ['\u{10fffd}']);
+    }
+
+    #[test]
+    #[ignore = "needs a colour emoji font"]
+    fn a_sign_that_asks_for_colour_gets_it() {
+        let has_colors = |text| {
+            let glyph = layout(text, None, None).lines[0].glyphs[0].0;
+            paint(glyph, 32.0, Stroking::Fill).unwrap().has_colors
+        };
+        assert_eq!(["❤", "❤\u{fe0f}", "⚠\u{fe0f} a"].map(has_colors), [false, true, true]);
     }
 
     #[test]
