@@ -82,7 +82,8 @@ end
 
 -- The rings ---------------------------------------------------------------------------------------
 
-local rings, ball = {}, nil
+local rings = {}
+local ball ---@type kugi.Ball
 local played_at = -1
 
 --- Plays the next note, and sends the ball off at a speed that suits the room that it has.

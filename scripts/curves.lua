@@ -276,10 +276,10 @@ function curves.fit(options)
   local up = o.height and height > least and o.height / height
   local x = o.x + (o.width and not across and o.width / 2 or 0)
   local y = o.y + (o.height and not up and o.height / 2 or 0)
-  across, up = across or up or 1, up or across or 1
+  local scale_x, scale_y = across or up or 1, up or across or 1
   local points = {}
   for index, p in ipairs(o.points) do
-    points[index] = point(x + (p.x - left) * across, y + (p.y - bottom) * up)
+    points[index] = point(x + (p.x - left) * scale_x, y + (p.y - bottom) * scale_y)
   end
   return points
 end

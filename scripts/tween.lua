@@ -92,7 +92,7 @@ local function try(thing, field, target)
     error(("'%s' has no value to start from"):format(name), 0)
   elseif not blend(present, target) then
     local kinds = "two finite numbers, or two colours such as '#ff8800' or { 1, 0.5, 0 }"
-    error(("'%s' must go between %s (not colour names)"):format(name, kinds), 0)
+    error(("'%s' must go between %s; neither may be a CSS name or function"):format(name, kinds), 0)
   elseif type(thing) ~= "userdata" then
     return field
   end
@@ -120,7 +120,7 @@ local function release_all(run)
 end
 
 local function play(run, start, ease, o)
-  local thing, blends = run.thing, {}
+  local thing, blends = run.thing --[[@as any]], {}
   if o.delay > 0 and start > kugi.time() then
     kugi.wait(start - kugi.time())
   end
@@ -128,7 +128,7 @@ local function play(run, start, ease, o)
     blends[field] = blend(thing[field], target)
   end
   local function is_alive()
-    return type(thing) ~= "userdata" or thing.alive
+    return type(run.thing) ~= "userdata" or thing.alive
   end
   -- The allowance keeps rounding from adding a tick.
   while is_alive() and kugi.time() < start + o.seconds - 1e-9 do

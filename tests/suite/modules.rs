@@ -106,7 +106,7 @@ fn mistakes_are_errors_at_the_line_that_made_them() {
         ("tween(kugi.peg {}, { raduis = 1 })", "did you mean 'radius'"),
         ("tween(kugi.peg {}, { radius = -1 })", "more than 0"),
         ("tween(kugi.peg {}, { hits = 1 })", "read-only"),
-        ("tween(kugi.peg {}, { color = 'gold' })", "not colour names"),
+        ("tween(kugi.peg {}, { color = 'gold' })", "neither may be a CSS name"),
         ("tween({ n = 1 }, { m = 1 })", "'m' has no value"),
         ("tween({ n = 1 }, { n = 2 }, { ease = 'bonce' })", "'bounce'"),
     ] {
