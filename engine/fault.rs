@@ -16,7 +16,7 @@ impl Origin {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { origin: self.clone(), message: message.into() }
+        Fault { origin: self.clone(), message: message.into(), traceback: Box::default() }
     }
 }
 
@@ -30,11 +30,20 @@ impl fmt::Display for Origin {
     }
 }
 
-/// A fault in a level or file. It displays as `file:line: message`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A fault in a level or file. It displays as `file:line: message`, and with `{:#}` its traceback follows.
+#[derive(Clone, Debug, Eq)]
 pub struct Fault {
     pub(crate) origin: Origin,
     pub(crate) message: String,
+    /// The calls that led to it, innermost first, and then whose callback it was.
+    pub(crate) traceback: Box<[String]>,
+}
+
+/// The same fault can be reached in many ways.
+impl PartialEq for Fault {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.origin, &self.message) == (&other.origin, &other.message)
+    }
 }
 
 impl Fault {
@@ -56,7 +65,9 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.origin, printable(&self.message))
+        write!(f, "{}: {}", self.origin, printable(&self.message))?;
+        let shown = if f.alternate() { &self.traceback[..] } else { &[] };
+        shown.iter().try_for_each(|line| write!(f, "\n  {}", printable(line)))
     }
 }
 

@@ -9,7 +9,7 @@ use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use super::leaving::Answer;
 use super::state::{Action, Dialog, UiState};
-use crate::live::Request;
+use crate::live::{Aid, Editing, Request};
 use crate::world::{Command, KEYS};
 
 #[derive(Default)]
@@ -38,7 +38,12 @@ impl Keyboard {
             return;
         }
         let stroke = Stroke::new(&event.logical_key, event.physical_key, self.control());
-        match stroke.meaning(state.dialog.as_ref(), pointer) {
+        let stroke = Stroke { shift: self.modifiers.shift_key(), ..stroke };
+        let meaning = match &state.dialog {
+            None | Some(Dialog::Help) if state.is_editing() => stroke.in_editor().map(Meaning::Act),
+            dialog => stroke.meaning(dialog.as_ref(), pointer),
+        };
+        match meaning {
             Some(Meaning::Act(action)) if !event.repeat || repeats(&action) => state.act(action),
             Some(Meaning::Level(key)) if !event.repeat => {
                 self.held.push((event.physical_key, key));
@@ -66,12 +71,13 @@ impl Keyboard {
 }
 
 fn repeats(action: &Action) -> bool {
-    use Request::{Command as Order, Step};
+    use Request::{Command as Order, Edit, Redo, Step, Undo};
     matches!(
         action,
         Action::Gravity(_)
             | Action::Browse(..)
-            | Action::Send(Step(_) | Order(Command::AddBall(_)))
+            | Action::Send(Step(_) | Order(Command::AddBall(_)) | Undo | Redo)
+            | Action::Send(Edit(Editing::Nudge(_) | Editing::Turn(_)))
     )
 }
 
@@ -81,6 +87,7 @@ struct Stroke {
     typed: Option<char>,
     code: Option<KeyCode>,
     control: bool,
+    shift: bool,
 }
 
 impl Stroke {
@@ -94,7 +101,7 @@ impl Stroke {
         let is_latin = |typed: &char| *typed < '\u{250}';
         let by_place = || typed.and(code).and_then(us_character);
         let typed = typed.filter(is_latin).or_else(by_place).map(|c| c.to_ascii_lowercase());
-        Self { named, typed, code, control }
+        Self { named, typed, code, control, shift: false }
     }
 
     fn meaning(&self, dialog: Option<&Dialog>, pointer: Option<DVec2>) -> Option<Meaning> {
@@ -112,7 +119,8 @@ impl Stroke {
         if self.control {
             return match self.typed? {
                 's' => Some(Action::Save),
-                'z' => Some(Send(Request::Undo)),
+                'z' if !self.shift => Some(Send(Request::Undo)),
+                'z' | 'y' => Some(Send(Request::Redo)),
                 _ => None,
             };
         }
@@ -132,6 +140,8 @@ impl Stroke {
             (_, Some('p')) => Send(Request::TogglePause),
             (_, Some('r')) => Send(Request::Restart),
             (_, Some('n')) => Send(Request::NewSeed),
+            (_, Some('e')) => Action::Editor,
+            (_, Some('g')) => Action::Ghosts,
             (_, Some('f')) => Action::Fit,
             (_, Some('o')) => Action::Odds,
             (_, Some('h')) => Action::Help,
@@ -139,6 +149,31 @@ impl Stroke {
             (_, Some('m')) => Action::Mute,
             _ => return None,
         })
+    }
+
+    fn in_editor(&self) -> Option<Action> {
+        let nudge = |x, y| Editing::Nudge(DVec2::new(x, y) * if self.shift { 0.2 } else { 1.0 });
+        let editing = match (self.named, self.typed, self.control) {
+            (Some(NamedKey::ArrowLeft), ..) => nudge(-1.0, 0.0),
+            (Some(NamedKey::ArrowRight), ..) => nudge(1.0, 0.0),
+            (Some(NamedKey::ArrowUp), ..) => nudge(0.0, 1.0),
+            (Some(NamedKey::ArrowDown), ..) => nudge(0.0, -1.0),
+            (Some(NamedKey::Delete | NamedKey::Backspace), ..) => Editing::Delete,
+            (Some(NamedKey::Enter), ..) => Editing::Finish,
+            (_, Some('a'), true) => Editing::SelectAll,
+            (_, Some('d'), true) => Editing::Duplicate,
+            (_, Some('m'), false) => Editing::Mirror,
+            (_, Some('r'), false) => Editing::Turn(if self.shift { -15.0 } else { 15.0 }),
+            (_, Some('s'), false) => Editing::Toggle(Aid::Symmetry),
+            (_, Some('g'), false) => Editing::Toggle(Aid::Snap),
+            (Some(NamedKey::Escape | NamedKey::F12), ..)
+            | (_, Some('e' | 'f' | 'h' | 'l' | 'o'), _)
+            | (.., true) => {
+                return self.action(None);
+            }
+            _ => return None,
+        };
+        Some(Action::Send(Request::Edit(editing)))
     }
 
     fn level_key(&self) -> Option<&'static str> {
@@ -165,7 +200,9 @@ impl Stroke {
             (_, Some(NamedKey::Enter), _) | (Dialog::Copy | Dialog::Unsaved(_), _, Some('s')) => {
                 Action::Answer(Answer::Yes)
             }
-            (Dialog::Unsaved(_), _, Some('d')) => Action::Answer(Answer::Discard),
+            (Dialog::Unsaved(_), _, Some('d')) | (Dialog::Dropped(_), _, Some('o')) => {
+                Action::Answer(Answer::No)
+            }
             (_, Some(NamedKey::ArrowLeft), _) => Action::Browse(-1, 0),
             (_, Some(NamedKey::ArrowRight), _) => Action::Browse(1, 0),
             (_, Some(NamedKey::ArrowUp), _) => Action::Browse(0, -1),
@@ -178,11 +215,14 @@ impl Stroke {
 /// What the key in this place types on a US keyboard, for the keys that matter here.
 fn us_character(code: KeyCode) -> Option<char> {
     use KeyCode::*;
-    let letters = [KeyA, KeyD, KeyF, KeyH, KeyL, KeyM, KeyN, KeyO, KeyP, KeyR, KeyS, KeyX, KeyZ];
+    let letters = [
+        KeyA, KeyD, KeyE, KeyF, KeyG, KeyH, KeyL, KeyM, KeyN, KeyO, KeyP, KeyR, KeyS, KeyX, KeyY,
+        KeyZ,
+    ];
     let digits = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
     let marks = [Comma, Period, BracketLeft, BracketRight];
     let places = letters.into_iter().chain(digits).chain(marks);
-    places.zip("adfhlmnoprsxz0123456789,.[]".chars()).find(|(at, _)| *at == code).map(|(_, c)| c)
+    places.zip("adefghlmnoprsxyz0123456789,.[]".chars()).find(|(at, _)| *at == code).map(|(_, c)| c)
 }
 
 #[cfg(test)]

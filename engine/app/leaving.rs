@@ -1,4 +1,4 @@
-//! Leaving a level, which first asks about its unsaved moves.
+//! Leaving a level, which first asks about its unsaved edits.
 
 use std::path::PathBuf;
 
@@ -29,7 +29,7 @@ impl Destination {
     }
 }
 
-/// A wish to leave. Whether moves are unsaved is known only once earlier requests are carried out.
+/// A wish to leave. Whether edits are unsaved is known only once earlier requests are carried out.
 pub(super) struct Leaving {
     pub to: Destination,
     /// The ticket of the last such request.
@@ -39,7 +39,8 @@ pub(super) struct Leaving {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Answer {
     Yes,
-    Discard,
+    /// Discards the edits, or opens a dropped file as a level.
+    No,
 }
 
 #[cfg(test)]

@@ -10,57 +10,79 @@ use super::state::UiState;
 use crate::frame::{Align, Color, Frame, Part, Pose, Shape};
 use crate::live::Snapshot;
 use crate::live::snapshot::Arrow;
-use crate::render::{Mark, Overlay};
+use crate::render::{Mark, Overlay, View};
 
-const GHOST_PATH: Color = [150, 190, 255, 70];
-const GHOST: Color = [170, 205, 255, 170];
+/// On a dark board, and on a light one.
+const GHOST_PATH: [Color; 2] = [[150, 190, 255, 70], [20, 70, 200, 120]];
+const GHOST: [Color; 2] = [[170, 205, 255, 170], [15, 50, 170, 230]];
 const VELOCITY: Color = [110, 215, 255, 220];
 const NORMAL: Color = [255, 120, 200, 230];
 const UNSAVED: Color = [255, 170, 60, 230];
 const UNSAVED_TRACK: Color = [255, 170, 60, 110];
-const HOVERED: Color = [255, 255, 255, 150];
 const SELECTED: Color = [255, 255, 255, 240];
 pub(super) const BACKING: Color = [10, 12, 18, 225];
 /// A velocity's arrow reaches to where the ball would be after this many seconds.
 const ARROW_SECONDS: f32 = 0.12;
 
-pub(super) fn overlay(state: &UiState, mouse: &Mouse, frame: &Frame, blend: f32) -> Overlay {
+pub(super) fn overlay(
+    state: &UiState,
+    mouse: &Mouse,
+    frame: &Frame,
+    view: &View,
+    blend: f32,
+) -> Overlay {
     let snapshot = state.snapshot();
-    let mut sheet = Sheet { marks: Vec::new(), frame, blend };
-    sheet.ghosts(&snapshot);
-    sheet.arrows(&snapshot.velocities, ARROW_SECONDS, VELOCITY);
-    sheet.arrows(&snapshot.normals, 4.0 * frame.board.ball_radius, NORMAL);
-    sheet.unsaved(&snapshot);
+    let mut canvas = Canvas { marks: Vec::new(), frame, blend };
+    let captions = state.shares.iter().flat_map(|shares| shares.captions());
+    if let Some(editor) = &snapshot.editor {
+        canvas.editor(editor, view.scale / view.viewport.density);
+        canvas.marks.extend(captions);
+        return Overlay { marks: canvas.marks, heat: None };
+    }
+    if state.shows_ghosts {
+        canvas.ghosts(&snapshot);
+    }
+    canvas.arrows(&snapshot.velocities, ARROW_SECONDS, VELOCITY);
+    canvas.arrows(&snapshot.normals, 4.0 * frame.board.ball_radius, NORMAL);
+    canvas.unsaved(&snapshot);
     if let Some(hover) = snapshot.hover.filter(|_| mouse.is_hovering(state)) {
-        sheet.outline(hover.id, HOVERED);
-        sheet.marks.extend(hover.point.into_iter().flat_map(|at| handle(at, 11.0, SELECTED)));
+        canvas.outline(hover.id, canvas.ink(150));
+        canvas.marks.extend(hover.point.into_iter().flat_map(|at| handle(at, 11.0, SELECTED)));
     }
     if let Some(selection) = snapshot.selection.as_ref().filter(|it| it.held || state.inspecting) {
-        if !sheet.outline(selection.id, SELECTED) {
-            sheet.marks.extend(handle(selection.position, 7.0, SELECTED));
+        if !canvas.outline(selection.id, canvas.ink(240)) {
+            canvas.marks.extend(handle(selection.position, 7.0, SELECTED));
         }
         if selection.held && selection.points.is_empty() {
-            sheet.coordinates(selection.position);
+            canvas.coordinates(selection.position);
         }
     }
-    if let Some(shares) = &state.shares {
-        sheet.marks.extend(shares.captions());
-    }
-    Overlay { marks: sheet.marks, heat: None }
+    canvas.marks.extend(captions);
+    Overlay { marks: canvas.marks, heat: None }
 }
 
-struct Sheet<'a> {
-    marks: Vec<Mark>,
-    frame: &'a Frame,
+pub(super) struct Canvas<'a> {
+    pub marks: Vec<Mark>,
+    pub frame: &'a Frame,
     blend: f32,
 }
 
-impl Sheet<'_> {
+impl Canvas<'_> {
+    fn is_light(&self) -> bool {
+        let [red, green, blue, _] = self.frame.board.background.map(f32::from);
+        0.2126 * red + 0.7152 * green + 0.0722 * blue > 140.0
+    }
+
+    /// White or black, whichever shows on the board.
+    pub fn ink(&self, alpha: u8) -> Color {
+        if self.is_light() { [10, 12, 18, alpha] } else { [255, 255, 255, alpha] }
+    }
+
     fn ghosts(&mut self, snapshot: &Snapshot) {
         for ghost in &snapshot.ghosts {
-            self.line(ghost.path.to_vec(), false, 1.2, GHOST_PATH);
+            self.line(ghost.path.to_vec(), false, 1.2, GHOST_PATH[usize::from(self.is_light())]);
             if let Some(center) = ghost.position {
-                self.ring(center, ghost.radius, GHOST);
+                self.ring(center, ghost.radius, GHOST[usize::from(self.is_light())]);
             }
         }
     }
@@ -75,7 +97,7 @@ impl Sheet<'_> {
     }
 
     fn unsaved(&mut self, snapshot: &Snapshot) {
-        for moved in &snapshot.unsaved {
+        for moved in &snapshot.moves {
             self.line(vec![moved.saved, moved.now], false, 1.2, UNSAVED_TRACK);
             self.marks.push(Mark::Dot { center: moved.saved, size: 5.0, color: UNSAVED });
             self.outline(moved.id, UNSAVED);
@@ -90,7 +112,7 @@ impl Sheet<'_> {
     }
 
     /// Draws round a ball or part. Returns whether the frame shows it.
-    fn outline(&mut self, id: u64, color: Color) -> bool {
+    pub fn outline(&mut self, id: u64, color: Color) -> bool {
         let frame = self.frame;
         let gap = 0.5 * frame.board.ball_radius;
         let find = |parts: &'_ [Part]| parts.binary_search_by_key(&id, |part| part.id).ok();
@@ -101,6 +123,8 @@ impl Sheet<'_> {
         } else if let Some(ball) = frame.balls.iter().find(|ball| ball.id == id) {
             let center = self.between(ball.previous, ball.pose).position;
             self.ring(center, ball.radius + gap, color);
+        } else if let Some(label) = frame.labels.iter().find(|label| label.id == id) {
+            self.marks.extend(handle(label.pose.position, 6.0, color));
         } else {
             return false;
         }
@@ -159,7 +183,7 @@ impl Sheet<'_> {
         }
     }
 
-    fn line(&mut self, points: Vec<Vec2>, closed: bool, width: f32, color: Color) {
+    pub fn line(&mut self, points: Vec<Vec2>, closed: bool, width: f32, color: Color) {
         self.marks.push(Mark::Line { points, closed, width, color });
     }
 
@@ -176,7 +200,7 @@ impl Sheet<'_> {
 }
 
 /// A dot with a dark rim, which shows on any colour.
-fn handle(center: Vec2, size: f32, [red, green, blue, _]: Color) -> [Mark; 2] {
+pub(super) fn handle(center: Vec2, size: f32, [red, green, blue, _]: Color) -> [Mark; 2] {
     [
         Mark::Dot { center, size: size + 3.0, color: BACKING },
         Mark::Dot { center, size, color: [red, green, blue, 255] },

@@ -1,6 +1,7 @@
 //! The window: it draws a live machine, and turns keys, the mouse and panels into requests to it.
 
 mod display;
+mod editor_marks;
 #[cfg(test)]
 mod frame_cost;
 mod keys;

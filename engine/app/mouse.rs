@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::state::UiState;
-use crate::live::Request;
+use crate::live::{Editing, Pointer, Request};
 use crate::render::View;
 use crate::world::{Command, Press};
 
@@ -20,9 +20,12 @@ const HOVER_INTERVAL: Duration = Duration::from_millis(100);
 /// A pointer that has kept still for this long is taken to be parked, and outlines nothing.
 const PARKED: Duration = Duration::from_secs(3);
 
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
+
 #[derive(Default)]
 pub(super) struct Mouse {
     pub control: bool,
+    pub shift: bool,
     /// `None` outside the window.
     pixel: Option<Vec2>,
     moved: Option<Instant>,
@@ -31,12 +34,17 @@ pub(super) struct Mouse {
     /// What the machine was last told.
     pointer: Option<DVec2>,
     hover: Option<(DVec2, Instant)>,
+    /// What the editor was last told.
+    editor_pointer: Option<Pointer>,
+    /// The last press in the editor, unless it completed a double click.
+    last_press: Option<(Vec2, Instant)>,
 }
 
 #[derive(Clone, Copy)]
 enum Gesture {
     Pan,
     Drag { told: DVec2 },
+    Edit,
 }
 
 impl Mouse {
@@ -61,6 +69,9 @@ impl Mouse {
         let snapshot = ui_state.snapshot();
         match self.gesture {
             Some(Gesture::Pan) => Some(CursorIcon::Move),
+            _ if let Some(editor) = &snapshot.editor => {
+                (self.on_board && editor.tool.is_some()).then_some(CursorIcon::Crosshair)
+            }
             Some(_) => snapshot.selection.as_ref()?.held.then_some(CursorIcon::Grabbing),
             None if self.is_hovering(ui_state) => snapshot.hover.map(|_| CursorIcon::Grab),
             None => (self.on_board && snapshot.hears_clicks && !self.control)
@@ -132,6 +143,10 @@ impl Mouse {
 
     /// Tells the machine where the pointer has got to. Once a picture is enough.
     pub fn follow(&mut self, ui_state: &UiState, view: &View) {
+        if ui_state.is_editing() {
+            return self.follow_in_editor(ui_state, view);
+        }
+        self.editor_pointer = None;
         if let (Some(Gesture::Drag { told }), Some(pixel)) = (&mut self.gesture, self.pixel) {
             let at = view.to_board(pixel).as_dvec2();
             if std::mem::replace(told, at) != at {
@@ -153,14 +168,53 @@ impl Mouse {
         }
     }
 
+    fn pointer_at(&self, view: &View, pixel: Vec2) -> Pointer {
+        let at = view.to_board(pixel).as_dvec2();
+        Pointer {
+            at,
+            reach: reach(view),
+            adds: self.shift,
+            is_free: self.control,
+            is_double: false,
+        }
+    }
+
+    fn follow_in_editor(&mut self, ui_state: &UiState, view: &View) {
+        let is_dragging = matches!(self.gesture, Some(Gesture::Edit));
+        let pixel = self.pixel.filter(|_| is_dragging || self.on_board);
+        // Away from the board it still tells its reach, which places the handles.
+        let pointer = self.pointer_at(view, pixel.unwrap_or(Vec2::splat(-1e6)));
+        if self.editor_pointer.replace(pointer) != Some(pointer) {
+            ui_state.send(Request::Edit(if is_dragging {
+                Editing::Drag(pointer)
+            } else {
+                Editing::Hover(pointer)
+            }));
+        }
+    }
+
     pub fn let_go(&mut self, ui_state: &UiState) {
-        if let Some(Gesture::Drag { .. }) = self.gesture.take() {
-            ui_state.send(Request::Release);
+        match self.gesture.take() {
+            Some(Gesture::Drag { .. }) => ui_state.send(Request::Release),
+            Some(Gesture::Edit) => ui_state.send(Request::Edit(Editing::Release)),
+            _ => {}
         }
         self.hover = None;
     }
 
     fn press(&mut self, ui_state: &UiState, view: &View, pixel: Vec2) {
+        if ui_state.is_editing() {
+            let is_near = |(at, when): (Vec2, Instant)| {
+                at.distance(pixel) < REACH / 2.0 && when.elapsed() < DOUBLE_CLICK
+            };
+            let is_double = self.last_press.is_some_and(is_near);
+            (self.gesture, self.last_press) =
+                (Some(Gesture::Edit), (!is_double).then(|| (pixel, Instant::now())));
+            return ui_state.send(Request::Edit(Editing::Press(Pointer {
+                is_double,
+                ..self.pointer_at(view, pixel)
+            })));
+        }
         let (at, reach) = (view.to_board(pixel).as_dvec2(), reach(view));
         if self.would_grab(ui_state) {
             self.gesture = Some(Gesture::Drag { told: at });

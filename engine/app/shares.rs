@@ -53,14 +53,10 @@ impl Shares {
         let old = self.work.take().map(|(old, _)| old);
         match old.filter(|old| old.sources.name() == level.sources.name()) {
             None => self.before = None,
-            Some(old) => {
+            Some(_) => {
                 // A slider passes through many boards, none of them studied for long.
                 let is_glimpse = done < GLIMPSE && self.before.as_ref().is_some_and(|it| it.1);
-                // Writing drags into the file leaves the board as it is, and so the change they made.
-                let is_write_back = !old.setup.unsaved.is_empty()
-                    && level.setup.unsaved.is_empty()
-                    && !has_same_files(&old, level);
-                if let Some(odds) = odds.filter(|_| !is_glimpse && !is_write_back) {
+                if let Some(odds) = odds.filter(|_| !is_glimpse) {
                     self.before = Some((odds, done >= GLIMPSE));
                 }
             }
@@ -112,8 +108,10 @@ fn is_same_board(a: &Level, b: &Level) -> bool {
     a.generation == b.generation || (a.setup == b.setup && has_same_files(a, b))
 }
 
+/// A draft counts as the file that it will be, so saving it changes nothing.
 fn has_same_files(a: &Level, b: &Level) -> bool {
-    a.sources.name() == b.sources.name() && a.sources.files().eq(b.sources.files())
+    let [a, b] = [a, b].map(|level| level.sources.clone().sealed());
+    a.is_within(&b) && b.is_within(&a)
 }
 
 pub(super) fn percent(share: f64) -> String {

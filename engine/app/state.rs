@@ -11,10 +11,11 @@ use super::previews::Previews;
 use super::shares::Shares;
 use super::user_camera::UserCamera;
 use crate::live::snapshot::Notice;
-use crate::live::{Live, Request, Snapshot, Wanted};
+use crate::live::{Editing, Live, Request, Snapshot, Wanted, has_board};
 use crate::sound::Speaker;
 use crate::sources::machine_summaries;
 use crate::world::Command;
+use crate::world::schema::value::Value;
 
 /// How long after a wish to quit the machine counts as stuck.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -26,6 +27,8 @@ pub(super) enum Action {
     Gravity(i32),
     Fit,
     Save,
+    Editor,
+    Ghosts,
     Inspector,
     Odds,
     Help,
@@ -51,8 +54,10 @@ pub(super) enum Dialog {
     },
     /// Whether to copy a bundled machine, so that it can be saved.
     Copy,
-    /// What to do with unsaved moves.
+    /// What to do with unsaved edits.
     Unsaved(Destination),
+    /// Whether a file is a mod or a level.
+    Dropped(PathBuf),
 }
 
 pub(super) struct UiState<'a> {
@@ -61,6 +66,7 @@ pub(super) struct UiState<'a> {
     pub inspecting: bool,
     /// The arrows that the inspector shows while it is open.
     pub arrows: Wanted,
+    pub shows_ghosts: bool,
     pub shares: Option<Shares>,
     pub previews: Previews,
     pub wants_screenshot: bool,
@@ -81,6 +87,9 @@ pub(super) struct UiState<'a> {
     leaving: Option<Leaving>,
     /// A parameter's name and value, on their way to the machine under a ticket.
     tuning: Option<(Arc<str>, f64, u64)>,
+    /// The same for a field in the editor, and for whether that is open.
+    setting: Option<(Arc<str>, Value, u64)>,
+    switching: Option<(bool, u64)>,
     /// The ticket of a change of gravity whose outcome has yet to be told.
     gravity: Option<u64>,
 }
@@ -92,6 +101,7 @@ impl<'a> UiState<'a> {
             dialog: None,
             inspecting: false,
             arrows: Wanted::default(),
+            shows_ghosts: true,
             shares: None,
             previews: Previews::default(),
             wants_screenshot: false,
@@ -106,6 +116,8 @@ impl<'a> UiState<'a> {
             speaker: Speaker::new(),
             leaving: None,
             tuning: None,
+            setting: None,
+            switching: None,
             gravity: None,
         }
     }
@@ -119,7 +131,7 @@ impl<'a> UiState<'a> {
     }
 
     pub fn title(&self) -> String {
-        let mark = if self.snapshot.unsaved.is_empty() { "" } else { "* " };
+        let mark = if self.snapshot.unsaved == 0 { "" } else { "* " };
         format!("{mark}{} - Kugi", one_line(&self.snapshot.reel.newest().board.title, 80))
     }
 
@@ -153,6 +165,20 @@ impl<'a> UiState<'a> {
         self.tuning.as_ref().filter(|(tuned, ..)| **tuned == *name).map(|&(_, value, _)| value)
     }
 
+    pub fn set_field(&mut self, name: &Arc<str>, value: Value) {
+        self.send(Request::Edit(Editing::Set(Arc::clone(name), value.clone())));
+        self.setting = Some((Arc::clone(name), value, self.sent.get()));
+    }
+
+    pub fn value_on_its_way(&self, name: &str) -> Option<&Value> {
+        self.setting.as_ref().filter(|(field, ..)| **field == *name).map(|(_, value, _)| value)
+    }
+
+    /// As of all that has been asked, so that no key goes astray while the machine catches up.
+    pub fn is_editing(&self) -> bool {
+        self.switching.map_or(self.snapshot.editor.is_some(), |(is_editing, _)| is_editing)
+    }
+
     /// Catches up with the machine, and goes on with whatever waited for it. Returns whether it had news.
     pub fn update(&mut self) -> bool {
         self.speaker.play(&self.live.take_sounds());
@@ -176,19 +202,21 @@ impl<'a> UiState<'a> {
         }
         let is_handled = |ticket: u64| ticket <= snapshot.handled;
         self.tuning.take_if(|(.., ticket)| is_handled(*ticket));
+        self.setting.take_if(|(.., ticket)| is_handled(*ticket));
+        self.switching.take_if(|(_, ticket)| is_handled(*ticket));
         if self.gravity.take_if(|ticket| is_handled(*ticket)).is_some() {
             let gravity = f64::from(snapshot.reel.newest().board.gravity.length());
             self.tell(Ok(format!("gravity {}", super::panels::figure(gravity))));
         }
         if let Some(leaving) = self.leaving.take_if(|leaving| is_handled(leaving.after)) {
-            if snapshot.unsaved.is_empty() {
+            if snapshot.unsaved == 0 {
                 self.send(leaving.to.request());
             } else {
                 (self.dialog, self.quitting) = (Some(Dialog::Unsaved(leaving.to)), None);
             }
         }
         if self.is_stuck() {
-            let loss = if snapshot.unsaved.is_empty() { "" } else { ", and lose your moves" };
+            let loss = if snapshot.unsaved == 0 { "" } else { ", and lose your edits" };
             self.tell(Err(format!("the level is busy; quit again to leave at once{loss}")));
         }
         !Arc::ptr_eq(&earlier, &snapshot)
@@ -208,6 +236,18 @@ impl<'a> UiState<'a> {
             Action::Fit => self.user_camera.fit(self.snapshot.reel.newest()),
             Action::Save if self.is_bundled() => self.dialog = Some(Dialog::Copy),
             Action::Save => self.send(Request::Save),
+            Action::Editor if self.snapshot.replaying => {
+                self.tell(Err("a recording cannot be edited".into()))
+            }
+            Action::Editor => {
+                let is_editing = !self.is_editing();
+                self.send(Request::Editor(is_editing));
+                self.switching = Some((is_editing, self.sent.get()));
+            }
+            Action::Ghosts => {
+                self.shows_ghosts = !self.shows_ghosts;
+                self.tell(Ok(if self.shows_ghosts { "ghosts on" } else { "ghosts off" }.into()));
+            }
             Action::Inspector => self.inspecting = !self.inspecting,
             Action::Odds => self.shares = self.shares.is_none().then(Shares::default),
             Action::Help => self.toggle(Dialog::Help),
@@ -223,6 +263,7 @@ impl<'a> UiState<'a> {
             }
             Action::Screenshot => self.wants_screenshot = true,
             Action::Escape if self.dialog.is_some() => self.dialog = None,
+            Action::Escape if self.is_editing() => self.send(Request::Edit(Editing::Cancel)),
             Action::Escape => self.act(Action::Leave(Destination::Quit)),
             Action::Browse(across, down) => {
                 if let Some(Dialog::Picker { highlight, columns }) = &mut self.dialog {
@@ -239,6 +280,9 @@ impl<'a> UiState<'a> {
                 self.leaving = Some(Leaving { to, after: self.sent.get() });
             }
             Action::Drop(path) => match Destination::dropped(path) {
+                Ok(Destination::Level(path)) if !has_board(&path) => {
+                    self.dialog = Some(Dialog::Dropped(path))
+                }
                 Ok(to) => self.act(Action::Leave(to)),
                 Err(why) => self.tell(Err(why)),
             },
@@ -259,12 +303,16 @@ impl<'a> UiState<'a> {
                 }
             }
             (Some(Dialog::Copy), Answer::Yes) => self.send(Request::SaveCopy),
-            // If the save is refused, the moves are still unsaved, and the question comes back.
+            // If the save is refused, the edits are still unsaved, and the question comes back.
             (Some(Dialog::Unsaved(to)), Answer::Yes) => {
                 self.send(if self.is_bundled() { Request::SaveCopy } else { Request::Save });
                 self.act(Action::Leave(to));
             }
-            (Some(Dialog::Unsaved(to)), Answer::Discard) => self.send(to.request()),
+            (Some(Dialog::Unsaved(to)), Answer::No) => self.send(to.request()),
+            (Some(Dialog::Dropped(path)), Answer::Yes) => self.send(Request::AddMod(path)),
+            (Some(Dialog::Dropped(path)), Answer::No) => {
+                self.act(Action::Leave(Destination::Level(path)))
+            }
             _ => {}
         }
     }

@@ -83,7 +83,7 @@ impl<'a> App<'a> {
         let snapshot = ui_state.snapshot();
         let (frame, blend) = snapshot.reel.at(began);
         let view = ui_state.user_camera.view(frame, viewport, blend);
-        let overlay = marks::overlay(ui_state, &self.mouse, frame, blend);
+        let overlay = marks::overlay(ui_state, &self.mouse, frame, &view, blend);
         let rest = if snapshot.paused { panels.rest } else { Duration::ZERO };
         screen.set_title(&ui_state.title());
         screen.draw_board(frame, &view, blend, &overlay, &target.texture);
@@ -132,9 +132,12 @@ impl<'a> App<'a> {
             }
             _ => {}
         }
-        self.mouse.control = self.keyboard.control();
+        (self.mouse.control, self.mouse.shift) =
+            (self.keyboard.control(), self.keyboard.modifiers.shift_key());
         if let Some(view) = &mut self.view {
-            self.mouse.handle(event, ui_state, view, |pixel| screen.is_covered(pixel));
+            // In the editor, the click that leaves a field must not change what the field is of.
+            let is_typing = panels_take_keys && ui_state.is_editing();
+            self.mouse.handle(event, ui_state, view, |pixel| is_typing || screen.is_covered(pixel));
         }
         self.due = Some(Instant::now());
         if ui_state.gives_up { Err("closed while the level was busy".into()) } else { Ok(()) }

@@ -40,11 +40,11 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 fn check(level: &Path, settings: &Settings) -> Outcome {
-    let setup = Setup { checks_files: true, ..settings.setup() };
+    let setup = Setup { is_checked: true, ..settings.setup() };
     let mut machine = settings.load_quietly(level, setup, Rc::new(output::line))?;
     let found = odds::check(&mut machine);
-    let hidden = machine.script().hidden_names();
-    let warnings = [machine.take_warnings(), hidden, found.clone().unwrap_or_default()].concat();
+    let advice = [machine.script().hidden_names(), machine.script().ignored_writes()].concat();
+    let warnings = [machine.take_warnings(), advice, found.clone().unwrap_or_default()].concat();
     warnings.iter().for_each(output::warning);
     found?;
     let verdict = match warnings.len() {

@@ -1,6 +1,6 @@
 //! The options that every command which runs a level shares.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Failure, output};
 use crate::fault::{Origin, did_you_mean, printable};
@@ -17,6 +17,9 @@ pub(super) struct Settings {
     /// Give a value to one of the level's `kugi.param`s; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     pub params: Vec<(String, f64)>,
+    /// A Lua file to run after the level's own; may be repeated
+    #[arg(long = "mod", value_name = "FILE")]
+    pub mods: Vec<PathBuf>,
 }
 
 #[derive(clap::Args, Clone)]
@@ -53,6 +56,10 @@ impl Settings {
         Setup { options, ..Setup::default() }
     }
 
+    pub fn sources(&self, level: &Path) -> Sources {
+        self.mods.iter().fold(Sources::open(level), |sources, path| sources.with_mod(path))
+    }
+
     /// Loads a level for a batch command, and shows its warnings.
     pub fn load(&self, level: &Path, setup: Setup, print: Printer) -> Result<Machine, Failure> {
         let mut machine = self.load_quietly(level, setup, print)?;
@@ -71,7 +78,7 @@ impl Settings {
             let why = "this is a recording, not a level; `kugi replay` plays it";
             return Err(Origin::new(level.to_string_lossy(), 0).fault(why).into());
         }
-        let machine = Machine::build(Sources::open(level), setup, print)
+        let machine = Machine::build(self.sources(level), setup, print)
             .map_err(|rejected| rejected.fault)?
             .checked()?;
         self.check_params(&machine)?;

@@ -87,7 +87,7 @@ enum Failure {
 
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
-        Self::Fault(fault.to_string())
+        Self::Fault(format!("{fault:#}"))
     }
 }
 

@@ -14,6 +14,11 @@ const TRIAL_SECONDS: f64 = 2.0;
 
 const STARTER: &str = include_str!("starter.lua");
 
+const EMPTY: &str = r#"-- Run it with `kugi run`, and press E to build on it.
+
+kugi.board { title = "My machine", width = 16, height = 24 }
+"#;
+
 /// No module name can spell this folder, so its copies never stand in for the bundled scripts.
 const LIBRARY: &str = ".kugi";
 
@@ -34,12 +39,16 @@ pub(super) struct Args {
     /// Start from a copy of a bundled machine, or of any level
     #[arg(long, value_name = "NAME")]
     from: Option<PathBuf>,
+    /// Start from a bare board, to build on in the window
+    #[arg(long, conflicts_with = "from")]
+    empty: bool,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     let path = level_path(&args.path)?;
     let text = match &args.from {
         Some(level) => Sources::open(level).level()?.text,
+        None if args.empty => EMPTY.into(),
         None => STARTER.into(),
     };
     if !create(&path, text.as_bytes())? {

@@ -8,7 +8,6 @@ use super::window::Window;
 use super::{Failure, Outcome, interrupt, output, replay};
 use crate::live::{Console, Ending, Live, Load, Recording, Request, Run, Summary, random_seed};
 use crate::machine::{Setup, ticks_in};
-use crate::sources::Sources;
 
 /// How long to simulate where no window can open.
 const SECONDS_UNSEEN: f64 = 30.0;
@@ -59,6 +58,7 @@ fn replay_instead(args: &Args) -> Outcome {
         ("--record", args.record.is_some()),
         ("--seed", args.settings.seed.is_some()),
         ("--set", !args.settings.params.is_empty()),
+        ("--mod", !args.settings.mods.is_empty()),
     ];
     if let Some((option, _)) = settled.into_iter().find(|&(_, given)| given) {
         let why = format!("{option} cannot be used with a recording, which plays as it was made");
@@ -72,7 +72,7 @@ fn begin(args: &Args, shown: bool) -> Result<Run, Failure> {
     let seed = args.settings.seed.unwrap_or_else(random_seed);
     setup.options.seed = seed;
     let started =
-        Run::start(Load { sources: Sources::open(&args.level), setup }, console(args.json));
+        Run::start(Load { sources: args.settings.sources(&args.level), setup }, console(args.json));
     let mut run = started?;
     args.settings.check_params(run.machine())?;
     if let Some(path) = &args.record {
@@ -125,8 +125,8 @@ pub(super) fn attend(live: Live, window: Option<Window>, json: bool) -> Outcome 
 }
 
 pub(super) fn conclude(summary: Summary, json: bool) -> Outcome {
-    if summary.unsaved_moves > 0 {
-        output::note(&format!("moves that were not saved: {}", summary.unsaved_moves));
+    if summary.unsaved_edits > 0 {
+        output::note(&format!("edits that were not saved: {}", summary.unsaved_edits));
     }
     if summary.failed {
         return Err(Failure::Told);

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::tokens::Literal;
 use crate::sources::decode::{Encoding, walk};
 
 /// Replaces a span of the decoded text. Lines in the new text end in `\n`.
 pub(super) struct Splice {
-    span: Range<usize>,
-    text: String,
+    pub span: Range<usize>,
+    pub text: String,
 }
 
 impl Splice {
@@ -16,18 +15,15 @@ impl Splice {
         Self { span: at..at, text }
     }
 
-    pub fn delete(span: Range<usize>) -> Self {
-        Self { span, text: String::new() }
-    }
-
-    pub fn number(old: Literal, new: f64) -> Self {
-        Self { span: old.span, text: spell(new) }
+    /// The same in a text that starts so many bytes later.
+    pub fn moved_back(self, by: usize) -> Self {
+        Self { span: self.span.start - by..self.span.end - by, ..self }
     }
 
     /// Makes the edits in the file's encoding and with its line ends.
     pub fn apply_all(source: &[u8], mut splices: Vec<Self>) -> Vec<u8> {
         splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
-        // Two edits can meet only if the moves gave one point twice. The first stands.
+        // Of two edits that overlap, the first stands.
         splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         let encoding = Encoding::of(source);
         let wanted = splices.iter().flat_map(|splice| [splice.span.start, splice.span.end]);
@@ -55,14 +51,5 @@ impl Splice {
         }
         result.extend(&source[copied..]);
         result
-    }
-}
-
-/// The shortest digits that Lua reads back as exactly this number.
-pub(super) fn spell(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".to_owned(),
-        1e-5..1e15 => format!("{number}"),
-        _ => format!("{number:e}"),
     }
 }

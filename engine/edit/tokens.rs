@@ -10,8 +10,8 @@ pub(super) struct Token {
     /// In bytes of the decoded text.
     pub span: Range<usize>,
     pub line: u32,
-    /// How many brackets and blocks are open around it.
-    pub depth: usize,
+    /// The innermost bracket or block that is open around it.
+    pub parent: Option<usize>,
     /// The token that closes this one, or its own index if it opens nothing.
     pub partner: usize,
 }
@@ -31,7 +31,9 @@ pub(super) struct Literal {
 /// The fields of a table constructor, each as the range of its value's tokens.
 #[derive(Default)]
 pub(super) struct Fields<'a> {
-    named: Vec<(&'a str, Range<usize>)>,
+    /// All of them, with their keys.
+    pub entries: Vec<Range<usize>>,
+    pub named: Vec<(&'a str, Range<usize>)>,
     pub listed: Vec<Range<usize>>,
     /// Whether a `[key] =` might stand for any field.
     pub has_computed_key: bool,
@@ -39,7 +41,9 @@ pub(super) struct Fields<'a> {
 
 impl Fields<'_> {
     pub fn get(&self, name: &str) -> Option<Range<usize>> {
-        self.named.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value.clone())
+        let spellings = [("color", "colour"), ("behaviours", "behaviors")];
+        let is_it = |key: &str| key == name || spellings.contains(&(name, key));
+        self.named.iter().rfind(|(key, _)| is_it(key)).map(|(_, value)| value.clone())
     }
 }
 
@@ -63,7 +67,7 @@ impl<'a> Tokens<'a> {
                 opener.partner = index;
             }
             let (kind, line) = (token.token_kind(), token.start_position().line() as u32);
-            list.push(Token { kind, span, line, depth: open.len(), partner: index });
+            list.push(Token { kind, span, line, parent: open.last().copied(), partner: index });
             if matches!(word, "(" | "[" | "{" | "function" | "do" | "if" | "repeat") {
                 open.push(index);
             }
@@ -80,6 +84,51 @@ impl<'a> Tokens<'a> {
         self.list.get(index).is_some_and(|token| token.kind == TokenKind::Identifier)
     }
 
+    /// The bytes from the first of some tokens to the last.
+    pub fn span(&self, tokens: Range<usize>) -> Range<usize> {
+        self.list[tokens.start].span.start..self.list[tokens.end.max(tokens.start + 1) - 1].span.end
+    }
+
+    /// The whole lines that some bytes are in, with the last line's end.
+    pub fn line_around(&self, span: Range<usize>) -> Range<usize> {
+        let end = self.text[span.end..].find('\n').map_or(self.text.len(), |it| span.end + it + 1);
+        self.text[..span.start].rfind('\n').map_or(0, |it| it + 1)..end
+    }
+
+    /// The blanks that start the line which a byte is in.
+    pub fn indent(&self, offset: usize) -> &'a str {
+        let line = &self.text[self.line_around(offset..offset)];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    pub fn starts_line(&self, index: usize) -> bool {
+        let gap = || &self.text[self.list[index - 1].span.end..self.list[index].span.start];
+        index == 0 || (index < self.list.len() && gap().contains('\n'))
+    }
+
+    /// The tokens that are this variable, and not a field of that name.
+    pub fn uses_of(&self, name: &str) -> impl Iterator<Item = usize> {
+        let is_key = |index: usize| {
+            self.word(index + 1) == "="
+                && self.list[index].parent.is_some_and(|it| self.word(it) == "{")
+        };
+        let is_field = move |index: usize| {
+            [".", ":"].contains(&self.word(index.wrapping_sub(1))) || is_key(index)
+        };
+        (0..self.list.len())
+            .filter(move |&it| self.word(it) == name && self.is_name(it) && !is_field(it))
+    }
+
+    /// Whether a value is written with no variable, call or arithmetic.
+    pub fn is_literal(&self, mut value: Range<usize>) -> bool {
+        value.all(|index| match self.list[index].kind {
+            TokenKind::Number | TokenKind::StringLiteral => true,
+            TokenKind::Identifier => self.word(index + 1) == "=",
+            _ if self.word(index) == "-" => ["=", "{", ","].contains(&self.word(index - 1)),
+            _ => ["{", "}", ",", "=", "true", "false", "nil"].contains(&self.word(index)),
+        })
+    }
+
     /// The fields of the constructor whose `{` is at `open`.
     pub fn fields(&self, open: usize) -> Fields<'a> {
         let close = self.list[open].partner;
@@ -90,6 +139,7 @@ impl<'a> Tokens<'a> {
             while end < close && !matches!(self.word(end), "," | ";") {
                 end = self.list[end].partner + 1;
             }
+            fields.entries.push(start..end);
             if self.is_name(start) && self.word(start + 1) == "=" {
                 fields.named.push((self.word(start), start + 2..end));
             } else if self.word(start) == "[" {

@@ -153,5 +153,5 @@ fn serve(
             }
         }
     }
-    session.run.finish()
+    Summary { unsaved_edits: session.unsaved(), ..session.run.finish() }
 }

@@ -107,7 +107,7 @@ impl Player {
     pub fn tell_faults(&mut self) {
         let say = |fault: &Fault| {
             if !self.muted.get() {
-                self.console.note(&fault.to_string());
+                self.console.note(&format!("{fault:#}"));
             }
         };
         for fault in self.machine.take_faults() {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::DVec2;
 
+use super::Editing;
 use crate::world::{Command, Press};
 
 /// Places and lengths are in board units. A replay ignores whatever would change its run.
@@ -31,8 +32,11 @@ pub(crate) enum Request {
     NewSeed,
     /// Reloads with a value for a parameter, or with its default.
     SetParam(String, Option<f64>),
-    /// Runs another level, by path or name. Unsaved moves go with the old one, so ask first.
+    /// Runs another level, by path or name. Unsaved edits go with the old one, so ask first.
     Open(PathBuf),
+    /// Reloads with one more mod, or without the one of this name.
+    AddMod(PathBuf),
+    RemoveMod(String),
 
     /// Asks what a press would take hold of.
     Hover {
@@ -51,15 +55,29 @@ pub(crate) enum Request {
     },
     Drag(DVec2),
     Release,
-    /// Takes back the last drag of a part, saved or not.
+
+    /// Opens or closes the editor. While it is open, the run waits and gets no input.
+    Editor(bool),
+    Edit(Editing),
+    /// Takes back the last edit, saved or not.
     Undo,
-    /// Writes the unsaved moves into the level's file. A notice tells how it went.
+    Redo,
+    /// Writes the unsaved edits and parameters into the level's file. A notice tells how it went.
     Save,
-    /// Writes a bundled machine, with its moves, to a new file in the current folder, and runs that.
+    /// Writes a bundled machine, with its edits, to a new file in the current folder, and runs that.
     SaveCopy,
 
     Inspect(Wanted),
     Quit,
+}
+
+impl Request {
+    /// Whether it acts on the run, or on its time.
+    pub(super) fn is_play(&self) -> bool {
+        use Request::*;
+        matches!(self, Command(_) | Click(_) | Hover { .. } | Select { .. } | Press { .. })
+            || matches!(self, TogglePause | ToggleFreeze | Step(_) | Scrub(_))
+    }
 }
 
 /// The parts of a snapshot that take time to gather.

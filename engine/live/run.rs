@@ -29,7 +29,7 @@ pub(crate) struct Summary {
     pub failed: bool,
     /// The run is sound, but its recording could not be written. The console has been told why.
     pub unrecorded: bool,
-    pub unsaved_moves: usize,
+    pub unsaved_edits: usize,
 }
 
 enum Log {
@@ -180,7 +180,7 @@ impl Run {
             report: self.machine().report(),
             failed: live.map_or(self.trouble.is_some(), |machine| machine.broken().is_some()),
             unrecorded: live.is_some() && self.trouble.is_some(),
-            unsaved_moves: live.map_or(0, |machine| machine.world().unsaved_moves().len()),
+            unsaved_edits: 0,
         }
     }
 

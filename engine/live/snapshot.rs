@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
+use super::EditorView;
 use crate::fault::{Fault, Origin};
 use crate::frame::Frame;
 use crate::machine::{Param, Setup};
@@ -39,8 +40,15 @@ pub(crate) struct Snapshot {
 
     pub params: Vec<Param>,
     pub hears_clicks: bool,
-    pub unsaved: Vec<Unsaved>,
+    /// The names of the mods, those that failed to load too.
+    pub mods: Vec<Arc<str>>,
+    /// While it is open, the reel shows its board.
+    pub editor: Option<EditorView>,
+    /// How many edits and changed parameters the file lacks.
+    pub unsaved: usize,
+    pub moves: Vec<Move>,
     pub can_undo: bool,
+    pub can_redo: bool,
     /// The answer to the last [`super::Request::Hover`].
     pub hover: Option<Hover>,
     pub selection: Option<Selection>,
@@ -84,11 +92,10 @@ impl Reel {
 
 /// All that is needed to build the board as it stands, as the odds do.
 pub(crate) struct Level {
-    /// Rises with each load, and at the end of each drag of a part.
+    /// Rises with each load, and with each edit.
     pub generation: u64,
-    /// It has no `path` if it is bundled or replayed.
+    /// With the unsaved edits. It has no `path` if it is bundled or replayed.
     pub sources: Sources,
-    /// With the seed, the parameters and the unsaved moves.
     pub setup: Setup,
 }
 
@@ -111,9 +118,9 @@ pub(crate) struct Notice {
     pub posted: Instant,
 }
 
-/// A part or point that is not where the source puts it. Both places are on the board.
+/// A part or point that is not where the file puts it. Both places are on the board.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Unsaved {
+pub(crate) struct Move {
     pub id: u64,
     pub saved: Vec2,
     pub now: Vec2,

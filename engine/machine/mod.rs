@@ -5,6 +5,7 @@ mod audit;
 mod bundled_tests;
 #[cfg(test)]
 mod limit_tests;
+mod loading;
 mod probe;
 mod report;
 #[cfg(test)]
@@ -15,18 +16,16 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Origin};
-use crate::media::Role;
 use crate::physics::TICKS_PER_SECOND;
 use crate::rules::Rules;
-pub(crate) use crate::script::{Param, Printer};
-use crate::script::{Plain, Script};
+use crate::script::Script;
+pub(crate) use crate::script::{Fields, Kept, KindInfo, Param, Printer, Property};
 use crate::sources::Sources;
-use crate::world::{Adjust, Carry, Command, World};
+use crate::world::{Adjust, Command, World};
 pub(crate) use probe::Probe;
 pub use report::{BallReport, PartReport, Report};
 
@@ -51,14 +50,14 @@ impl Default for Options {
 pub(crate) struct Setup {
     pub rules: Rules,
     pub options: Options,
-    /// Drags that are not in the source.
+    /// Drags that were not in the source, in a recording of format 1 or 2.
     pub unsaved: Vec<Adjust>,
     /// Under `odds` and `seek`: which run of this layout it is.
     pub trial: Option<u64>,
     /// Keep what frames and sounds need. It has no effect on the run.
     pub shown: bool,
-    /// Decode pictures, sounds and fonts even if it is not shown, to find those that are broken.
-    pub checks_files: bool,
+    /// For `check`: decode files even if it is not shown, and watch for writes that have no effect.
+    pub is_checked: bool,
     /// The most threads that the physics may use, if over 1. It has no effect on the run either.
     pub threads: usize,
 }
@@ -67,18 +66,6 @@ pub(crate) struct Setup {
 pub(crate) struct Rejected {
     pub fault: Fault,
     pub sources: Box<Sources>,
-}
-
-/// What a machine hands on to its successor.
-struct Handover {
-    world: Carry,
-    state: Plain,
-    ball_data: Vec<(u64, Plain)>,
-    /// It declared balls or parts.
-    furnished: bool,
-    sources: Sources,
-    /// The pictures, sounds and fonts that its callbacks named.
-    late_files: Vec<(Role, Arc<str>, Origin)>,
 }
 
 /// A running level.
@@ -172,101 +159,6 @@ impl Machine {
             return Ok(());
         }
         self.take_faults().into_iter().next().or_else(|| self.broken.clone()).map_or(Ok(()), Err)
-    }
-
-    /// Loads a level afresh. Failures of its callbacks wait in [`Self::take_faults`].
-    pub(crate) fn build(sources: Sources, setup: Setup, print: Printer) -> Result<Self, Rejected> {
-        Self::assemble(sources, setup, print, None)
-    }
-
-    /// Builds the machine that takes over from this one, which is left untouched.
-    pub(crate) fn reloaded(&self, sources: Sources, setup: Setup) -> Result<Self, Rejected> {
-        let (state, warning) = self
-            .script
-            .state()
-            .map_or_else(|why| (Plain::default(), Some(why)), |state| (state, None));
-        let world = self.world();
-        let handover = Handover {
-            world: world.carry(),
-            state,
-            ball_data: self.script.ball_data(),
-            furnished: world.declared_count() > 0,
-            sources: self.sources().clone(),
-            late_files: world.files.named_late().to_vec(),
-        };
-        let machine = Self::assemble(sources, setup, Rc::clone(&self.print), Some(handover))?;
-        if let Some(why) = warning {
-            machine.world_mut().warn(machine.top().fault(format!("{why}, so it starts empty")));
-        }
-        Ok(machine)
-    }
-
-    fn assemble(
-        mut sources: Sources,
-        setup: Setup,
-        print: Printer,
-        mut handover: Option<Handover>,
-    ) -> Result<Self, Rejected> {
-        let top = Origin::new(sources.name(), 1);
-        sources.follow(setup.rules);
-        let sources = Rc::new(RefCell::new(sources));
-        let reject = |fault| Rejected { fault, sources: Box::new(sources.borrow().clone()) };
-        let mut world =
-            World::new(setup.rules, top.clone(), setup.options.seed, setup.trial.unwrap_or(0));
-        world.effects.shown = setup.shown;
-        world.files.are_checked = setup.shown || setup.checks_files;
-        if let Some(handover) = &mut handover {
-            world.begin_carry(&mut handover.world);
-        }
-        let world = Rc::new(RefCell::new(world));
-        let mode = if setup.trial.is_some() { "odds" } else { "play" };
-        let script = Script::new(&world, &sources, &setup.options.params, mode, Rc::clone(&print))
-            .map_err(reject)?;
-        script
-            .load(handover.as_ref().map_or(&Plain::default(), |handover| &handover.state))
-            .map_err(reject)?;
-
-        // A file that is empty, or ends after its board, is most likely only half saved.
-        let is_bare = |handover: &Handover| {
-            world.borrow().declared_count() == 0
-                && (handover.furnished || !world.borrow().board.declared)
-        };
-        if handover.as_ref().is_some_and(is_bare) {
-            return Err(reject(top.fault("the level declares nothing")));
-        }
-        world.borrow_mut().finish_loading(&setup.unsaved);
-        world.borrow_mut().physics.set_threads(setup.threads);
-        let reloaded = handover.is_some();
-        if let Some(handover) = handover {
-            script.skip_known_spawns();
-            world.borrow_mut().physics.allow_work();
-            world.borrow_mut().finish_carry(handover.world);
-            script.restore_ball_data(handover.ball_data);
-            let read = &mut |name: &str, role| sources.borrow_mut().asset(name, role);
-            world.borrow_mut().renew_files(read);
-            // Other code may have no more use for them.
-            if sources.borrow().has_scripts_of(&handover.sources) {
-                world.borrow_mut().expect_files(handover.late_files, read);
-            }
-        }
-        if let Some(fault) = world.borrow_mut().check_files().into_iter().next() {
-            return Err(reject(fault));
-        }
-        if let Some(fault) = world.borrow().overload() {
-            return Err(reject(fault));
-        }
-        world.borrow_mut().physics.allow_work();
-        script.start(reloaded);
-        Ok(Self {
-            script,
-            world,
-            sources,
-            setup,
-            print,
-            broken: None,
-            faults: Vec::new(),
-            probe: None,
-        })
     }
 
     /// Carries out a command, between ticks.

@@ -24,8 +24,7 @@ impl Machine {
             if world.stopped {
                 return;
             }
-            let shows_hits = world.shows_hits();
-            world.physics.report(shows_hits, shows_hits || self.script.hears_collisions());
+            self.script.ask_for_impacts(&mut world);
         }
         loop {
             let advanced = self.world_mut().physics.advance();
@@ -60,7 +59,7 @@ impl Machine {
     pub(super) fn play(&self, event: Event) {
         match event {
             Event::Hit { solid, ball, impact } => {
-                self.strike(solid, Some(ball), &impact);
+                self.world_mut().strike(solid, Some(ball), &impact);
                 self.script.hit(solid, Thing::Ball(ball), &impact);
             }
             Event::Collide { a, b, impact } => {
@@ -70,8 +69,8 @@ impl Machine {
                 self.script.collide(a, b, &impact);
             }
             Event::Crash { solid, car, impact } => {
-                self.strike(solid, None, &impact);
-                self.strike(car, None, &impact);
+                self.world_mut().strike(solid, None, &impact);
+                self.world_mut().strike(car, None, &impact);
                 let other = self.world().part(solid).map_or(Thing::Board, |_| Thing::Part(solid));
                 self.script.crash(car, other, &impact);
             }
@@ -80,31 +79,17 @@ impl Machine {
         }
     }
 
-    /// Scores and shows a hit by a ball, or else by a car or body.
-    #[inline]
-    fn strike(&self, solid: usize, ball: Option<usize>, impact: &Impact) {
-        let mut world = self.world_mut();
-        world.score += world.part(solid).map_or(0.0, |part| part.score);
-        if self.setup.shown {
-            let radius =
-                ball.map_or(4.0 * world.board.ball_radius, |ball| world.physics.ball_pose(ball).2);
-            world.show_hit(solid, impact, radius);
-        }
-    }
-
     fn enter(&self, sensor: usize, ball: usize) {
         let state = self.world().physics.ball(ball);
         let impact =
             Impact { point: state.position, normal: DVec2::Y, speed: state.velocity.length() };
-        self.strike(sensor, Some(ball), &impact);
-        let takes = self.world().native(Thing::Part(sensor)) == Some(Native::Pocket);
-        if takes {
-            self.world_mut().claim_ball(ball, sensor);
+        self.world_mut().strike(sensor, Some(ball), &impact);
+        if self.world().native(Thing::Part(sensor)) != Some(Native::Pocket) {
+            return self.script.cross(sensor, ball, true);
         }
-        self.script.cross(sensor, ball, true);
-        if takes {
-            self.remove_ball(ball, Fate::Pocketed);
-        }
+        self.world_mut().claim_ball(ball, sensor);
+        self.script.pocket(sensor, ball);
+        self.remove_ball(ball, Fate::Pocketed);
     }
 
     /// Passes over ticks, up to `last`, in which neither script nor physics has anything to do.

@@ -1,8 +1,8 @@
 //! What the field tables do not tell: the functions, methods and events, and the scripted parts.
 
 use crate::script::tables::{
-    ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, DEFINE_FIELDS, MUSIC_FIELDS, NOTE_FIELDS,
-    PARAM_FIELDS, PREDICT_FIELDS,
+    ADJUST_FIELDS, BURST_FIELDS, CAMERA_FIELDS, DEFINE_FIELDS, MIRROR_FIELDS, MUSIC_FIELDS,
+    NOTE_FIELDS, PARAM_FIELDS, PREDICT_FIELDS,
 };
 use crate::world::KEYS;
 use crate::world::schema::field::Initial::{Bool, Color, Derived, Nil, Number, Required, Scaled};
@@ -53,14 +53,16 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "read" "file: string" ["string contents"] "The contents of a CSV, text, JSON, SVG or MIDI [file](art.md#files). Text comes as UTF-8, with `\\n` at each line's end.";
     "outline" "file: string, id?: string" ["kugi.Point[] points", "boolean closed"] "The points of a shape in an SVG: the one with this `id`, or the first. They are in the units of its `viewBox`, from the bottom left with y up.";
     "burst" "fields: kugi.BurstFields" [] "Throws sparks. It has no effect on the run.";
-    "adjust" "fields: kugi.AdjustFields" [] "Moves the part that was declared at `from`. The editor writes these for parts that a loop placed. One that finds no part is a warning.";
+    "adjust" "fields: kugi.AdjustFields" ["any part"] "Changes or removes a declared part, and returns it. The editor writes these for parts that a loop placed. One that finds no part, or could mean several, is a warning.";
+    "each" "kind: string|function, visit: fun(part:any)" [] "Calls a function for each part of a kind, or of one built on it: those that exist, and those made later, other than by the function itself.";
+    "mirror" "line: kugi.MirrorFields, declare: fun()" [] "Runs a function once, and makes each part and joint that it declares again, as its [mirror image](modding.md#symmetry).";
     "chain" "fields: kugi.ChainFields" ["kugi.Chain chain"] "Solid links on hinges. It returns their lists as `links` and `hinges`, with a `remove` method for them all.";
     "define" "fields: kugi.DefineFields" ["kugi.Constructor constructor"] "Makes a new kind of part, whose fields are checked like those of the native ones.";
 };
 
 /// Each with its class.
-pub(super) const METHODS: [(&str, Function); 7] = {
-    let [remove, push, clone, emit, push_body, balls, shatter] = functions! {
+pub(super) const METHODS: [(&str, Function); 10] = {
+    let [remove, push, clone, emit, push_body, balls, shatter, wear, shed, trigger] = functions! {
         "remove" "" [] "Removes it, with its joints and all that rides on it. Doing so again does nothing.";
         "push" "ix: number, iy: number" [] "Gives it an impulse.";
         "clone" "overrides?: kugi.BallFields" ["kugi.Ball ball"] "Adds a ball like it, with no `name` and a shallow copy of its `data`.";
@@ -68,6 +70,9 @@ pub(super) const METHODS: [(&str, Function); 7] = {
         "push" "ix: number, iy: number, x?: number, y?: number" [] "Gives a body an impulse, at a point of the board or else at its centre of mass.";
         "balls" "" ["kugi.Ball[] balls"] "The balls whose centres are inside it now, in order of `id`.";
         "shatter" "" [] "Removes it in a shower of its own pieces, which touch nothing.";
+        "wear" "behaviour: kugi.Behaviour" [] "Adds a behaviour after the others, unless it wears that one already.";
+        "shed" "behaviour: kugi.Behaviour" [] "Takes a behaviour off.";
+        "trigger" "ball: kugi.Ball" [] "Counts, scores, flashes and calls back as a hit by that ball would, with no bounce. A sensor or pocket gets `on_enter`, and leaves the ball alone.";
     };
     [
         ("Handle", remove),
@@ -77,6 +82,9 @@ pub(super) const METHODS: [(&str, Function); 7] = {
         ("Body", push_body),
         ("Sensor", balls),
         ("Part", shatter),
+        ("Part", wear),
+        ("Part", shed),
+        ("Part", trigger),
     ]
 };
 
@@ -87,7 +95,7 @@ pub(super) const VALUES: [(&str, &str, &str); 2] = [
 ];
 
 /// Name, the listener's parameters, and when it is called.
-pub(super) const EVENTS: [(&str, &str, &str); 7] = [
+pub(super) const EVENTS: [(&str, &str, &str); 9] = [
     ("start", "reloaded: boolean", "Once loading and carry-over are done."),
     ("tick", "dt: number", "Before each tick."),
     ("key", "key: kugi.Key, down: boolean", "A key goes down or up."),
@@ -95,6 +103,16 @@ pub(super) const EVENTS: [(&str, &str, &str); 7] = [
     ("spawn", "ball: kugi.Ball", "A ball has been added, in any way."),
     ("collide", "a: kugi.Ball, b: kugi.Ball, hit: kugi.Hit", "Two balls have bounced."),
     ("lost", "ball: kugi.Ball", "A ball has left the board, and has been removed."),
+    (
+        "hit",
+        "part: any, ball: any, hit: kugi.Hit",
+        "Any part has been hit, and its own callbacks have run.",
+    ),
+    (
+        "pocket",
+        "pocket: kugi.Pocket, ball: kugi.Ball",
+        "Any pocket takes a ball, and its own callbacks have run.",
+    ),
 ];
 
 const ANY: Type = Type::Number(Range::Any);
@@ -152,7 +170,7 @@ const CHAIN_FIELDS: &[Field] = &[
 ];
 
 /// The functions that take a table, with its fields.
-pub(super) const OPTIONS: [(&str, &[Field]); 9] = [
+pub(super) const OPTIONS: [(&str, &[Field]); 10] = [
     ("predict", PREDICT_FIELDS),
     ("param", PARAM_FIELDS),
     ("camera", CAMERA_FIELDS),
@@ -160,6 +178,7 @@ pub(super) const OPTIONS: [(&str, &[Field]); 9] = [
     ("music", MUSIC_FIELDS),
     ("burst", BURST_FIELDS),
     ("adjust", ADJUST_FIELDS),
+    ("mirror", MIRROR_FIELDS),
     ("define", DEFINE_FIELDS),
     ("chain", CHAIN_FIELDS),
 ];

@@ -214,6 +214,7 @@ fn type_of(field: &Field) -> String {
         Type::Color => "kugi.Color",
         Type::Points(_) => "(kugi.Point|number[])[]",
         Type::Point => "kugi.Point|number[]",
+        Type::Site => "kugi.Point|number[]|(kugi.Point|number[])[]",
         Type::Gravity => "number|{ x: number?, y: number? }|number[]",
         Type::Handle => "kugi.Part|kugi.Ball",
         Type::End => "kugi.Part|kugi.Ball|kugi.Point|number[]",

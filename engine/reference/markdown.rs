@@ -158,6 +158,7 @@ fn type_of(ty: Type) -> String {
         Type::Color => "colour",
         Type::Points(least) => return format!("{least} or more points"),
         Type::Point => "point",
+        Type::Site => "point or points",
         Type::Gravity => "number or point",
         Type::Handle => "part or ball",
         Type::End => "part, ball or point",

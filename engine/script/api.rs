@@ -13,11 +13,10 @@ use crate::physics::TICKS_PER_SECOND;
 use crate::world::schema::field::{Field, HUGE, Initial, Range, Type, option};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::{Value, whole};
-use crate::world::{Adjust, Identity, KEYS, Part, Thing};
+use crate::world::{Identity, KEYS, Part, Thing};
 
 const MOST_PARAMS: usize = 1000;
 const ANY: Type = Type::Number(Range::Any);
-const ORDINAL: Type = Type::Whole { least: 1.0, most: 1e9 };
 
 pub(crate) const PARAM_FIELDS: &[Field] = &[
     option(
@@ -29,23 +28,6 @@ pub(crate) const PARAM_FIELDS: &[Field] = &[
     option("default", ANY, Initial::Required, "Its value unless one is set."),
     option("min", ANY, Initial::Nil, "The least that it may be."),
     option("max", ANY, Initial::Nil, "The most that it may be."),
-];
-
-pub(crate) const ADJUST_FIELDS: &[Field] = &[
-    option(
-        "from",
-        Type::Point,
-        Initial::Required,
-        "The `x` and `y` that the part was declared with.",
-    ),
-    option(
-        "to",
-        Type::Point,
-        Initial::Required,
-        "Its new `x` and `y`, or the new place of `point`.",
-    ),
-    option("nth", ORDINAL, Initial::Nil, "Which part, if several were declared there."),
-    option("point", ORDINAL, Initial::Nil, "Moves this point of a wall or polygon instead."),
 ];
 
 /// Beside the fields of a ball.
@@ -126,6 +108,8 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::R
     api.add("outline", |bindings, lua, (name, id)| bindings.outline(lua, &name, &id))?;
     api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
     api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
+    api.add("each", |bindings, lua, (kind, visit)| bindings.each(lua, &kind, &visit))?;
+    api.add("mirror", |bindings, lua, (line, body)| bindings.mirror(lua, &line, &body))?;
 
     // The chain is added later, from its script.
     let mut new_names = vec!["chain".to_owned()];
@@ -287,6 +271,7 @@ impl Bindings {
             default,
             min,
             max,
+            origin: sandbox::origin(lua),
             whole: !["default", "min", "max"].into_iter().any(is_float),
         };
         let result = whole(value)
@@ -301,19 +286,5 @@ impl Bindings {
             params.push(param);
         }
         Ok(result)
-    }
-
-    fn adjust(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {
-        let [Value::Vector(from), Value::Vector(to), nth, point] =
-            self.options(lua, "adjust", ADJUST_FIELDS, table)?
-        else {
-            return Ok(());
-        };
-        let [nth, point] = [nth, point].map(|value| value.number().map(|number| number as u32));
-        let origin = sandbox::origin(lua);
-        self.change(lua, |world| {
-            world.adjust(Adjust { from, nth, point, to }, origin);
-            Ok(())
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! Checks behaviours, and gathers a part's callbacks from them and from its own fields.
 
-use mlua::{AnyUserData, Function, Lua, Table, Value as LuaValue};
+use mlua::{AnyUserData, Function, IntoLua, Lua, Table, Value as LuaValue};
 use rustc_hash::FxHashSet;
 
 use super::callbacks::{HOOKS, Hook, ON_CLICK, Wiring};
@@ -44,6 +44,15 @@ pub(super) fn check_behaviours(lua: &Lua, owner: &str, list: &Table) -> mlua::Re
     Ok(())
 }
 
+fn as_behaviour(lua: &Lua, method: &str, value: LuaValue) -> mlua::Result<Table> {
+    let why = match value {
+        LuaValue::Table(behaviour) => return Ok(behaviour),
+        LuaValue::Function(_) => "a function; call it, as in breakable {}".into(),
+        other => shown(&other),
+    };
+    Err(sandbox::raise(lua, format!("{method}: it takes a behaviour, not {why}")))
+}
+
 /// A behaviour may hold anything of its own, but what looks like a callback must be one.
 pub(super) fn check_behaviour(lua: &Lua, owner: &str, behaviour: &Table) -> mlua::Result<()> {
     for (key, value) in sandbox::sorted_pairs(lua, behaviour)? {
@@ -68,7 +77,40 @@ pub(super) fn check_behaviour(lua: &Lua, owner: &str, behaviour: &Table) -> mlua
     Ok(())
 }
 
+/// The behaviours in use, from a part's own table.
+pub(super) fn worn(values: &Table) -> mlua::Result<Vec<Table>> {
+    Ok(values.raw_get::<Option<_>>(WIRED)?.unwrap_or_default())
+}
+
 impl Bindings {
+    /// Adds a behaviour after the others, unless the part wears it already.
+    pub(super) fn wear(
+        &self,
+        lua: &Lua,
+        part: &AnyUserData,
+        behaviour: LuaValue,
+    ) -> mlua::Result<()> {
+        let behaviour = as_behaviour(lua, "wear", behaviour)?;
+        let mut list = worn(&own_values(lua, part)?)?;
+        if list.contains(&behaviour) {
+            return Ok(());
+        }
+        list.push(behaviour);
+        self.write(lua, part, &"behaviours".into_lua(lua)?, list.into_lua(lua)?)
+    }
+
+    pub(super) fn shed(
+        &self,
+        lua: &Lua,
+        part: &AnyUserData,
+        behaviour: LuaValue,
+    ) -> mlua::Result<()> {
+        let behaviour = as_behaviour(lua, "shed", behaviour)?;
+        let mut list = worn(&own_values(lua, part)?)?;
+        list.retain(|other| *other != behaviour);
+        self.write(lua, part, &"behaviours".into_lua(lua)?, list.into_lua(lua)?)
+    }
+
     /// Gathers a part's callbacks, and calls `on_create` of the behaviours that are new to it.
     ///
     /// `new_list` is `None` for a new part, else whether its `behaviours` were just written.
@@ -81,7 +123,7 @@ impl Bindings {
     ) -> mlua::Result<()> {
         let values = own_values(lua, userdata)?;
         // The list is copied, so that changing it has no effect until it is written again.
-        let known: Vec<Table> = values.raw_get::<Option<_>>(WIRED)?.unwrap_or_default();
+        let known = worn(&values)?;
         let mut listed = known.clone();
         if new_list != Some(false) {
             let list: Option<Table> = values.raw_get("behaviours")?;

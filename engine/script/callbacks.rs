@@ -4,14 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use glam::DVec2;
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
+use mlua::{AnyUserData, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value as LuaValue};
 
+use super::convert::shown;
+use super::handle::Handle;
 use super::quick::Shelf;
 use super::roster::Roster;
 use super::{Bindings, sandbox};
 use crate::fault::{Fault, Origin};
 use crate::physics::{Impact, TICKS_PER_SECOND, unrotate};
 use crate::world::Thing;
+use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 
 const MOST_FAULTS: usize = 100;
@@ -43,9 +46,12 @@ pub(super) enum Signal {
     Spawn,
     Collide,
     Lost,
+    Hit,
+    Pocket,
 }
 
-pub(crate) const SIGNALS: [&str; 7] = ["start", "tick", "key", "click", "spawn", "collide", "lost"];
+pub(crate) const SIGNALS: [&str; 9] =
+    ["start", "tick", "key", "click", "spawn", "collide", "lost", "hit", "pocket"];
 
 /// Whose line a failure gets if it has none, as when the callback is not the author's own code.
 #[derive(Clone, Copy)]
@@ -207,7 +213,8 @@ impl Bindings {
     }
 
     #[cold]
-    pub(super) fn switch_off(&self, function: &Function, fault: Fault, owner: Culprit) {
+    pub(super) fn switch_off(&self, function: &Function, mut fault: Fault, owner: Culprit) {
+        fault.traceback = fault.traceback.into_iter().chain(self.whose(function, owner)).collect();
         self.has_failed.set(true);
         // With no memory left for this, it fails and is reported again, which is harmless.
         self.callbacks.switched_off.raw_set(function, true).ok();
@@ -265,6 +272,46 @@ impl Bindings {
                 wanted.then(|| self.hit_table(lua, impact, Some(slot))).transpose()?,
             ))
         })
+    }
+
+    /// Serves `part:trigger`.
+    pub(super) fn trigger(&self, lua: &Lua, slot: usize, ball: &LuaValue) -> mlua::Result<()> {
+        let handle = ball.as_userdata().and_then(|it| it.borrow::<Handle>().ok());
+        let Some(handle) = handle.filter(|it| it.kind.native != Native::Board) else {
+            let why = format!("trigger: it takes the ball that hits it, not {}", shown(ball));
+            return Err(sandbox::raise(lua, why));
+        };
+        let motion = [Key::X, Key::Y, Key::Vx, Key::Vy].map(|key| self.native_value(&handle, key));
+        let [x, y, vx, vy] = motion.map(|value| value.number().unwrap_or(0.0));
+        drop(handle);
+        let struck = self.change(lua, |world| {
+            Ok(world.feign_hit(slot, DVec2::new(x, y), DVec2::new(vx, vy).length()))
+        })?;
+        let Some(impact) = struck else { return Ok(()) };
+        let native = self.world.borrow().native(Thing::Part(slot));
+        if matches!(native, Some(Native::Sensor | Native::Pocket)) {
+            return self.hook(lua, slot, Hook::Enter, |_| Ok(ball));
+        }
+        let (this, hit) =
+            (self.handle(lua, Thing::Part(slot))?, self.hit_table(lua, &impact, Some(slot))?);
+        self.hook(lua, slot, Hook::Hit, |_| Ok((ball, &hit)))?;
+        self.signal(lua, Signal::Hit, || Ok((this, ball, hit)))
+    }
+
+    /// The arguments for the listeners of `"hit"`, if there are any. They are made before the part's
+    /// own callbacks, which may remove either side.
+    pub(super) fn news_of_hit(
+        &self,
+        lua: &Lua,
+        slot: usize,
+        other: Thing,
+        impact: &Impact,
+    ) -> mlua::Result<Option<(AnyUserData, AnyUserData, Table)>> {
+        if !self.callbacks.listens(Signal::Hit) || self.world.borrow().part(slot).is_none() {
+            return Ok(None);
+        }
+        let [part, other] = [Thing::Part(slot), other].map(|thing| self.handle(lua, thing));
+        Ok(Some((part?, other?, self.hit_table(lua, impact, Some(slot))?)))
     }
 
     /// The impact's normal points at the car.

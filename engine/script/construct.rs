@@ -50,7 +50,8 @@ impl Bindings {
                 self.override_ball(lua, &mut ball, table)?;
                 self.add_ball(lua, ball)
             }
-            _ => self.construct_fixture(lua, kind, table),
+            Native::Board => self.construct_fixture(lua, kind, table, false),
+            _ => self.construct_with_twins(lua, kind, table),
         }
     }
 
@@ -87,12 +88,13 @@ impl Bindings {
         Ok(handle)
     }
 
-    /// The board, a part or a joint.
-    fn construct_fixture(
+    /// The board, a part or a joint. It `is_aside` if the call that it comes from was for another part.
+    pub(super) fn construct_fixture(
         &self,
         lua: &Lua,
         kind: &Rc<Kind>,
         table: &LuaValue,
+        is_aside: bool,
     ) -> mlua::Result<AnyUserData> {
         let given = self.with_presets(lua, kind, table)?;
         let has = |key| given.iter().any(|&(index, _)| kind.fields[index].key == key);
@@ -145,6 +147,13 @@ impl Bindings {
             let slot = self.change(lua, |world| {
                 world.add_part(kind.native, kind.name.clone(), values, origin)
             })?;
+            if self.world.borrow().loading {
+                self.world.borrow_mut().note_statement(
+                    slot,
+                    sandbox::statement_line(lua),
+                    is_aside,
+                );
+            }
             self.new_handle(lua, Thing::Part(slot), kind)?
         };
         if !own.is_empty() || !kind.behaviours.is_empty() {
@@ -165,7 +174,7 @@ impl Bindings {
     }
 
     /// The defaults that the kind's definition gives, and then the author's fields.
-    fn with_presets(
+    pub(super) fn with_presets(
         &self,
         lua: &Lua,
         kind: &Kind,

@@ -75,6 +75,22 @@ fn point_to_lua(lua: &Lua, point: DVec2) -> mlua::Result<Table> {
     Ok(table)
 }
 
+/// A point that is read has each coordinate twice, and the listed one counts. Where only the named one
+/// differs from the `old` points, that is the one that the author has changed.
+pub(super) fn take_named_changes(new: &Table, old: &Value) -> mlua::Result<()> {
+    let Value::Points(old) = old else { return Ok(()) };
+    for (point, old) in new.sequence_values::<LuaValue>().zip(old.iter()) {
+        let LuaValue::Table(point) = point? else { continue };
+        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+            let named = number_of(&point.raw_get(name)?).filter(|&named| named != old[axis]);
+            if named.is_some() && number_of(&point.raw_get(axis + 1)?) == Some(old[axis]) {
+                point.raw_set(axis + 1, named)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// `missing` stands in for a coordinate that is left out, as long as the other is there.
 fn point_of(value: &LuaValue, missing: Option<f64>) -> Option<DVec2> {
     let table = value.as_table()?;
@@ -115,6 +131,9 @@ impl Bindings {
         if field.initial == Initial::ReadOnly {
             return Err(sandbox::raise(lua, format!("{owner}: '{}' is read-only", field.name)));
         }
+        if let (LuaValue::Table(table), Some(copies)) = (value, self.copies.get()) {
+            copies.note_use(table);
+        }
         let checked = match (field.ty, value) {
             (_, LuaValue::Nil) if field.initial == Initial::Nil => Ok(Value::Nil),
             (Type::Number(range), _) => number_of(value)
@@ -134,6 +153,10 @@ impl Bindings {
                 points(table, least)
                     .map_err(|why| sandbox::raise(lua, format!("{owner}: '{}' {why}", field.name)))
                     .map(Ok)?
+            }
+            (Type::Site, LuaValue::Table(list)) if list.raw_get::<LuaValue>(1)?.is_table() => {
+                let field = Field { ty: Type::Points(2), ..field.clone() };
+                Ok(self.check(lua, owner, &field, value)?)
             }
             (Type::Names, LuaValue::Table(list)) => {
                 sandbox::charge_traversal(lua, list)?;
@@ -258,7 +281,7 @@ fn check_simple(ty: Type, value: &LuaValue) -> Result<Value, Mismatch> {
             .map(Value::Number)
             .ok_or("true, false or up to 10 seconds".into()),
         (Type::Points(_), _) => Err("a list of points, as in { { 0, 0 }, { 4, 1 } }".into()),
-        (Type::Point, _) => point_of(value, None)
+        (Type::Point | Type::Site, _) => point_of(value, None)
             .map(Value::Vector)
             .ok_or("a point of two finite numbers, as in { 4, 1 }".into()),
         (Type::Gravity, _) => {

@@ -44,6 +44,12 @@ pub(crate) const DEFINE_FIELDS: &[Field] = &[
         "The names in `fields` and `defaults` that are lengths or speeds, whose defaults scale with `ball_radius`.",
     ),
     option(
+        "mirror",
+        Type::Function("fun(fields: table, axis: string)"),
+        Initial::Nil,
+        "Changes its own `fields` to those of its mirror image, for `kugi.mirror`. `axis` is `\"x\"` or `\"y\"`.",
+    ),
+    option(
         "on_create",
         Type::Function("fun(self: any)"),
         Initial::Nil,
@@ -104,6 +110,12 @@ pub(super) struct Kind {
     pub presets: Vec<Preset>,
     /// The callbacks of its definition, after those of its bases.
     pub behaviours: Vec<Table>,
+    /// The same for its `mirror`.
+    pub mirrors: Vec<Function>,
+    /// The names of the kinds that it is built on.
+    bases: Vec<Arc<str>>,
+    /// The line of the level's statement that defined it, unless it is native or bundled.
+    pub defined_at: Option<u32>,
 }
 
 impl Kind {
@@ -128,7 +140,15 @@ impl Kind {
             members,
             presets: Vec::new(),
             behaviours: Vec::new(),
+            mirrors: Vec::new(),
+            bases: Vec::new(),
+            defined_at: None,
         }
+    }
+
+    /// Whether it is that kind, or one of its bases is.
+    pub fn is_built_on(&self, name: &str) -> bool {
+        self.bases.iter().chain([&self.name]).any(|own| **own == *name)
     }
 
     #[inline]
@@ -212,6 +232,15 @@ impl Kinds {
     pub fn native(&self, native: Native) -> &Rc<Kind> {
         &self.native[native as usize]
     }
+
+    /// Oldest first.
+    pub fn list(&self) -> Vec<Rc<Kind>> {
+        self.all.borrow().iter().map(|(kind, _)| Rc::clone(kind)).collect()
+    }
+
+    pub fn name_of(&self, constructor: &Function) -> Option<String> {
+        self.all.borrow().iter().find(|it| it.1 == *constructor).map(|it| it.0.name.to_string())
+    }
 }
 
 impl Bindings {
@@ -233,7 +262,7 @@ impl Bindings {
     pub(super) fn define(self: &Rc<Self>, lua: &Lua, table: &LuaValue) -> mlua::Result<Function> {
         let mut options = vec![LuaValue::Nil; DEFINE_FIELDS.len()];
         let find = |name: &[u8]| {
-            let exists = !self.rules.is_legacy() || name != b"defaults";
+            let exists = !self.rules.is_legacy() || (name != b"defaults" && name != b"mirror");
             DEFINE_FIELDS.iter().position(|field| exists && field.name.as_bytes() == name)
         };
         for (index, value) in entries(lua, "define", DEFINE_FIELDS, find, table)? {
@@ -253,7 +282,10 @@ impl Bindings {
             return fail("over the limit of 1,000 kinds".into());
         }
         let base = self.base(lua, &options[1])?;
-        let mut kind = Kind { name: name.into(), ..(*base).clone() };
+        let defined_at = (sandbox::origin(lua).line > 0).then(|| sandbox::statement_line(lua));
+        let mut kind = Kind { name: name.into(), defined_at, ..(*base).clone() };
+        kind.bases.push(base.name.clone());
+        kind.mirrors.extend(options[5].as_function().cloned());
 
         let scaled = options[4]
             .as_table()
@@ -323,7 +355,7 @@ impl Bindings {
         let callbacks = DEFINE_FIELDS
             .iter()
             .zip(options)
-            .skip(5)
+            .skip(6)
             .map(|(field, callback)| (&*field.name, callback));
         let behaviour = lua.create_table_from(callbacks)?;
         check_behaviour(lua, "define", &behaviour)?;

@@ -10,7 +10,7 @@ use mlua::{
 };
 use rustc_hash::FxHashMap;
 
-use super::convert::{short_text, shown};
+use super::convert::{short_text, shown, take_named_changes};
 use super::define::{Kind, Member};
 use super::entries::unknown_field;
 use super::methods::Method;
@@ -273,7 +273,7 @@ impl Bindings {
             }
         };
         sandbox::charge(lua, 8)?;
-        match field.key {
+        let value = match field.key {
             key if handle.remains.is_some()
                 && matches!(self.native_value(&handle, key), Value::Thing(_)) =>
             {
@@ -289,7 +289,13 @@ impl Bindings {
                 Ok(value)
             }
             key => self.to_lua(lua, &self.native_value(&handle, key)),
+        }?;
+        if let (Some(copies), LuaValue::Table(table)) = (self.copies.get(), &value)
+            && (field.key != Key::Script || field.ty == Type::Behaviours)
+        {
+            copies.note_read(table, &handle.kind.name, field, sandbox::origin(lua));
         }
+        Ok(value)
     }
 
     pub(super) fn write(
@@ -317,6 +323,12 @@ impl Bindings {
         };
         let Some(thing) = live()? else { return Ok(()) };
         let may_run_lua = value.is_table();
+        if let (Key::Points, LuaValue::Table(new), false) =
+            (field.key, &value, self.rules.is_legacy())
+        {
+            let old = self.world.borrow().get(thing, Key::Points);
+            take_named_changes(new, &old)?;
+        }
         let (checked, value) = self.check_write(lua, &kind, field, value)?;
         if may_run_lua && live()?.is_none() {
             return Ok(());

@@ -19,14 +19,20 @@ pub(crate) enum Method {
     Emit,
     Balls,
     Shatter,
+    Wear,
+    Shed,
+    Trigger,
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Remove, Self::Push, Self::Clone, Self::Emit, Self::Balls, Self::Shatter];
+    pub(super) const ALL: [Self; 9] = {
+        use Method::*;
+        [Remove, Push, Clone, Emit, Balls, Shatter, Wear, Shed, Trigger]
+    };
 
     pub fn name(self) -> &'static str {
-        ["remove", "push", "clone", "emit", "balls", "shatter"][self as usize]
+        ["remove", "push", "clone", "emit", "balls", "shatter", "wear", "shed", "trigger"]
+            [self as usize]
     }
 
     pub fn of(native: Native) -> impl Iterator<Item = Self> + Clone {
@@ -35,7 +41,7 @@ impl Method {
             Self::Push => native == Native::Ball || native.can_be_body(),
             Self::Clone => native == Native::Ball,
             Self::Balls => matches!(native, Native::Sensor | Native::Pocket),
-            Self::Shatter => native.is_part(),
+            Self::Shatter | Self::Wear | Self::Shed | Self::Trigger => native.is_part(),
             Self::Emit => native == Native::Emitter,
         })
     }
@@ -105,6 +111,9 @@ impl Bindings {
             (Method::Emit, Thing::Part(slot), _) => {
                 return self.emit(lua, slot, &first)?.into_lua(lua);
             }
+            (Method::Wear, ..) => self.wear(lua, &self.handle(lua, thing)?, first)?,
+            (Method::Shed, ..) => self.shed(lua, &self.handle(lua, thing)?, first)?,
+            (Method::Trigger, Thing::Part(slot), _) => self.trigger(lua, slot, &first)?,
             (Method::Shatter, Thing::Part(slot), _) => self.change(lua, |world| {
                 world.shatter(slot);
                 Ok(())

@@ -2,20 +2,27 @@
 //!
 //! The world is never borrowed while Lua runs, as even reading a table can come back in here.
 
+mod adjust;
 mod api;
 mod behaviours;
+mod blame;
 mod callbacks;
 mod construct;
 mod convert;
+mod copies;
 mod define;
 mod describe;
+mod each;
 mod entries;
 mod files;
 mod handle;
+mod kept;
 mod methods;
+mod mirror;
 mod palette;
 mod paths;
 mod plain;
+mod properties;
 mod quick;
 mod released;
 mod roster;
@@ -24,7 +31,7 @@ mod show;
 mod signals;
 mod timers;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -37,14 +44,17 @@ use crate::rules::Rules;
 use crate::sources::Sources;
 use crate::world::{Command, Thing, World};
 use callbacks::{Callbacks, Culprit, Hook, Signal};
+pub(crate) use kept::{Kept, Restorer};
 pub(crate) use plain::Plain;
+pub(crate) use properties::{Fields, KindInfo, Property};
 use sandbox::{Budget, PowScope, Sandbox};
 
 /// What the reference is generated from.
 #[cfg(test)]
 pub(crate) mod tables {
-    pub(crate) use super::api::{ADJUST_FIELDS, PARAM_FIELDS, PREDICT_FIELDS};
+    pub(crate) use super::api::{PARAM_FIELDS, PREDICT_FIELDS};
     pub(crate) use super::show::{BURST_FIELDS, CAMERA_FIELDS, MUSIC_FIELDS, NOTE_FIELDS};
+    pub(crate) use super::{adjust::ADJUST_FIELDS, mirror::MIRROR_FIELDS};
     pub(crate) use super::{callbacks::SIGNALS, define::DEFINE_FIELDS, methods::Method};
 }
 
@@ -64,6 +74,7 @@ pub(crate) struct Param {
     pub max: Option<f64>,
     /// Its default and bounds were all written as integers.
     pub whole: bool,
+    pub origin: Origin,
 }
 
 /// What the functions in Lua share.
@@ -75,6 +86,13 @@ struct Bindings {
     callbacks: Callbacks,
     palette: palette::Palette,
     timers: timers::Timers,
+    visitors: each::Visitors,
+    mirrors: mirror::Mirrors,
+    waiting: adjust::Waiting,
+    /// Only under `check`.
+    copies: OnceCell<copies::Copies>,
+    /// By id: what the `data` of each declared ball held when loading ended.
+    declared_data: RefCell<BTreeMap<u64, Plain>>,
     settings: BTreeMap<String, f64>,
     params: RefCell<Vec<Param>>,
     faults: RefCell<Vec<Fault>>,
@@ -150,6 +168,11 @@ impl Script {
                 callbacks: Callbacks::new(lua)?,
                 palette: palette::Palette::default(),
                 timers: timers::Timers::new(lua)?,
+                visitors: each::Visitors::default(),
+                mirrors: mirror::Mirrors::default(),
+                waiting: adjust::Waiting::default(),
+                copies: OnceCell::new(),
+                declared_data: RefCell::default(),
                 settings: settings.clone(),
                 params: RefCell::default(),
                 faults: RefCell::default(),
@@ -158,10 +181,10 @@ impl Script {
             handle::install(lua, &bindings)?;
             let kugi = api::install(lua, &bindings, mode)?;
             for part in SCRIPTED_PARTS {
-                kugi.raw_set(part, sandbox.require_bundled(&format!("parts.{part}"))?)?;
+                kugi.raw_set(part, sandbox::require_bundled(lua, &format!("parts.{part}"))?)?;
             }
             if !rules.is_legacy() {
-                kugi.raw_set("chain", sandbox.require_bundled("parts.chain")?)?;
+                kugi.raw_set("chain", sandbox::require_bundled(lua, "parts.chain")?)?;
             }
             Ok((bindings, kugi))
         };
@@ -170,12 +193,22 @@ impl Script {
         Ok(Self { bindings, kugi, sandbox })
     }
 
-    /// Runs the level's file, with `state` as `kugi.state`.
-    pub fn load(&self, state: &Plain) -> Result<(), Fault> {
-        let _pow = PowScope::enter(self.bindings.rules);
-        let set_state = |lua| self.kugi.raw_set("state", state.to_lua(lua)?);
-        set_state(&self.sandbox.lua).map_err(|error| sandbox::fault(&self.sandbox.lua, &error))?;
-        self.sandbox.run_level()
+    /// Runs the level's file and then so many of its mods, with the `kugi.state` that was kept.
+    pub fn load<'a>(&self, kept: &'a Kept, mods: usize) -> Result<Restorer<'a>, Fault> {
+        let (lua, _pow) = (&self.sandbox.lua, PowScope::enter(self.bindings.rules));
+        let restore = || {
+            let mut restorer = Restorer::new(lua, kept)?;
+            self.kugi.raw_set("state", restorer.state(lua)?).map(|()| restorer)
+        };
+        let restorer = restore().map_err(|error| sandbox::fault(lua, &error))?;
+        self.sandbox.run_level()?;
+        self.bindings.finish_adjusting(lua)?;
+        for index in 0..mods {
+            self.sandbox.run_mod(index)?;
+            self.bindings.finish_adjusting(lua)?;
+        }
+        self.bindings.note_declared_data();
+        Ok(restorer)
     }
 
     /// Runs native code that calls into Lua. Callbacks report their own failures.
@@ -187,14 +220,15 @@ impl Script {
         }
     }
 
-    /// Drops the `"spawn"` calls that are waiting for balls which had theirs before a reload.
-    pub fn skip_known_spawns(&self) {
+    /// After a reload, while things still know their predecessors. The balls that have one have had their `"spawn"`.
+    pub fn meet_predecessors(&self, kept: &Kept) {
+        self.run(|bindings, lua| bindings.restore_paths(lua, kept));
         let world = self.bindings.world.borrow();
         self.bindings
             .callbacks
             .unannounced
             .borrow_mut()
-            .retain(|&(slot, _)| !world.has_predecessor(Thing::Ball(slot)));
+            .retain(|&(slot, _)| world.predecessor_of(Thing::Ball(slot)).is_none());
     }
 
     /// Once loading and carry-over are done.
@@ -241,18 +275,48 @@ impl Script {
     /// Tells a part that `other` has hit it. The impact's normal points at `other`.
     #[inline]
     pub fn hit(&self, part: usize, other: Thing, impact: &Impact) {
-        self.run(|bindings, lua| bindings.hit(lua, part, other, impact));
+        self.run(|bindings, lua| {
+            if !bindings.callbacks.listens(Signal::Hit) {
+                return bindings.hit(lua, part, other, impact);
+            }
+            let news = bindings.news_of_hit(lua, part, other, impact)?;
+            bindings.hit(lua, part, other, impact)?;
+            news.map_or(Ok(()), |news| bindings.signal(lua, Signal::Hit, || Ok(news)))
+        });
     }
 
     /// Tells both sides of a crash, even if the first to hear of it removes the other.
     pub fn crash(&self, car: usize, other: Thing, impact: &Impact) {
-        self.run(|bindings, lua| bindings.crash(lua, car, other, impact));
+        self.run(|bindings, lua| {
+            let back = Impact { normal: -impact.normal, ..*impact };
+            let mut news = vec![bindings.news_of_hit(lua, car, other, &back)?];
+            if let Thing::Part(slot) = other {
+                news.push(bindings.news_of_hit(lua, slot, Thing::Part(car), impact)?);
+            }
+            bindings.crash(lua, car, other, impact)?;
+            let mut news = news.into_iter().flatten();
+            news.try_for_each(|news| bindings.signal(lua, Signal::Hit, || Ok(news)))
+        });
     }
 
     pub fn cross(&self, sensor: usize, ball: usize, entered: bool) {
         let hook = if entered { Hook::Enter } else { Hook::Leave };
         self.run(|bindings, lua| {
             bindings.hook(lua, sensor, hook, |_| bindings.handle(lua, Thing::Ball(ball)))
+        });
+    }
+
+    /// Tells a pocket, and then the level, of a ball that it takes.
+    pub fn pocket(&self, pocket: usize, ball: usize) {
+        if !self.bindings.callbacks.listens(Signal::Pocket) {
+            return self.cross(pocket, ball, true);
+        }
+        self.run(|bindings, lua| {
+            let [this, ball] =
+                [Thing::Part(pocket), Thing::Ball(ball)].map(|it| bindings.handle(lua, it));
+            let (this, ball) = (this?, ball?);
+            bindings.hook(lua, pocket, Hook::Enter, |_| Ok(ball.clone()))?;
+            bindings.signal(lua, Signal::Pocket, || Ok((this, ball)))
         });
     }
 
@@ -287,8 +351,10 @@ impl Script {
         if self.bindings.callbacks.run_every_tick() { 0 } else { self.bindings.timers.next_due() }
     }
 
-    pub fn hears_collisions(&self) -> bool {
-        self.bindings.callbacks.listens(Signal::Collide)
+    /// Has the physics report the impacts that are to be shown or listened to.
+    #[inline]
+    pub fn ask_for_impacts(&self, world: &mut World) {
+        self.bindings.ask_for_impacts(world);
     }
 
     /// Whether no timer, task, path or tick callback is waiting to run.
@@ -326,41 +392,28 @@ impl Script {
         }
     }
 
-    /// The plain data of each ball that was made while running, by id.
-    pub fn ball_data(&self) -> Vec<(u64, Plain)> {
-        let (world, mut reader) = (self.bindings.world.borrow(), plain::Reader::default());
-        let held = world
-            .balls()
-            .filter(|(_, ball)| ball.identity.held && ball.identity.declared.is_none());
-        held.filter_map(|(slot, ball)| {
-            let data = self.bindings.existing_data(Thing::Ball(slot))?;
-            Some((ball.identity.id, reader.read(&data).ok()?))
-        })
-        .collect()
+    /// What a reload hands on. Looking changes nothing.
+    pub fn keep(&self) -> Kept {
+        self.bindings.keep(&self.sandbox.lua, self.kugi.raw_get("state").ok())
     }
 
-    pub fn restore_ball_data(&self, data: Vec<(u64, Plain)>) {
-        self.run(|bindings, lua| {
-            let slots: BTreeMap<_, _> = bindings
-                .world
-                .borrow()
-                .balls()
-                .map(|(slot, ball)| (ball.identity.id, slot))
-                .collect();
-            bindings.see_off_departed(lua)?;
-            for (slot, plain) in
-                data.iter().filter_map(|(id, plain)| Some((*slots.get(id)?, plain)))
-            {
-                handle::own_values(lua, &bindings.handle(lua, Thing::Ball(slot))?)?
-                    .raw_set("data", plain.to_lua(lua)?)?;
-            }
-            Ok(())
-        });
+    pub fn restore_ball_data(&self, mut restorer: Restorer) {
+        self.sandbox.refill(Budget::Load);
+        self.run(|bindings, lua| bindings.restore_ball_data(lua, &mut restorer));
     }
 
     /// Where a defined kind hides a field or method that its base has gained.
     pub fn hidden_names(&self) -> Vec<Fault> {
         self.bindings.kinds.hidden.borrow().clone()
+    }
+
+    /// From now on, notes the copies that the level reads, for [`Self::ignored_writes`].
+    pub fn watch_copies(&self) {
+        self.bindings.copies.get_or_init(Default::default);
+    }
+
+    pub fn ignored_writes(&self) -> Vec<Fault> {
+        self.bindings.copies.get().map(copies::Copies::warnings).unwrap_or_default()
     }
 
     /// Each field of a thing that has a value, as text. Looking changes nothing.

@@ -20,7 +20,13 @@ impl Bindings {
         if self.rules.is_legacy() {
             return Ok(None);
         }
-        let Some(motion) = sandbox::bundled_upvalue(lua, path, c"native_motion")? else {
+        let (mut path, mut signs) = (path.clone(), DVec2::ONE);
+        while let Some(mirrored) = sandbox::bundled_upvalue(lua, &path, c"mirrored")? {
+            sandbox::charge(lua, 100)?;
+            signs *= DVec2::new(mirrored.raw_get("x")?, mirrored.raw_get("y")?);
+            path = mirrored.raw_get("path")?;
+        }
+        let Some(motion) = sandbox::bundled_upvalue(lua, &path, c"native_motion")? else {
             return Ok(None);
         };
         let is_plain = |path: &Path| {
@@ -31,7 +37,7 @@ impl Bindings {
                 && offset.turn.abs() <= HUGE
                 && offset.velocity.is_finite()
         };
-        Ok(path_of(lua, &motion)?.filter(is_plain))
+        Ok(path_of(lua, &motion, signs)?.filter(is_plain))
     }
 
     /// Puts parts that are new to their paths in place, and sweeps all to where they are at `next`.
@@ -53,6 +59,15 @@ impl Bindings {
             }
             Ok(())
         })
+    }
+
+    /// Puts every part where its path has it now, without setting it in motion.
+    pub(super) fn place_on_paths(&self, lua: &Lua) -> mlua::Result<()> {
+        self.callbacks.pathing.each(|slot| {
+            self.world.borrow_mut().leave_path(slot);
+            Ok(())
+        })?;
+        self.follow_paths(lua, None)
     }
 
     #[inline]
@@ -77,20 +92,23 @@ impl Bindings {
     }
 }
 
-fn path_of(lua: &Lua, motion: &Table) -> mlua::Result<Option<Path>> {
+/// `signs` has -1 for each coordinate that is mirrored.
+fn path_of(lua: &Lua, motion: &Table, signs: DVec2) -> mlua::Result<Option<Path>> {
+    let way = signs.x * signs.y;
     let number = |name: &str| motion.raw_get::<f64>(name);
     let phase = number("phase")?;
     Ok(match &*motion.raw_get::<String>("kind")? {
         "sway" => {
-            let reach = DVec2::new(number("dx")?, number("dy")?);
+            let reach = signs * DVec2::new(number("dx")?, number("dy")?);
             Some(Path::Sway { reach, period: number("period")?, phase })
         }
         "circle" => {
-            Some(Path::Circle { radius: number("radius")?, period: number("period")?, phase })
+            let phase = way * phase + if signs.x < 0.0 { 180.0 } else { 0.0 };
+            Some(Path::Circle { radius: number("radius")?, period: way * number("period")?, phase })
         }
-        "turn" => Some(Path::Turn { speed: number("speed")?, phase }),
+        "turn" => Some(Path::Turn { speed: way * number("speed")?, phase: way * phase }),
         _ => {
-            let point = |it: &Table| Ok(DVec2::new(it.raw_get("x")?, it.raw_get("y")?));
+            let point = |it: &Table| Ok(signs * DVec2::new(it.raw_get("x")?, it.raw_get("y")?));
             let points: Vec<Table> = motion.raw_get("points")?;
             sandbox::charge(lua, 20 * points.len() as u64)?;
             let points: Vec<_> = points.iter().map(point).collect::<mlua::Result<_>>()?;

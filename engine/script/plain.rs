@@ -1,4 +1,4 @@
-//! Plain data: what survives a reload and appears in reports.
+//! Plain data as a tree, as it appears in reports.
 
 use std::ffi::c_void;
 
@@ -9,8 +9,8 @@ use super::sandbox;
 
 const DEEPEST: usize = 64;
 /// Values, and sixteens of bytes of text, in all that one reader reads.
-const LARGEST: usize = 4_000_000;
-const TOO_LARGE: &str = "is over the limit of 4,000,000 keys and values";
+pub(super) const LARGEST: usize = 4_000_000;
+pub(super) const TOO_LARGE: &str = "is over the limit of 4,000,000 keys and values";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Plain {
@@ -74,19 +74,31 @@ impl Reader {
         if self.size > LARGEST {
             return Err(TOO_LARGE);
         }
-        Ok(Some(match value {
-            Value::Boolean(switch) => Plain::Bool(*switch),
-            Value::Integer(integer) => Plain::Integer(*integer),
-            Value::Number(number) => Plain::Float(*number),
-            Value::String(text) => Plain::Text(text.as_bytes().to_vec()),
-            Value::Table(table) if !self.open.contains(&table.to_pointer()) => self.read(table)?,
-            _ => return Ok(None),
-        }))
+        match value {
+            Value::Table(it) if !self.open.contains(&it.to_pointer()) => self.read(it).map(Some),
+            _ => Ok(Plain::scalar(value)),
+        }
     }
 }
 
 impl Plain {
-    fn order(&self, other: &Self) -> std::cmp::Ordering {
+    pub(super) fn scalar(value: &Value) -> Option<Self> {
+        Some(match value {
+            Value::Boolean(switch) => Self::Bool(*switch),
+            Value::Integer(integer) => Self::Integer(*integer),
+            Value::Number(number) => Self::Float(*number),
+            Value::String(text) => Self::Text(text.as_bytes().to_vec()),
+            _ => return None,
+        })
+    }
+
+    /// An entry of a table.
+    pub(super) fn get(&self, key: &Self) -> Option<&Self> {
+        let Self::Table(entries) = self else { return None };
+        entries.binary_search_by(|(other, _)| other.order(key)).ok().map(|place| &entries[place].1)
+    }
+
+    pub(super) fn order(&self, other: &Self) -> std::cmp::Ordering {
         let rank = |key: &Self| match key {
             Self::Integer(_) => 0,
             Self::Float(_) => 1,

@@ -244,6 +244,7 @@ unsafe extern "C-unwind" fn read(l: State) -> c_int {
                 let has_values = sandbox::push_user_value(l, 1);
                 ffi::lua_pushvalue(l, 2);
                 return has_values
+                    && field.ty != Type::Behaviours
                     && ffi::lua_rawget(l, -2) != ffi::LUA_TNIL
                     && sandbox::bill(l, 4);
             }

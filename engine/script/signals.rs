@@ -7,7 +7,7 @@ use super::convert::{one_of, short_text, shown};
 use super::{Bindings, sandbox};
 use crate::fault::did_you_mean;
 use crate::physics::TICKS_PER_SECOND;
-use crate::world::Thing;
+use crate::world::{Thing, World};
 
 impl Bindings {
     /// Serves `kugi.on`.
@@ -18,11 +18,13 @@ impl Bindings {
         listener: &LuaValue,
     ) -> mlua::Result<()> {
         let name = short_text(event).unwrap_or_default();
-        let Some(signal) = SIGNALS.iter().position(|known| *known == name) else {
-            let hint = did_you_mean(&name, SIGNALS);
+        let signals =
+            if self.rules.is_legacy() { &SIGNALS[..Signal::Hit as usize] } else { &SIGNALS };
+        let Some(signal) = signals.iter().position(|known| *known == name) else {
+            let hint = did_you_mean(&name, signals.iter().copied());
             return Err(sandbox::raise(
                 lua,
-                format!("on: the event must be {}, not {}{hint}", one_of(&SIGNALS), shown(event)),
+                format!("on: the event must be {}, not {}{hint}", one_of(signals), shown(event)),
             ));
         };
         if !listener.is_function() {
@@ -34,10 +36,16 @@ impl Bindings {
         sandbox::charge(lua, 20)?;
         self.callbacks.listeners[signal].table.raw_push(listener)?;
         self.callbacks.listened_at[signal].borrow_mut().push(sandbox::origin(lua));
-        let world = &mut *self.world.borrow_mut();
-        let shows_hits = world.shows_hits();
-        world.physics.report(shows_hits, shows_hits || self.callbacks.listens(Signal::Collide));
+        self.ask_for_impacts(&mut self.world.borrow_mut());
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn ask_for_impacts(&self, world: &mut World) {
+        let [hits, collisions] =
+            [Signal::Hit, Signal::Collide].map(|it| self.callbacks.listens(it));
+        let shows_hits = world.shows_hits();
+        world.physics.report(shows_hits || hits, shows_hits || collisions);
     }
 
     /// Calls an event's listeners. Those that they add hear the next one.

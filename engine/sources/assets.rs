@@ -44,13 +44,19 @@ impl Sources {
         let mut candidates = vec![name.to_owned(), under_assets(name)];
         candidates.drain(..usize::from(is_document(name) || candidates[0] == candidates[1]));
         let mut tried = Vec::new();
-        for folder in self.folders.clone() {
+        // A mod's files come first, so it can replace a level's.
+        let homes =
+            self.mods.iter().rev().map(|it| it.folders.clone()).chain([self.folders.clone()]);
+        let folders: Vec<_> = homes.flat_map(|it| it.into_iter().enumerate()).collect();
+        for (rank, folder) in folders {
             for relative in &candidates {
                 let shown: Arc<str> = format!("{}{relative}", folder.prefix).into();
                 if !self.files.contains_key(&shown) && self.files.len() >= MOST_FILES {
                     return Err(format!("the level has tried its limit of {MOST_FILES} files"));
                 }
                 match self.look_up_asset(&shown, folder.path().map(|it| it.join(relative))) {
+                    // The folders of scripts are seldom what was meant.
+                    Content::Missing if rank > 0 || tried.contains(&shown) => {}
                     Content::Missing => tried.push(shown),
                     content => return bytes_of(content),
                 }
@@ -64,10 +70,7 @@ impl Sources {
         }
         match self.look_up(&shown, None) {
             Content::Missing if tried.is_empty() => Err("no bundled machine has it".into()),
-            // The folders of scripts are seldom what was meant.
-            Content::Missing => {
-                Err(format!("there is no {}", tried[..candidates.len()].join(" or ")))
-            }
+            Content::Missing => Err(format!("there is no {}", tried.join(" or "))),
             content => bytes_of(content),
         }
     }
@@ -86,7 +89,7 @@ impl Sources {
     }
 
     fn is_script(&self, name: &str) -> bool {
-        name == &*self.name || has_ending(name, "lua")
+        self.is_given(name) || has_ending(name, "lua")
     }
 
     /// Whether every Lua file that both have read is the same in each.

@@ -4,6 +4,7 @@ mod assets;
 mod bundled;
 pub(crate) mod decode;
 mod disk;
+mod mods;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use crate::media::has_ending;
 use crate::rules::Rules;
 pub(crate) use bundled::{bundled_levels, bundled_scripts, editor_types, machine_summaries};
 pub(crate) use disk::{Content, LARGEST_FILE};
+use mods::Mod;
 use search::Folder;
 
 /// A source file, ready for Lua.
@@ -30,17 +32,22 @@ pub(crate) struct File {
     pub bundled: bool,
 }
 
-/// A level and its modules. A file is read once, so a second look-up gives the same answer.
+/// A level, its mods and their modules. A file is read once, so a second look-up gives the same answer.
 #[derive(Clone, Debug)]
 pub(crate) struct Sources {
     name: Arc<str>,
     path: Option<PathBuf>,
     /// Where modules are looked for, before the bundled scripts.
     folders: Vec<Folder>,
-    /// Every file tried, by the name that errors show.
-    files: Arc<BTreeMap<Arc<str>, Entry>>,
+    mods: Vec<Mod>,
+    /// Text that is loaded in place of the level's file.
+    draft: Option<Content>,
+    files: Arc<Files>,
     rules: Rules,
 }
+
+/// Every file tried, by the name that errors show.
+type Files = BTreeMap<Arc<str>, Entry>;
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -69,13 +76,17 @@ impl Sources {
     pub fn inline(name: &str, text: &str) -> Self {
         let entry = Entry { content: Content::of(text.as_bytes()), path: None };
         let files = Arc::new(BTreeMap::from([(name.into(), entry)]));
-        Self { name: name.into(), path: None, folders: Vec::new(), files, rules: Rules::Current }
+        Self::new(name.into(), None, Vec::new(), files)
     }
 
     fn on_disk(path: PathBuf) -> Self {
         let name = path.to_string_lossy().into();
-        let (folders, files) = (Folder::around(&path), Arc::default());
-        Self { name, folders, path: Some(path), files, rules: Rules::Current }
+        let folders = Folder::around(&path);
+        Self::new(name, Some(path), folders, Arc::default())
+    }
+
+    fn new(name: Arc<str>, path: Option<PathBuf>, folders: Vec<Folder>, files: Arc<Files>) -> Self {
+        Self { name, path, folders, mods: Vec::new(), draft: None, files, rules: Rules::Current }
     }
 
     /// Sealed sources, from the [`folders`](Self::folders) and [`files`](Self::files) of others.
@@ -86,7 +97,7 @@ impl Sources {
     ) -> Self {
         let folders = folders.into_iter().map(Folder::sealed).collect();
         let files = files.map(|(name, content)| (name, Entry { content, path: None })).collect();
-        Self { name, path: None, folders, files: Arc::new(files), rules: Rules::Current }
+        Self::new(name, None, folders, Arc::new(files))
     }
 
     /// What the name of a module's file starts with, for each folder that is searched.
@@ -118,7 +129,27 @@ impl Sources {
     pub fn level(&mut self) -> Result<File, Fault> {
         let name = self.name.clone();
         let content = self.look_up(&name, self.path.clone());
-        decoded(&name, &content, false)?.ok_or_else(|| self.no_such_level())
+        decoded(&name, self.draft.as_ref().unwrap_or(&content), false)?
+            .ok_or_else(|| self.no_such_level())
+    }
+
+    /// With this text in place of the level's file, or with none. The file is still watched.
+    pub fn with_draft(self, text: Option<&[u8]>) -> Self {
+        Self { draft: text.map(Content::of), ..self }
+    }
+
+    /// The undecoded text that the level is loaded from, once it has been read.
+    pub fn level_bytes(&self) -> &[u8] {
+        self.draft
+            .as_ref()
+            .and_then(Content::bytes)
+            .or(self.bytes_of(&self.name))
+            .unwrap_or_default()
+    }
+
+    /// Whether its text is to come straight from a file that has yet to be read.
+    pub fn is_unread(&self) -> bool {
+        self.draft.is_none() && self.bytes_of(&self.name).is_none()
     }
 
     fn no_such_level(&self) -> Fault {
@@ -149,8 +180,13 @@ impl Sources {
         content
     }
 
+    /// Whether the user has named this file, as the level or as a mod.
+    fn is_given(&self, name: &str) -> bool {
+        name == &*self.name || self.mods.iter().any(|it| name == &*it.name)
+    }
+
     fn read(&self, name: &str, path: &Path) -> Content {
-        if name == &*self.name {
+        if self.is_given(name) {
             disk::read(path)
         } else if has_ending(name, "lua") {
             disk::read_module(path)
@@ -179,13 +215,22 @@ impl Sources {
 
     /// The same level, with nothing remembered of the disk.
     pub fn reopened(&self) -> Self {
-        self.path.clone().map_or_else(|| self.clone(), Self::on_disk)
+        let mut fresh = self.clone().with_draft(None);
+        Arc::make_mut(&mut fresh.files).retain(|_, entry| entry.path.is_none());
+        fresh
     }
 
     /// The files read so far, cut off from the disk.
     pub fn sealed(mut self) -> Self {
         self.path = None;
+        if let Some(content) = self.draft.take() {
+            self.remember(&self.name.clone(), Entry { content, path: None });
+        }
         self.folders.iter_mut().for_each(Folder::seal);
+        for sealed in &mut self.mods {
+            sealed.path = None;
+            sealed.folders.iter_mut().for_each(Folder::seal);
+        }
         Arc::make_mut(&mut self.files).retain(|_, entry| {
             entry.path = None;
             entry.content != Content::Missing
@@ -214,7 +259,9 @@ impl Sources {
 
     /// Whether this is the same level as `other`, with no file that `other` lacks.
     pub fn is_within(&self, other: &Self) -> bool {
-        self.name == other.name && self.beyond(other).files.is_empty()
+        self.name == other.name
+            && self.mods().eq(other.mods())
+            && self.beyond(other).files.is_empty()
     }
 
     /// The undecoded bytes of a file that was read, by the name that errors show.

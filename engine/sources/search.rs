@@ -1,5 +1,6 @@
 //! From a module's name to its file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use super::disk::Content;
 use super::{Entry, File, Sources, bundled, bundled_scripts, decoded};
 use crate::fault::{Fault, did_you_mean};
+use crate::media::Role;
 
 /// Starts the shown name of a bundled script, to tell it from a user's file in `scripts/`.
 pub(super) const BUNDLED: &str = "(bundled)/";
@@ -101,9 +103,41 @@ impl Folder {
 impl Sources {
     /// The file that `require(name)` loads.
     pub fn module(&mut self, name: &str) -> Result<File, ModuleError> {
+        self.module_in(self.folders.clone(), name)
+    }
+
+    /// The same in a mod, which is given by its place among them.
+    pub fn module_of_mod(&mut self, index: usize, name: &str) -> Result<File, ModuleError> {
+        self.module_in(self.mods[index].folders.clone(), name)
+    }
+
+    /// The names of the behaviours that the level can require, in order.
+    pub fn behaviours(&self) -> BTreeSet<String> {
+        let bundled = bundled_scripts().filter_map(|(path, _)| path.strip_prefix("behaviours/"));
+        let files = self.listed("behaviours").chain(bundled.map(String::from));
+        let names = files.filter_map(|file| Some(file.strip_suffix(".lua")?.to_owned()));
+        names.filter(|name| !name.contains('.')).collect()
+    }
+
+    /// The same for the pictures that lie beside it, or in `assets/`.
+    pub fn pictures(&self) -> BTreeSet<String> {
+        let files = self.listed("").chain(self.listed(super::assets::FOLDER));
+        files.filter(|name| Role::Picture.takes(name) && !name.starts_with('.')).collect()
+    }
+
+    /// The names of the files in a folder of this name, in each that is searched.
+    fn listed(&self, folder: &str) -> impl Iterator<Item = String> {
+        let folders = self
+            .folders
+            .iter()
+            .filter_map(move |it| it.path()?.join(".").join(folder).read_dir().ok());
+        folders.flatten().take(MOST_FILES).filter_map(|it| it.ok()?.file_name().into_string().ok())
+    }
+
+    fn module_in(&mut self, folders: Vec<Folder>, name: &str) -> Result<File, ModuleError> {
         let candidates = candidates(name)?;
         let mut tried = Vec::new();
-        for folder in self.folders.clone() {
+        for folder in folders {
             for relative in &candidates {
                 let shown: Arc<str> = format!("{}{relative}", folder.prefix).into();
                 if self.files.len() >= MOST_FILES && !self.files.contains_key(&shown) {

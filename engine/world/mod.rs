@@ -3,6 +3,7 @@
 mod backend;
 mod edits;
 mod files;
+mod hits;
 mod ledger;
 mod random;
 pub(crate) mod schema;
@@ -19,9 +20,11 @@ use crate::fault::{Fault, Origin};
 use crate::physics::{Host, Limit};
 use crate::rules::Rules;
 use backend::Backend;
-pub(crate) use edits::adjust::{Adjust, Move};
+pub(crate) use edits::adjust::Adjust;
 pub(crate) use edits::carry::Carry;
 pub(crate) use edits::command::{Command, KEYS};
+pub(crate) use edits::declared::Declared;
+pub(crate) use edits::select::Selector;
 pub(crate) use files::unusable;
 pub(crate) use ledger::{Entry, Sampling};
 use schema::field::{Field, Key, REFERENCE_RADIUS};
@@ -30,6 +33,7 @@ use schema::value::Value;
 pub(crate) use things::balls::{Ball, BallDraft, Fate};
 pub(crate) use things::board::Board;
 pub(crate) use things::parts::{MASS_AND_PATH, Part};
+pub(crate) use things::twins::Axis;
 pub(crate) use view::camera::CameraRequest;
 pub(crate) use view::clicks::Press;
 pub(crate) use view::effects::Sparks;
@@ -44,7 +48,7 @@ pub(crate) enum Thing {
 }
 
 impl Thing {
-    fn host(self) -> Option<Host> {
+    pub fn host(self) -> Option<Host> {
         match self {
             Self::Board => None,
             Self::Ball(ball) => Some(Host::Ball(ball)),
@@ -154,8 +158,7 @@ pub(crate) struct World {
     clickable: usize,
     /// The smallest radius that any ball has had so far.
     least_radius: f64,
-    declared: edits::carry::Declarations,
-    adjustments: edits::adjust::Adjustments,
+    declared: edits::declared::Declarations,
     strays: Vec<u32>,
 }
 
@@ -190,8 +193,7 @@ impl World {
             lettering: 0,
             clickable: 0,
             least_radius: f64::INFINITY,
-            declared: edits::carry::Declarations::default(),
-            adjustments: edits::adjust::Adjustments::default(),
+            declared: edits::declared::Declarations::default(),
             strays: Vec::new(),
         };
         world.restart_physics();
@@ -264,11 +266,16 @@ impl World {
         (self.balls.len(), self.parts_by_id.len())
     }
 
+    /// The slot of a live part or joint.
+    pub fn part_by_id(&self, id: u64) -> Option<usize> {
+        self.parts_by_id.get(&id).copied()
+    }
+
     pub fn by_id(&self, id: u64) -> Option<Thing> {
         let ball = || {
             self.balls().find(|(_, ball)| ball.identity.id == id).map(|(slot, _)| Thing::Ball(slot))
         };
-        self.parts_by_id.get(&id).map(|&slot| Thing::Part(slot)).or_else(ball)
+        self.part_by_id(id).map(Thing::Part).or_else(ball)
     }
 
     /// The oldest live thing with this name.
@@ -307,6 +314,9 @@ impl World {
     /// Sets a field to a value of its type. The error is for the author.
     #[inline]
     pub fn set(&mut self, thing: Thing, key: Key, value: Value) -> Result<(), String> {
+        if let Thing::Ball(slot) = thing {
+            self.note_ball_write(slot, key);
+        }
         match (key, thing) {
             (Key::Name, Thing::Part(slot)) => {
                 self.part(slot).map_or(Ok(()), |part| self.check_pocket_names(part.native))?;

@@ -31,6 +31,10 @@ return kugi.define {
   base = "peg",
   fields = { vx = 0, vy = 0, add = false, color = "#4be38a", glow = true },
 
+  mirror = function(fields, axis)
+    fields["v" .. axis] = 0 - fields["v" .. axis]
+  end,
+
   ---@param self kugi.Booster
   on_create = function(self)
     if type(self.add) ~= "boolean" then

@@ -39,6 +39,15 @@ return kugi.define {
   },
   scaled = { "length", "thickness" },
 
+  -- Its arm lies along its own x, whatever its points.
+  mirror = function(fields, axis)
+    fields.swing = -fields.swing
+    if axis == "x" then
+      fields.angle = (fields.angle or 0) + 180
+      fields.angle = fields.angle > 270 and fields.angle - 360 or fields.angle
+    end
+  end,
+
   ---@param self kugi.Flipper
   on_create = function(self)
     local length = shape(self)
@@ -48,13 +57,15 @@ return kugi.define {
     end
 
     -- The swing is a path, laid over any that the author gave.
-    local own_path, turn, last_time = self.path, 0, nil
+    local own_path, last_time = self.path, nil
+    local kept_across_reloads = { turn = 0 } -- the engine knows it by this name
     self.path = function(t)
       length = shape(self, length)
       local reach = last_time and self.speed * math.min(t - last_time, 1 / 120) or 0
       local goal = is_held(self) and self.swing or 0
+      local turn = kept_across_reloads.turn
       turn = math.max(turn - reach, math.min(turn + reach, goal))
-      last_time = t
+      kept_across_reloads.turn, last_time = turn, t
       if not own_path then
         return 0, 0, turn
       end

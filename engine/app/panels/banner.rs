@@ -8,6 +8,8 @@ use crate::fault::Fault;
 use crate::live::Snapshot;
 
 const MOST_SHOWN: usize = 3;
+/// The terminal has all of a traceback.
+const MOST_CALLS: usize = 8;
 const WIDEST: f32 = 620.0;
 
 pub(super) fn show(context: &Context, snapshot: &Snapshot, room: Rect) {
@@ -32,7 +34,9 @@ pub(super) fn show(context: &Context, snapshot: &Snapshot, room: Rect) {
                     more => format!("And {more} more. "),
                 };
                 let is_in_source = snapshot.faults.iter().any(|fault| fault.origin.line > 0);
-                if is_in_source && snapshot.level.sources.path().is_some() {
+                if is_in_source
+                    && (snapshot.level.sources.path().is_some() || !snapshot.mods.is_empty())
+                {
                     ui.label(dim(format!("{more}Fix it and save.")).small());
                 }
             });
@@ -43,5 +47,8 @@ fn describe(ui: &mut Ui, fault: &Fault) {
     ui.label(bold(one_line(&fault.origin.to_string(), 200), 13.0).color(theme::BAD));
     let message: RichText = code(clipped(fault.message(), 500));
     ui.label(message.color(theme::BRIGHT));
+    for line in fault.traceback.iter().rev().take(MOST_CALLS).rev() {
+        ui.label(code(one_line(line, 200)).color(theme::DIM));
+    }
     ui.add_space(2.0);
 }

@@ -4,7 +4,7 @@ use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, RichText, Ui};
 
 use super::theme::{self, bold, dim};
 use super::timeline::{self, Symbol};
-use super::{counted, figure, one_line};
+use super::{counted, figure, notices, one_line};
 use crate::app::state::{Action, Dialog, UiState};
 use crate::live::{Request, SPEEDS, Snapshot};
 
@@ -34,9 +34,20 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
         ("Inspector", "Tab", ui_state.inspecting, Action::Inspector, 560.0),
         ("Odds", "O", ui_state.shares.is_some(), Action::Odds, 620.0),
         ("Machines", "L", is_picking, Action::Picker, 420.0),
+        (
+            "Edit",
+            "E",
+            snapshot.editor.is_some(),
+            Action::Editor,
+            if snapshot.replaying { f32::MAX } else { 480.0 },
+        ),
     ];
+    let notice = notices::current(ui_state);
     bar(ui, Panel::top("top"), |ui| {
-        let width = ui.available_width();
+        // A refusal gives its reason, which needs the room.
+        let is_crowded =
+            notice.as_ref().is_some_and(|it| it.refusal || ui.available_width() < 700.0);
+        let width = if is_crowded { 0.0 } else { ui.available_width() };
         ui.spacing_mut().item_spacing.x = 2.0;
         for (name, tip, is_open, action, least_width) in buttons {
             let text = dim(name).color(if is_open { theme::BRASS } else { theme::DIM });
@@ -47,6 +58,9 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
         from_left(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 14.0;
             ui.add_space(4.0);
+            if let Some(notice) = notice.as_ref().filter(|_| is_crowded) {
+                return notices::show(ui, notice);
+            }
             ui.scope(|ui| {
                 ui.set_max_width(0.55 * ui.available_width());
                 ui.add(Label::new(bold(one_line(&frame.board.title, 80), 14.0)).truncate());
@@ -60,6 +74,7 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
             if ui.available_width() > 60.0 {
                 ui.add(Label::new(dim(seed)).truncate());
             }
+            notice.iter().for_each(|notice| notices::show(ui, notice));
         });
     });
 }
@@ -72,20 +87,47 @@ pub(super) fn bottom(ui: &mut Ui, ui_state: &mut UiState) {
         if is_wide && ui_state.is_muted() && ui.add(quiet_button(dim("muted"))).clicked() {
             ui_state.act(Action::Mute);
         }
-        if !snapshot.unsaved.is_empty() && ui.available_width() > 300.0 {
-            let moves = counted(snapshot.unsaved.len(), "move");
-            let save = Button::new(RichText::new(format!("Save {moves}")).color(theme::BAR));
+        if snapshot.unsaved > 0 && ui.available_width() > 300.0 {
+            let edits = counted(snapshot.unsaved, "edit");
+            let save = Button::new(RichText::new(format!("Save {edits}")).color(theme::BAR));
             if ui.add(save.fill(theme::BRASS)).on_hover_text("Ctrl+S").clicked() {
                 ui_state.act(Action::Save);
             }
-            let undo = quiet_button(dim("Undo"));
-            if is_wide && snapshot.can_undo && ui.add(undo).on_hover_text("Ctrl+Z").clicked() {
-                ui_state.send(Request::Undo);
+        }
+        let shows_history = is_wide && (snapshot.unsaved > 0 || snapshot.editor.is_some());
+        for (name, key, request, is_possible) in [
+            ("Redo", "Ctrl+Shift+Z", Request::Redo, snapshot.can_redo),
+            ("Undo", "Ctrl+Z", Request::Undo, snapshot.can_undo),
+        ] {
+            if shows_history
+                && is_possible
+                && ui.add(quiet_button(dim(name))).on_hover_text(key).clicked()
+            {
+                ui_state.send(request);
             }
         }
+        if let Some(editor) = &snapshot.editor {
+            return from_left(ui, |ui| {
+                if ui.button("Play").on_hover_text("E").clicked() {
+                    ui_state.act(Action::Editor);
+                }
+                ui.add(Label::new(dim(editor.hint)).truncate());
+            });
+        }
         speed(ui, ui_state, &snapshot);
-        if let Some(state) = state(&snapshot).filter(|_| ui.available_width() > 280.0) {
-            ui.label(RichText::new(state).color(theme::BRASS));
+        if ui.available_width() > 280.0 {
+            // It has room kept for it, so that the timeline holds still under the pointer.
+            let room = egui::vec2(if is_wide { 112.0 } else { 48.0 }, HEIGHT);
+            let (rect, _) = ui.allocate_exact_size(room, egui::Sense::hover());
+            let (text, font) =
+                (state(&snapshot).unwrap_or_default(), egui::FontId::proportional(12.0));
+            ui.painter().text(
+                rect.right_center(),
+                egui::Align2::RIGHT_CENTER,
+                text,
+                font,
+                theme::BRASS,
+            );
         }
         from_left(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -100,7 +142,7 @@ pub(super) fn bottom(ui: &mut Ui, ui_state: &mut UiState) {
                 }
             }
             ui.add_space(8.0);
-            ui.label(clock(snapshot.reel.newest().time));
+            ui.label(theme::code(clock(snapshot.reel.newest().time)));
             ui.add_space(8.0);
             if let Some(tick) = timeline::track(ui, &snapshot.timeline) {
                 ui_state.send(Request::Scrub(tick));

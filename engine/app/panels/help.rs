@@ -35,25 +35,82 @@ const GROUPS: [Group; 4] = [
     (
         "Edit",
         &[
+            ("E", "Build the board by hand"),
             ("Drag", "Move a part, point or ball"),
             ("Ctrl Drag", "The same, if the level takes clicks"),
-            ("Ctrl S", "Write the moves into the Lua"),
-            ("Ctrl Z", "Undo a move"),
+            ("Ctrl S", "Write the edits into the Lua"),
+            ("Ctrl Z", "Undo, or with Shift, redo"),
             ("Tab", "Inspector"),
             ("O", "Odds of each pocket"),
         ],
     ),
-    ("View", &[("Wheel", "Zoom"), ("Right Drag", "Pan"), ("F", "Fit"), ("F12", "Screenshot")]),
+    (
+        "View",
+        &[
+            ("Wheel", "Zoom"),
+            ("Right Drag", "Pan"),
+            ("F", "Fit"),
+            ("G", "Ghosts"),
+            ("F12", "Screenshot"),
+        ],
+    ),
 ];
 
-pub(super) fn show(ui: &mut Ui, _: &mut UiState) {
+const EDITOR_GROUPS: [Group; 4] = [
+    (
+        "Select",
+        &[
+            ("Click", "Select; with Shift, one more"),
+            ("Drag", "From an empty place: a box"),
+            ("Ctrl A", "Everything"),
+            ("Esc", "Put down the tool or selection"),
+        ],
+    ),
+    (
+        "Change",
+        &[
+            ("Drag", "Move a part or a handle"),
+            ("Arrows", "Nudge; with Shift, finely"),
+            ("R", "Turn; with Shift, the other way"),
+            ("Ctrl D", "Duplicate"),
+            ("M", "Mirrored copy"),
+            ("Del", "Delete"),
+        ],
+    ),
+    (
+        "Draw",
+        &[
+            ("Enter", "End a wall or polygon"),
+            ("2×Click", "Add or remove a point"),
+            ("S", "Symmetry"),
+            ("G", "Snapping; hold Ctrl for none"),
+        ],
+    ),
+    (
+        "Level",
+        &[
+            ("E", "Play"),
+            ("Ctrl S", "Write the edits into the Lua"),
+            ("Ctrl Z", "Undo, or with Shift, redo"),
+            ("Wheel", "Zoom; a right drag pans"),
+            ("F", "Fit"),
+            ("O", "Odds of each pocket"),
+        ],
+    ),
+];
+
+pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
+    let all = if state.is_editing() { &EDITOR_GROUPS } else { &GROUPS };
     ui.label(bold("Controls", 18.0));
     let count = if ui.available_width() > 0.9 * WIDTH { 2 } else { 1 };
     ui.columns(count, |columns| {
-        for (ui, groups) in columns.iter_mut().zip(GROUPS.chunks(GROUPS.len() / count)) {
+        for (ui, groups) in columns.iter_mut().zip(all.chunks(all.len() / count)) {
             groups.iter().for_each(|rows| group(ui, rows));
         }
     });
+    if state.is_editing() {
+        return;
+    }
     ui.add_space(14.0);
     ui.label(dim("The arrows, Enter, Shift, Z, X and digits go to the level. \
         Save its Lua file to reload it."));

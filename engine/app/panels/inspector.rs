@@ -7,6 +7,7 @@ use egui::{DragValue, Frame, Label, RichText, ScrollArea, Slider, SliderClamping
 use super::theme::{self, bold, code, dim, heading, row};
 use super::{counted, one_line};
 use crate::app::state::UiState;
+use crate::fault::Origin;
 use crate::live::snapshot::Selection;
 use crate::live::{Request, Snapshot};
 use crate::machine::Param;
@@ -19,21 +20,54 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
         Some(selection) => fields(ui, selection),
         None => drop(ui.label(dim("Click a part or a ball."))),
     }
+    parameters(ui, state);
+    mods(ui, state, &snapshot);
+    heading(ui, "Show");
+    ui.horizontal_wrapped(|ui| {
+        ui.checkbox(&mut state.arrows.velocities, "Velocities");
+        ui.checkbox(&mut state.arrows.normals, "Contact normals");
+        ui.checkbox(&mut state.shows_ghosts, "Ghosts");
+    });
+    heading(ui, "Time taken");
+    timing(ui, state, &snapshot);
+    heading(ui, "Output");
+    output(ui, &snapshot);
+}
+
+pub(super) fn parameters(ui: &mut Ui, state: &mut UiState) {
+    let snapshot = state.snapshot();
     if !snapshot.params.is_empty() {
         heading(ui, "Parameters");
         ui.add_enabled_ui(!snapshot.replaying, |ui| {
             snapshot.params.iter().for_each(|param| slider(ui, state, param));
         });
     }
-    heading(ui, "Show");
-    ui.horizontal_wrapped(|ui| {
-        ui.checkbox(&mut state.arrows.velocities, "Velocities");
-        ui.checkbox(&mut state.arrows.normals, "Contact normals");
-    });
-    heading(ui, "Time taken");
-    timing(ui, state, &snapshot);
-    heading(ui, "Output");
-    output(ui, &snapshot);
+}
+
+fn mods(ui: &mut Ui, state: &UiState, snapshot: &Snapshot) {
+    if !snapshot.mods.is_empty() {
+        heading(ui, "Mods");
+    }
+    for name in &snapshot.mods {
+        row(ui, code(one_line(file_name(name), 60)), |ui| {
+            if !snapshot.replaying
+                && ui.add(egui::Button::new(dim("take off")).frame(false)).clicked()
+            {
+                state.send(Request::RemoveMod(name.to_string()));
+            }
+        });
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// Its folders would crowd out the line number, so they show only under the pointer.
+pub(super) fn origin(ui: &mut Ui, origin: &Origin) {
+    let origin = one_line(&origin.to_string(), 1000);
+    ui.add(Label::new(code(file_name(&origin)).color(theme::STEEL)).truncate())
+        .on_hover_text(&origin);
 }
 
 fn slider(ui: &mut Ui, state: &mut UiState, param: &Param) {
@@ -108,10 +142,7 @@ fn output(ui: &mut Ui, snapshot: &Snapshot) {
 fn fields(ui: &mut Ui, selection: &Selection) {
     ui.horizontal(|ui| {
         ui.label(bold(one_line(&selection.kind, 24), 14.0));
-        // Its folders would crowd out the line number.
-        let origin = one_line(&selection.origin.to_string(), 1000);
-        let short = origin.rsplit(['/', '\\']).next().unwrap_or_default();
-        ui.add(Label::new(code(short).color(theme::STEEL)).truncate()).on_hover_text(&origin);
+        origin(ui, &selection.origin);
     });
     let height = 0.34 * ui.ctx().content_rect().height();
     let area = ScrollArea::vertical().id_salt("fields").auto_shrink([false, true]);

@@ -6,7 +6,9 @@ mod help;
 mod inspector;
 mod notices;
 mod odds;
+mod palette;
 mod picker;
+mod properties;
 mod question;
 mod theme;
 mod timeline;
@@ -29,8 +31,12 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
     }
     bars::top(ui, state);
     bars::bottom(ui, state);
-    if state.inspecting || state.shares.is_some() {
-        side(ui, state, SIDE_WIDTH.min(0.6 * window.width()));
+    if let Some(editor) = &state.snapshot().editor {
+        let panel = Panel::left("palette").exact_size(palette::WIDTH.min(0.25 * window.width()));
+        column(ui, panel, |ui| palette::show(ui, state, editor));
+    }
+    if state.inspecting || state.shares.is_some() || state.snapshot().editor.is_some() {
+        side(ui, state, SIDE_WIDTH.min(0.6 * ui.available_width()));
     }
     let room = ui.available_rect_before_wrap();
     banner::show(ui.ctx(), &state.snapshot(), room);
@@ -42,23 +48,33 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
         Some(Dialog::Unsaved(to)) => {
             dialog(ui, state, question::WIDTH, |ui, state| question::unsaved(ui, state, &to));
         }
+        Some(Dialog::Dropped(path)) => {
+            dialog(ui, state, question::WIDTH, |ui, state| question::dropped(ui, state, &path));
+        }
     }
-    notices::show(ui.ctx(), state, room);
     room
 }
 
 fn side(ui: &mut Ui, state: &mut UiState, width: f32) {
-    let frame = Frame::new().fill(theme::PANEL);
-    Panel::right("side").exact_size(width).resizable(false).frame(frame).show(ui, |ui| {
+    column(ui, Panel::right("side").exact_size(width), |ui| {
+        if let Some(editor) = &state.snapshot().editor {
+            properties::show(ui, state, &editor.sheet);
+            inspector::parameters(ui, state);
+        } else if state.inspecting {
+            inspector::show(ui, state);
+        }
+        if let Some(shares) = &state.shares {
+            odds::show(ui, shares);
+        }
+    });
+}
+
+fn column(ui: &mut Ui, panel: Panel, content: impl FnOnce(&mut Ui)) {
+    panel.resizable(false).frame(Frame::new().fill(theme::PANEL)).show(ui, |ui| {
         // The scroll bar lies in the right margin.
         let area = ScrollArea::vertical().content_margin(Margin::symmetric(14, 4));
         area.auto_shrink(false).show(ui, |ui| {
-            if let Some(shares) = &state.shares {
-                odds::show(ui, shares);
-            }
-            if state.inspecting {
-                inspector::show(ui, state);
-            }
+            content(ui);
             ui.add_space(10.0);
         });
     });

@@ -48,8 +48,9 @@ pub(super) fn track(ui: &mut Ui, timeline: &Timeline) -> Option<u64> {
     if ui.available_width() < 8.0 * KNOB {
         return None;
     }
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::CLICK | Sense::DRAG);
+    // With an id of its own, a drag outlasts the buttons that come and go beside it.
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 24.0));
+    let response = ui.interact(rect, egui::Id::unique("timeline"), Sense::CLICK | Sense::DRAG);
     let rail = Rect::from_center_size(rect.center(), vec2(rect.width() - 4.0 * KNOB, 3.0));
     let span = timeline.last.saturating_sub(timeline.first);
     let ahead = timeline.last.saturating_sub(timeline.shown);

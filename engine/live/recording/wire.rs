@@ -120,7 +120,15 @@ impl From<Setup> for machine::Setup {
 pub(super) struct Sources {
     name: Arc<str>,
     folders: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    mods: Vec<Mod>,
     files: BTreeMap<Arc<str>, File>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Mod {
+    name: Arc<str>,
+    folders: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -153,6 +161,10 @@ impl Sources {
         Self {
             name: sources.name().into(),
             folders: sources.folders().map(Into::into).collect(),
+            mods: sources
+                .mods()
+                .map(|(name, folders)| Mod { name: name.clone(), folders })
+                .collect(),
             files: sources.files().map(|(name, it)| (name.clone(), file(name, it))).collect(),
         }
     }
@@ -168,7 +180,10 @@ impl Sources {
             File::Unreadable(why) => sources::Content::Unreadable(why),
         };
         let files = self.files.into_iter().map(|(name, file)| (name.clone(), content(&name, file)));
-        sources::Sources::restored(self.name, self.folders, files)
+        let level = sources::Sources::restored(self.name, self.folders, files);
+        self.mods
+            .into_iter()
+            .fold(level, |sources, it| sources.with_sealed_mod(it.name, it.folders))
     }
 }
 

@@ -25,6 +25,11 @@ impl Session {
         self.sync_input();
     }
 
+    pub(super) fn release_keys(&mut self) {
+        self.input.keys.clear();
+        self.sync_input();
+    }
+
     /// Looking at the past, with keys held or the mouse moving, leaves its future alone.
     pub(super) fn sync_input(&mut self) {
         if self.past.is_some() || self.run.is_replay() || !self.run.goes_on() {

@@ -1,14 +1,16 @@
 //! New versions of the level: from a save, a parameter, a restart or another file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Session;
 use crate::fault::Fault;
+use crate::live::draft::Draft;
 use crate::live::ghosts::Ghosts;
 use crate::live::random_seed;
 use crate::live::run_log::Load;
-use crate::machine::{Options, Rejected, Setup};
+use crate::machine::{Options, Param, Rejected, Setup};
 use crate::sources::Sources;
 
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub(super) struct Files {
     saved: Option<Sources>,
     /// A slider sends many values between two ticks, and only the last needs a reload.
     params: BTreeMap<String, Option<f64>>,
+    /// The names of those that the user has set in the window.
+    tuned: BTreeSet<String>,
     /// The run's number, its reloads and its count of files when the watch was aimed.
     aimed_at: Option<(u64, u64, usize)>,
 }
@@ -32,20 +36,77 @@ impl Files {
 }
 
 impl Session {
-    /// What would build the running version again, with its unsaved moves.
+    /// What would build the running version again, with the unsaved edits.
     pub(super) fn present_load(&self) -> Load {
-        let mut load = self.run.player.load();
-        let world = self.run.machine().world();
-        // A move whose part is missing is kept, for the next save may bring the part back.
-        load.setup.unsaved.retain(|adjust| world.adjusted_id(adjust).is_none());
-        load.setup.unsaved.extend(world.unsaved_moves().iter().map(|known| known.adjust));
-        load
+        let Load { sources, setup } = self.run.player.load();
+        Load { sources: sources.with_draft(self.draft.text()), setup }
     }
 
     pub(super) fn reload(&mut self, load: Load) -> Result<(), Rejected> {
         self.changed = true;
+        let selected = self.selection.declarations(&self.run.machine().world());
         self.run.reload(load)?;
+        self.selection.renew(selected, &self.run.machine().world());
+        self.draft.forget_plan();
         (self.files.refused, self.stalled, self.stale, self.edited) = (None, 0, true, true);
+        Ok(())
+    }
+
+    /// The parameters that the user has set to other than their defaults.
+    pub(super) fn unsaved_params(&self) -> Vec<Param> {
+        if self.files.tuned.is_empty() {
+            return Vec::new();
+        }
+        let mut params = self.run.machine().script().params();
+        params.retain(|it| it.value != it.default && self.files.tuned.contains(&*it.name));
+        params
+    }
+
+    pub fn unsaved(&self) -> usize {
+        self.draft.unsaved() + self.unsaved_params().len()
+    }
+
+    /// With the mods of the last attempt to load, so that one that fails can be taken off.
+    pub(super) fn mods(&self) -> Vec<Arc<str>> {
+        let running = self.run.machine().sources();
+        let tried = self
+            .files
+            .rejected
+            .as_ref()
+            .map(|it| &*it.sources)
+            .filter(|it| it.name() == running.name());
+        tried.unwrap_or(&running).mods().map(|(name, _)| Arc::clone(name)).collect()
+    }
+
+    pub(super) fn add_mod(&mut self, path: &Path) {
+        let sources = self.run.machine().sources().reopened().with_mod(path);
+        let outcome = self.reload_files(sources);
+        self.note_attempt(outcome, &format!("added {} to", path.display()));
+    }
+
+    pub(super) fn remove_mod(&mut self, name: &str) {
+        let sources = self.run.machine().sources().reopened().keeping_mods(|it| it != name);
+        let outcome = self.reload_files(sources);
+        self.note_attempt(outcome, &format!("took {name} off"));
+    }
+
+    /// Reloads from the files as they are now, with the unsaved edits made to them again.
+    fn reload_files(&mut self, sources: Sources) -> Result<(), Rejected> {
+        self.release();
+        self.leave_past();
+        let mut load = Load { sources, ..self.present_load() };
+        let rebased = self.draft.has_steps_to_save().then(|| self.draft.rebased(load.clone()));
+        let (draft, lost) = rebased.transpose()?.unzip();
+        load.sources = load.sources.with_draft(draft.as_ref().and_then(Draft::text));
+        self.reload(load)?;
+        if let Some(draft) = draft {
+            self.draft = draft;
+        }
+        if let Some(lost @ 1..) = lost {
+            let edits =
+                if lost == 1 { "an unsaved edit".into() } else { format!("{lost} unsaved edits") };
+            self.tell(Err(format!("the file no longer has the parts for {edits}")));
+        }
         Ok(())
     }
 
@@ -58,6 +119,7 @@ impl Session {
 
     pub(super) fn set_param(&mut self, name: String, value: Option<f64>) {
         if value.is_none_or(f64::is_finite) {
+            self.files.tuned.insert(name.clone());
             self.files.params.insert(name, value);
         }
     }
@@ -88,6 +150,7 @@ impl Session {
     fn start(&mut self, load: Load) -> Result<(), Rejected> {
         self.run.restart(load)?;
         self.waiting.clear();
+        self.draft.forget_plan();
         (self.past, self.files.refused) = (None, None);
         (self.stalled, self.stale, self.edited) = (0, true, false);
         self.set_paused(false);
@@ -132,7 +195,7 @@ impl Session {
         let setup = Setup { options, shown: self.shown, threads, ..Setup::default() };
         let outcome = self.start(Load { sources, setup });
         if outcome.is_ok() {
-            (self.ghosts, self.selection, self.files) = Default::default();
+            (self.ghosts, self.selection, self.draft, self.files) = Default::default();
             self.refresh_frame();
         }
         self.note_attempt(outcome, "opened");
@@ -141,10 +204,13 @@ impl Session {
     fn note_attempt(&mut self, outcome: Result<(), Rejected>, done: &str) {
         (self.files.rejected, self.files.aimed_at, self.changed) = (outcome.err(), None, true);
         match &self.files.rejected {
-            Some(rejected) => self.run.console.note(&rejected.fault.to_string()),
+            Some(rejected) => self.run.console.note(&format!("{:#}", rejected.fault)),
             None => {
                 let name = self.run.machine().sources().name().to_owned();
+                let refusal = self.notices.pop_back_if(|it| it.refusal && it.posted == self.now);
                 self.tell(Ok(format!("{done} {name}")));
+                // What went amiss on the way is the more important news.
+                self.notices.extend(refusal);
             }
         }
     }
@@ -164,10 +230,10 @@ impl Session {
             && let Some(sources) = self.files.saved.take()
         {
             if sources.name() == self.run.machine().sources().name() {
-                self.leave_past();
-                let outcome = self.reload(Load { sources, ..self.present_load() });
+                let outcome = self.reload_files(sources);
                 self.note_attempt(outcome, "reloaded");
             } else {
+                self.close_editor();
                 self.open_sources(sources);
             }
         }

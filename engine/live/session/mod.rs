@@ -2,6 +2,7 @@
 //!
 //! The clock is given from outside, and nothing here sleeps.
 
+mod editing;
 mod input;
 mod loading;
 mod publish;
@@ -12,6 +13,7 @@ mod time;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::draft::Draft;
 use super::ghosts::{Ghosts, Tracer};
 use super::history::History;
 use super::pace::Pace;
@@ -79,6 +81,8 @@ pub(super) struct Session {
     handled: u64,
     input: input::Input,
     selection: selection::Selection,
+    draft: Draft,
+    edit_mode: editing::EditMode,
     files: loading::Files,
     notices: VecDeque<Notice>,
     view: publish::View,
@@ -115,6 +119,8 @@ impl Session {
             handled: 0,
             input: input::Input::default(),
             selection: selection::Selection::default(),
+            draft: Draft::default(),
+            edit_mode: editing::EditMode::default(),
             files: loading::Files::default(),
             notices: VecDeque::new(),
             view: publish::View::default(),
@@ -128,7 +134,14 @@ impl Session {
 
     pub fn receive(&mut self, request: Request, now: Instant) {
         (self.now, self.changed, self.received) = (now, true, self.received + 1);
+        if !matches!(request, Request::Edit(_)) {
+            self.flush_editing();
+        }
+        if matches!(request, Request::Restart | Request::NewSeed | Request::Open(_)) {
+            self.close_editor();
+        }
         match request {
+            _ if self.is_editing() && request.is_play() => {}
             Request::Command(Command::Key { key, down }) => self.press_key(key, down),
             Request::Command(Command::Pointer(at)) => self.input.pointer = at,
             Request::TogglePause => self.set_paused(!self.paused),
@@ -162,8 +175,9 @@ impl Session {
         while self.viewed().is_some()
             && let Some(request) = self.waiting.pop_front()
         {
-            if !matches!(request, Request::Drag(_)) {
+            if !matches!(request, Request::Drag(_) | Request::Edit(_)) {
                 self.move_hand();
+                self.flush_editing();
             }
             match request {
                 Request::Command(command) => self.command(command),
@@ -174,7 +188,13 @@ impl Session {
                 Request::Press { at, reach } => self.press(at, reach),
                 Request::Drag(at) => self.selection.drag(at),
                 Request::Release => self.release(),
+                Request::Editor(true) => self.open_editor(),
+                Request::Editor(false) => self.close_editor(),
+                Request::Edit(editing) => self.edit(editing),
+                Request::AddMod(path) => self.add_mod(&path),
+                Request::RemoveMod(name) => self.remove_mod(&name),
                 Request::Undo => self.undo(),
+                Request::Redo => self.redo(),
                 Request::Save => self.save(),
                 Request::SaveCopy => self.save_copy(),
                 _ => {}
@@ -189,6 +209,7 @@ impl Session {
         self.catch_up(clock);
         self.serve_waiting();
         self.move_hand();
+        self.flush_editing();
         self.apply_params();
         self.look_at_files();
         self.run_ticks(clock);
@@ -212,11 +233,8 @@ impl Session {
         let tick = self.run.machine().world().physics.tick() + self.stalled;
         let by_itself = match self.run.is_replay() {
             true => !self.run.goes_on() && !self.ending.lingers,
-            // Unsaved moves keep a stopped level open, until the user has settled them.
-            false => {
-                self.run.machine().stopped()
-                    && self.run.machine().world().unsaved_moves().is_empty()
-            }
+            // Unsaved edits keep a stopped level open, until the user has settled them.
+            false => self.run.machine().stopped() && self.unsaved() == 0 && !self.is_editing(),
         };
         by_itself || self.ending.tick.is_some_and(|end| tick >= end) || (self.ending.interrupted)()
     }

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::Session;
 use crate::live::Wanted;
+use crate::live::draft::Moved;
+use crate::live::editor::Editor;
 use crate::live::run_log::Load;
-use crate::live::snapshot::{Arrow, Level, Reel, Selection, Snapshot, Timeline, Timing, Unsaved};
+use crate::live::snapshot::{Arrow, Level, Move, Reel, Selection, Snapshot, Timeline, Timing};
 use crate::machine::{Machine, Probe};
 use crate::physics::Impact;
-use crate::world::{Move, Thing, World};
+use crate::world::Thing;
 
 /// Enough for the picture to trail the clock at the highest speed.
 const REEL_TICKS: u64 = 16;
@@ -63,15 +65,24 @@ impl Session {
             self.view.selection =
                 self.selection.selected.and_then(|id| select(&player.machine, id, held));
         }
-        let level = self.level();
+        self.follow_draft();
+        let editor = self.edit_mode.editor.as_mut().map(Editor::view);
+        let still = editor.as_ref().map(|it| Arc::clone(&it.sheet.frame));
+        let still = still.map(|newest| Reel {
+            earlier: Vec::new(),
+            newest,
+            stamp: now,
+            behind: 0.0,
+            rate: 0.0,
+        });
+        let (level, moves) = (self.level(), self.moves());
         let (player, wanted, shown) = (&self.run.player, self.view.wanted, self.shown_tick());
-        let world = player.machine.world();
         let rejected = self.files.rejected.iter().map(|rejected| &rejected.fault);
         let faults = rejected.chain(&self.files.refused).chain(&self.run.trouble);
         let awaited = self.past.as_ref().filter(|_| self.is_awaited());
         let viewed = self.viewed().map(|player| &player.machine);
         Snapshot {
-            reel: self.reel(now),
+            reel: still.unwrap_or_else(|| self.reel(now)),
             level,
             handled: self.handled,
             ended: self.ended,
@@ -92,10 +103,12 @@ impl Session {
             printed: self.run.console.printed(),
             params: player.machine.script().params(),
             hears_clicks: player.machine.script().hears_clicks(),
-            unsaved: (world.unsaved_moves().iter().filter(|_| !self.run.is_replay()))
-                .map(|known| unsaved(&world, known))
-                .collect(),
-            can_undo: !self.selection.undos.is_empty(),
+            mods: self.mods(),
+            editor,
+            unsaved: self.unsaved(),
+            moves,
+            can_undo: self.draft.can_undo(),
+            can_redo: self.draft.can_redo(),
             hover: self.selection.hover,
             selection: self.view.selection.clone(),
             ghosts: self.ghosts.at(shown),
@@ -103,6 +116,19 @@ impl Session {
             velocities: viewed.filter(|_| wanted.velocities).map(velocities).unwrap_or_default(),
             normals: if wanted.normals { self.normals(shown) } else { Vec::new() },
         }
+    }
+
+    fn moves(&mut self) -> Vec<Move> {
+        if self.is_editing() || self.draft.text().is_none() {
+            return Vec::new();
+        }
+        let (moved, world) =
+            (self.draft.moved(|| self.run.player.load()), self.run.machine().world());
+        let shown = |it: &Moved| {
+            let id = world.declarations().get(it.index)?.id;
+            Some(Move { id, saved: it.saved.as_vec2(), now: it.now.as_vec2() })
+        };
+        moved.iter().filter_map(shown).collect()
     }
 
     fn level(&mut self) -> Arc<Level> {
@@ -164,16 +190,4 @@ fn select(machine: &Machine, id: u64, held: bool) -> Option<Selection> {
     let (origin, position) =
         (world.identity(thing)?.origin.clone(), world.position(thing).as_vec2());
     Some(Selection { id, kind, origin, position, points, held, fields })
-}
-
-fn unsaved(world: &World, known: &Move) -> Unsaved {
-    let places = [known.saved, known.adjust.to].map(|place| match world.by_id(known.id) {
-        Some(Thing::Part(slot)) if world.part(slot).is_some_and(|it| !it.native.is_joint()) => {
-            let placement = world.physics.placement(slot);
-            let from_home = world.rotation_of_home(slot).rotate(place - known.adjust.to);
-            known.adjust.point.map_or(placement.position + from_home, |_| placement.to_world(place))
-        }
-        _ => place,
-    });
-    Unsaved { id: known.id, saved: places[0].as_vec2(), now: places[1].as_vec2() }
 }

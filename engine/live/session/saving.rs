@@ -1,37 +1,52 @@
-//! Ctrl+S: writing the unsaved moves into the level's file, or into a copy of a bundled one.
+//! Ctrl+S: writing the unsaved edits into the level's file, or into a copy of a bundled one.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::Session;
-use super::selection::Undo;
 use crate::edit;
-use crate::live::rewrite::rewrite;
+use crate::live::draft::Edit;
 use crate::live::run_log::Load;
+use crate::machine::Param;
 use crate::sources::Sources;
+use crate::world::schema::value::Value;
 
 impl Session {
     pub(super) fn save(&mut self) {
-        self.release();
         let outcome = self.try_save();
         self.tell(outcome);
     }
 
     fn try_save(&mut self) -> Result<String, String> {
-        let load = self.present_load();
-        let (name, count) = (load.sources.name(), self.run.machine().world().unsaved_moves().len());
-        let Some(path) = load.sources.path() else {
+        let sources = self.run.machine().sources().clone();
+        let name = sources.name();
+        let Some(path) = sources.path() else {
             return Err(format!("{name} is bundled, so only a copy of it can be saved"));
         };
-        if count == 0 {
-            return Ok("there are no moves to save".into());
+        let refusal = self.gather_edits();
+        let count = self.draft.unsaved();
+        let Some(text) = self.draft.text().map(<[u8]>::to_vec) else {
+            return refusal.map_or(Ok("there are no edits to save".into()), Err);
+        };
+        edit::save(path, sources.bytes_of(name).unwrap_or_default(), &text)?;
+        self.take_up(sources.with_bytes(name, &text).with_draft(None));
+        let saved =
+            format!("saved {count} {} to {name}", if count == 1 { "edit" } else { "edits" });
+        refusal.map_or(Ok(saved.clone()), |why| Err(format!("{saved}, but {why}")))
+    }
+
+    /// Ends a drag, and makes the changed parameters defaults in the draft. Returns why one could not be.
+    fn gather_edits(&mut self) -> Option<String> {
+        self.release();
+        self.apply_params();
+        let mut refusal = None;
+        for Param { name, value, .. } in self.unsaved_params() {
+            let written =
+                self.plan().and_then(|plan| self.draft.apply(&plan, &[Edit::Param(name, value)]));
+            refusal = refusal.or(written.err());
         }
-        let text = rewrite(&self.run.player, &load)
-            .map_err(|why| format!("{name} was not saved: {why}"))?;
-        edit::save(path, load.sources.bytes_of(name).unwrap_or_default(), &text)?;
-        self.take_up(load.sources.with_bytes(name, &text));
-        Ok(format!("saved {count} {} to {name}", if count == 1 { "move" } else { "moves" }))
+        refusal
     }
 
     pub(super) fn save_copy(&mut self) {
@@ -39,50 +54,37 @@ impl Session {
     }
 
     pub(in crate::live) fn save_copy_in(&mut self, folder: &Path) {
-        self.release();
-        let load = self.present_load();
-        if load.sources.path().is_some() {
+        self.gather_edits();
+        let sources = self.present_load().sources;
+        if sources.path().is_some() {
             // A copy in another folder would not find its modules.
-            return self.tell(Err(format!("{} is already a file", load.sources.name())));
+            return self.tell(Err(format!("{} is already a file", sources.name())));
         }
-        let stem = Path::new(load.sources.name()).file_stem().unwrap_or_default().to_string_lossy();
-        let path = rewrite(&self.run.player, &load)
-            .and_then(|text| create(folder, &stem, &text).map_err(|error| error.to_string()));
+        let stem = Path::new(sources.name()).file_stem().unwrap_or_default().to_string_lossy();
+        let path = create(folder, &stem, sources.level_bytes());
         if let Ok(path) = &path {
-            self.take_up(Sources::open(path));
+            self.take_up(Sources::open(path).with_mods_of(&sources));
         }
         let saved = path.map(|path| format!("saved a copy as {}", path.display()));
         self.tell(saved.map_err(|why| format!("no copy was saved: {why}")));
     }
 
-    /// Runs on with sources that hold the moves. They declare the same parts, but not in the same places.
+    /// Runs on with a file that holds the draft.
     fn take_up(&mut self, sources: Sources) {
         self.leave_past();
         let mut setup = self.run.machine().setup().clone();
-        setup.unsaved.clear();
-        let world = self.run.machine().world();
-        let order = |id: u64| world.declared_ids().position(|declared| declared == id);
-        let selected = self.selection.selected.and_then(order);
-        let undone: Vec<_> = (self.selection.undos.iter())
-            .map(|undo| match undo {
-                Undo::Declared(adjust) => world.adjusted_id(adjust).and_then(order),
-                Undo::MadeRunning { .. } => None,
+        // A value that has become the default is no longer forced, so that an undo can change it.
+        let params = self.plan().map(|plan| plan.machine.script().params()).unwrap_or_default();
+        setup.options.params.retain(|name, value| {
+            !params.iter().any(|it| {
+                *it.name == **name && Value::Number(it.default).means(&Value::Number(*value))
             })
-            .collect();
-        drop(world);
-        if let Err(rejected) = self.reload(Load { sources, setup }) {
-            return self.refuse(rejected.fault);
+        });
+        match self.reload(Load { sources, setup }) {
+            Ok(()) => self.files.rejected = None,
+            Err(rejected) => return self.refuse(rejected.fault),
         }
-        self.files.rejected = None;
-        let world = self.run.machine().world();
-        let id_of = |order: Option<usize>| world.declared_ids().nth(order?);
-        self.selection.selected = id_of(selected).or(self.selection.selected);
-        let renewed = |(undo, order): (&Undo, Option<usize>)| match undo {
-            Undo::Declared(old) => world.adjust_for(id_of(order)?, old.point, old.to),
-            Undo::MadeRunning { .. } => None,
-        };
-        let undos = self.selection.undos.iter().zip(undone).filter_map(renewed);
-        self.selection.undos = undos.map(Undo::Declared).collect();
+        self.draft.note_saved();
     }
 }
 

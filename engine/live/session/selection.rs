@@ -1,20 +1,22 @@
-//! Selecting, dragging, and taking drags back.
+//! Selecting and dragging while the level plays. A drag moves the part at once, with no reload, and
+//! goes into the draft when it ends.
 
 use glam::DVec2;
 
 use super::Session;
+use crate::live::draft::{DragBack, Edit, Plan, position};
+use crate::live::editor::grain;
 use crate::live::snapshot::Hover;
 use crate::world::schema::kinds::Native;
-use crate::world::{Adjust, Command, Drag, Grab, Thing, World};
-
-const MOST_UNDOS: usize = 1000;
+use crate::world::schema::spelling::tidy;
+use crate::world::schema::value::Value;
+use crate::world::{Command, Declared, Drag, Grab, Thing, World};
 
 #[derive(Default)]
 pub(super) struct Selection {
     pub selected: Option<u64>,
     pub hover: Option<Hover>,
     held: Option<Held>,
-    pub undos: Vec<Undo>,
 }
 
 struct Held {
@@ -25,36 +27,8 @@ struct Held {
     target: Option<DVec2>,
     /// The press has become a drag.
     moved: bool,
-}
-
-/// Puts a part, or one of its points, back.
-#[derive(Clone, Copy)]
-pub(super) enum Undo {
-    /// By where it was declared, which outlasts reloads and restarts as an id does not.
-    Declared(Adjust),
-    MadeRunning {
-        id: u64,
-        point: Option<u32>,
-        to: DVec2,
-    },
-}
-
-impl Undo {
-    fn of(world: &World, Grab { id, point, .. }: Grab) -> Option<Self> {
-        let Thing::Part(slot) = world.by_id(id)? else { return None };
-        let to = world.handle_position(slot, point)?;
-        let declared = world.adjust_for(id, point, to);
-        Some(declared.map_or(Self::MadeRunning { id, point, to }, Self::Declared))
-    }
-
-    /// `None` if the part has gone.
-    fn command(self, world: &World) -> Option<Command> {
-        let (id, point, to) = match self {
-            Self::Declared(adjust) => (world.adjusted_id(&adjust)?, adjust.point, adjust.to),
-            Self::MadeRunning { id, point, to } => (id, point, to),
-        };
-        matches!(world.by_id(id), Some(Thing::Part(_))).then_some(Command::Move { id, point, to })
-    }
+    /// Where the part or point was before that.
+    home: Option<DVec2>,
 }
 
 impl Selection {
@@ -70,10 +44,32 @@ impl Selection {
         self.held.is_some()
     }
 
-    /// A new run gives its ids to other things.
-    pub fn forget_ids(&mut self) {
-        (self.selected, self.hover, self.held) = (None, None, None);
-        self.undos.retain(|undo| matches!(undo, Undo::Declared(_)));
+    /// The things that are selected and held, as they were declared.
+    pub fn declarations(&self, world: &World) -> [Option<(usize, Declared)>; 2] {
+        [self.selected, self.held.as_ref().map(|held| held.grab.id)].map(|id| {
+            let index = world.identity(world.by_id(id?)?)?.declared? as usize;
+            Some((index, world.declarations()[index].clone()))
+        })
+    }
+
+    /// Finds those again after a reload, which gives new ids to a part that has moved and to all after it.
+    pub fn renew(&mut self, old: [Option<(usize, Declared)>; 2], world: &World) {
+        let all = world.declarations();
+        let [selected, held] = old.map(|old| {
+            let (index, old) = old?;
+            let is_alike = |new: &&Declared| {
+                new.source.kind == old.source.kind && new.source.name == old.source.name
+            };
+            let is_there = |new: &&Declared| {
+                new.position == old.position && new.source.points == old.source.points
+            };
+            let in_place = all.get(index).filter(is_alike);
+            let same =
+                in_place.filter(is_there).or_else(|| all.iter().filter(is_alike).find(is_there));
+            same.or(in_place).map(|new| new.id)
+        });
+        self.selected = selected.or(self.selected);
+        self.held.iter_mut().zip(held).for_each(|(held, id)| held.grab.id = id);
     }
 }
 
@@ -106,71 +102,98 @@ impl Session {
         self.release();
         let Some(grab) = self.select(at, reach) else { return };
         self.selection.held =
-            Some(Held { grab, pressed_at: at, reach, target: None, moved: false });
+            Some(Held { grab, pressed_at: at, reach, target: None, moved: false, home: None });
     }
 
     /// Brings what is held to the pointer.
     pub(super) fn move_hand(&mut self) {
+        if !self
+            .selection
+            .held
+            .as_ref()
+            .is_some_and(|it| it.target.is_some() && it.grab.drag != Drag::Nothing)
+        {
+            return;
+        }
+        // This may reload, and so change the id of what is held.
+        self.leave_past();
         let Some(held) = &mut self.selection.held else { return };
         let Some(target) = held.target.take() else { return };
-        let (grab, reach, begins) = (held.grab, held.reach, !held.moved);
-        let to = grab.moved_by(target - held.pressed_at);
-        held.moved = true;
-        match grab.drag {
-            Drag::Nothing => return,
-            Drag::Hold if begins && grab.native != Native::Ball => {
-                self.command(Command::Hold { id: grab.id, at: grab.start });
-                return self.command(Command::Hold { id: grab.id, at: to });
+        let (grab, begins) = (held.grab, !std::mem::replace(&mut held.moved, true));
+        let (Grab { id, point, .. }, to) = (grab, grab.moved_by(target - held.pressed_at));
+        if grab.drag == Drag::Hold {
+            if begins && grab.native != Native::Ball {
+                self.command(Command::Hold { id, at: grab.start });
             }
-            Drag::Hold => return self.command(Command::Hold { id: grab.id, at: to }),
-            Drag::Move | Drag::Carry => {}
+            return self.command(Command::Hold { id, at: to });
         }
-        self.leave_past();
         let world = self.run.machine().world();
         if begins && grab.native != Native::Shield {
-            self.selection.undos.extend(Undo::of(&world, grab));
-            self.selection.undos.drain(..self.selection.undos.len().saturating_sub(MOST_UNDOS));
+            held.home = world.part_by_id(id).and_then(|slot| world.handle_position(slot, point));
         }
-        let to = tidy(to, world.board.ball_radius, reach);
+        let to = to.map(|it| tidy(it, grain(world.board.ball_radius, held.reach)));
         drop(world);
-        self.command(Command::Move { id: grab.id, point: grab.point, to });
+        self.command(Command::Move { id, point, to });
         if grab.drag == Drag::Carry {
-            self.command(Command::Hold { id: grab.id, at: to });
+            self.command(Command::Hold { id, at: to });
         }
         self.edited = true;
     }
 
     pub(super) fn release(&mut self) {
         self.move_hand();
-        let drag = self.selection.held.take().filter(|held| held.moved).map(|held| held.grab.drag);
-        if matches!(drag, Some(Drag::Hold | Drag::Carry)) {
+        let Some(Held { grab, home, .. }) = self.selection.held.take().filter(|held| held.moved)
+        else {
+            return;
+        };
+        if matches!(grab.drag, Drag::Hold | Drag::Carry) {
             self.command(Command::Release);
         }
-        if matches!(drag, Some(Drag::Move | Drag::Carry)) {
+        if let Some(home) = home {
+            let written = self.write_drag(grab).unwrap_or_else(|why| {
+                self.tell(Err(format!("that move cannot be saved: {why}")));
+                false
+            });
+            let command = Command::Move { id: grab.id, point: grab.point, to: home };
+            self.draft.note_drag(
+                DragBack { version: (self.run.number, self.run.player.reloads), command },
+                written,
+            );
             self.view.note_new_board();
         }
     }
 
-    pub(super) fn undo(&mut self) {
-        self.release();
-        if !self.selection.undos.is_empty() {
-            self.leave_past();
-        }
-        while let Some(undo) = self.selection.undos.pop() {
-            let command = undo.command(&self.run.machine().world());
-            if let Some(command) = command {
-                self.command(command);
-                self.edited = true;
-                return self.view.note_new_board();
-            }
-        }
-        self.tell(Err("there is no move to undo".into()));
+    /// Returns false for a part that is not in the level's source: one of a mod, or made while running.
+    fn write_drag(&mut self, Grab { id, point, .. }: Grab) -> Result<bool, String> {
+        let world = self.run.machine().world();
+        let slots = world.part_by_id(id).map(|slot| world.dragged_with(slot)).unwrap_or_default();
+        let dragged = slots.into_iter().filter_map(|slot| {
+            let (part, home) = (world.part(slot)?, world.handle_position(slot, None)?);
+            let index = part.identity.declared? as usize;
+            Some((index, world.declarations()[index].clone(), home, part.form.points().cloned()))
+        });
+        let dragged: Vec<_> = dragged.collect();
+        drop(world);
+        // Drags alone keep the order of the declarations, so the running machine still has the draft's.
+        let has_them = |plan: &Plan| {
+            let is_same = |a: &Declared, b: &Declared| {
+                (&a.source.kind, &a.source.origin.file) == (&b.source.kind, &b.source.origin.file)
+            };
+            dragged.iter().all(|(index, own, ..)| {
+                plan.declared.get(*index).is_some_and(|it| is_same(it, own))
+            })
+        };
+        let plan = self.plan().ok().filter(|plan| has_them(plan)).or_else(|| {
+            self.draft.plan_with(self.present_load(), self.run.machine().script().keep(), has_them)
+        });
+        let Some(plan) = plan.filter(|_| !dragged.is_empty()) else { return Ok(false) };
+        let edit = |(index, _, home, points): &(usize, _, DVec2, Option<_>)| {
+            let is_loose = plan.is_loose(*index);
+            let mut fields = if point.is_none() || is_loose { position(*home) } else { Vec::new() };
+            let points = points.clone().filter(|_| point.is_some() || is_loose);
+            fields.extend(points.map(|it| ("points".into(), Value::Points(it))));
+            Edit::Set(*index, fields)
+        };
+        self.draft.apply(&plan, &dragged.iter().map(edit).collect::<Vec<_>>()).map(|_| true)
     }
-}
-
-/// Rounds a place to the few decimals that a hand can mean, so that it reads well in the source.
-fn tidy(place: DVec2, ball_radius: f64, reach: f64) -> DVec2 {
-    let grain = (ball_radius / 10.0).min(reach / 4.0).max(ball_radius * 1e-5);
-    let scale = 10u64.pow((-libm::log10(grain)).ceil().clamp(0.0, 15.0) as u32) as f64;
-    (place * scale).round() / scale
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{SLICE, Session};
 use crate::frame::Sound;
 use crate::live::player::Player;
+use crate::live::run_log::Event;
 use crate::machine::Probe;
 use crate::world::Command;
 
@@ -130,6 +131,8 @@ impl Session {
             return;
         };
         let (present, reloads) = (self.present_load(), self.run.player.reloads);
+        let mut future = self.run.run_log().events[player.next..].iter();
+        let was_dragged = future.any(|(_, it)| matches!(it, Event::Command(Command::Move { .. })));
         self.run.go_back_to(player);
         self.tracer.cut(tick, self.history.at(tick));
         self.view.forget_after(tick);
@@ -139,8 +142,7 @@ impl Session {
             return;
         }
         self.run.apply(Command::Release);
-        let was_edited =
-            reloads != self.run.player.reloads || self.present_load().setup != present.setup;
+        let was_edited = reloads != self.run.player.reloads || was_dragged;
         if was_edited && let Err(rejected) = self.reload(present) {
             self.refuse(rejected.fault);
         }
@@ -223,7 +225,7 @@ impl Session {
             self.tracer = Default::default();
             self.tracer.see(tick, self.history.at(tick));
             self.view.forget_after(0);
-            self.selection.forget_ids();
+            self.selection = Default::default();
         }
         (self.version, self.changed) = (version, true);
     }

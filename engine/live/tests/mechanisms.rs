@@ -123,7 +123,7 @@ fn dragging_a_free_body_is_a_move_that_can_be_saved() {
     let level = "kugi.box { name = 'crate', x = 4, y = 5, mass = 1 }";
     let mut bench = Bench::new(level);
     bench.drag([4.0, 5.0], [6.0, 9.0]);
-    assert_eq!((bench.place_of("crate"), bench.look().unsaved.len()), ([6.0, 9.0], 1));
+    assert_eq!((bench.place_of("crate"), bench.look().unsaved), ([6.0, 9.0], 1));
     bench.ask(Request::Save);
     assert_eq!(bench.text(), level.replace("4, y = 5", "6, y = 9"));
 }
@@ -145,7 +145,7 @@ fn dragging_what_a_joint_holds_pulls_it_and_is_no_edit() {
         assert!(held.x > 3.5 && (held.length() - 4.0).abs() < 0.04, "{level}: {held}");
         bench.step(120);
         assert!(arm(&bench).y < held.y - 1.0, "{level}");
-        assert!(bench.look().unsaved.is_empty() && !bench.look().can_undo);
+        assert!(bench.look().unsaved == 0 && !bench.look().can_undo);
     }
 }
 
@@ -153,7 +153,7 @@ fn dragging_what_a_joint_holds_pulls_it_and_is_no_edit() {
 fn dragging_the_pin_of_a_chain_is_no_edit() {
     let mut bench = Bench::new("kugi.chain { from = { 4, 12 }, to = { 8, 12 }, length = 5 }");
     bench.drag([4.0, 12.0], [3.0, 13.0]);
-    assert!(bench.look().unsaved.is_empty());
+    assert!(bench.look().unsaved == 0);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn dragging_a_hinge_on_the_board_moves_its_mechanism_and_is_an_edit() {
     bench.step(60);
     let moved = bench.report();
     assert!(DVec2::from(bench.place_of("bob")).distance(DVec2::new(5.0, 12.0)) < 0.01);
-    assert!(!bench.look().unsaved.is_empty());
+    assert!(bench.look().unsaved > 0);
 
     bench.ask(Request::Save);
     let mut saved = Bench::new(&bench.text());

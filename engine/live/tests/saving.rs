@@ -13,15 +13,15 @@ fn a_save_changes_literals_in_place_and_adjusts_the_rest() {
     let mut bench = Bench::new(TWO_PEGS);
     bench.drag([4.0, 5.0], [4.512_345, 6.0]);
     bench.drag([9.0, 5.0], [10.0, 5.0]);
-    let mark = bench.look().unsaved[1];
+    let mark = bench.look().moves[1];
     assert_eq!((mark.saved.into(), mark.now.into()), ([9.0, 5.0], [10.0, 5.0]));
     bench.ask(Request::Save);
     let saved = TWO_PEGS.replace("x = 4, y = 5", "x = 4.51, y = 6");
     assert_eq!(
         bench.text(),
-        format!("{saved}kugi.adjust {{ from = {{ 9, 5 }}, to = {{ 10, 5 }} }}\r\n")
+        format!("{saved}kugi.adjust {{ name = \"loop9\", to = {{ 10, 5 }} }}\r\n")
     );
-    assert!(bench.look().unsaved.is_empty());
+    assert!(bench.look().unsaved == 0);
 
     bench.ask(Request::Undo);
     bench.ask(Request::Undo);
@@ -36,7 +36,7 @@ fn a_click_selects_and_moves_nothing() {
     let mut bench = Bench::new("kugi.peg { x = 1 / 3, y = 5 }");
     bench.drag([0.33, 5.0], [0.331, 5.0]);
     let look = bench.look();
-    assert!(look.unsaved.is_empty() && !look.can_undo);
+    assert!(look.unsaved == 0 && !look.can_undo);
     assert_eq!(&*look.selection.unwrap().kind, "peg");
 }
 
@@ -51,7 +51,7 @@ fn a_ball_stays_in_the_hand_until_it_is_let_go() {
     assert_eq!((held.x, held.vy), (3.0, 0.0));
     bench.ask(Request::Release);
     bench.wait(0.1);
-    assert!(bench.report().balls[0].y < held.y && bench.look().unsaved.is_empty());
+    assert!(bench.report().balls[0].y < held.y && bench.look().unsaved == 0);
 }
 
 #[test]
@@ -61,13 +61,13 @@ fn unsaved_moves_outlast_reloads_restarts_and_a_version_without_their_part() {
     bench.touch();
     bench.ask(Request::Restart);
     bench.edit("kugi.peg { x = 1, y = 1 }");
-    assert!(bench.look().unsaved.is_empty());
+    assert!(bench.look().unsaved == 0);
     bench.edit(TWO_PEGS);
-    assert_eq!((bench.place_of("loop8"), bench.look().unsaved.len()), ([7.0, 9.0], 1));
-    assert_eq!(bench.look().level.setup.unsaved.len(), 1);
+    assert_eq!((bench.place_of("loop8"), bench.look().unsaved), ([7.0, 9.0], 1));
+    assert!(bench.look().level.sources.level_bytes().ends_with(b"to = { 7, 9 } }\r\n"));
     bench.ask(Request::Undo);
     bench.touch();
-    assert_eq!((bench.place_of("loop8"), bench.look().unsaved.len()), ([8.0, 5.0], 0));
+    assert_eq!((bench.place_of("loop8"), bench.look().unsaved), ([8.0, 5.0], 0));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_save_is_refused_if_the_file_has_changed_or_is_read_only() {
     std::fs::set_permissions(bench.path("level.lua"), permissions).unwrap();
     bench.ask(Request::Save);
     assert!(bench.notice().ends_with("it is read-only"));
-    assert_eq!((bench.text().as_str(), bench.look().unsaved.len()), (TWO_PEGS, 1));
+    assert_eq!((bench.text().as_str(), bench.look().unsaved), (TWO_PEGS, 1));
 }
 
 #[test]
@@ -186,7 +186,7 @@ proptest! {
             }
             let dragged = handles(bench.session.run.machine());
             bench.ask(Request::Save);
-            prop_assert!(bench.look().unsaved.is_empty(), "{}", bench.notice());
+            prop_assert!(bench.look().unsaved == 0, "{}", bench.notice());
             let mut written = Machine::load(bench.path("level.lua"), &Options::default()).unwrap();
             prop_assert_eq!(&handles(&written), &dragged, "{}", bench.text());
             prop_assert_eq!(&handles(bench.session.run.machine()), &dragged);

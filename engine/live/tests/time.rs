@@ -192,7 +192,7 @@ fn going_back_past_an_edit_keeps_the_edit_and_the_unsaved_moves() {
     bench.ask(Request::TogglePause);
     assert_eq!((bench.place_of("edited"), bench.place_of("dragged")), ([2.0, 1.0], [6.0, 7.0]));
     assert!((bench.report().balls[0].y - 15.0).abs() < 1e-9);
-    assert_eq!(bench.look().unsaved.len(), 1);
+    assert_eq!(bench.look().unsaved, 1);
 }
 
 #[test]

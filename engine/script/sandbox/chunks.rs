@@ -40,7 +40,7 @@ impl Chunks {
     }
 
     /// The file of a frame for which `lua_getinfo` has filled in `S`.
-    unsafe fn of_frame(&self, frame: &ffi::lua_Debug) -> Option<&File> {
+    pub unsafe fn of_frame(&self, frame: &ffi::lua_Debug) -> Option<&File> {
         let source = slice::from_raw_parts(frame.source.cast::<u8>(), frame.srclen);
         // The chunk name of a `load` is its whole text, and never starts with `@`.
         if source.first() == Some(&b'@') { self.0.get(source) } else { None }

@@ -123,8 +123,15 @@ pub(super) unsafe fn record(l: State, thread: State) {
     if shared.meter.stopped() {
         return;
     }
+    let traced = |mut fault: Fault| {
+        let calls = super::traceback::calls(thread, shared);
+        if fault.traceback.is_empty() && calls.len() > 1 {
+            fault.traceback = calls.into();
+        }
+        Some(fault)
+    };
     if let Some(fault) = rust_error(l) {
-        return shared.failure.set(Some(fault));
+        return shared.failure.set(traced(fault));
     }
     let error = ffi::lua_gettop(l);
     ffi::lua_pushvalue(l, error);
@@ -140,7 +147,7 @@ pub(super) unsafe fn record(l: State, thread: State) {
     };
     // A level that catches with `debug.traceback` and raises again has added one.
     let message = message.split_once(TRACEBACK).map_or(&*message, |(message, _)| message);
-    shared.failure.set(Some(place(shared, message, chunks::origin(thread, shared))));
+    shared.failure.set(traced(place(shared, message, chunks::origin(thread, shared))));
     ffi::lua_settop(l, error);
 }
 

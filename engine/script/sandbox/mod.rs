@@ -21,6 +21,7 @@ mod shared;
 mod stdlib;
 #[cfg(test)]
 mod tests;
+mod traceback;
 mod vm;
 mod watchdog;
 
@@ -30,7 +31,7 @@ use std::rc::Rc;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Thread, Value};
 
 use crate::fault::{Fault, Origin};
-use crate::sources::Sources;
+use crate::sources::{File, Sources};
 pub(crate) use budget::Budget;
 pub(crate) use chunks::bundled_upvalue;
 pub(crate) use errors::call_pushed;
@@ -57,7 +58,6 @@ pub(crate) struct Host {
 pub(crate) struct Sandbox {
     pub lua: Lua,
     shared: Rc<Shared>,
-    require_bundled: Function,
 }
 
 impl Sandbox {
@@ -69,23 +69,30 @@ impl Sandbox {
         errors::install(&lua)?;
         calls::install(&lua)?;
         stdlib::install(&lua)?;
-        let require_bundled = modules::install(&lua)?;
+        modules::install(&lua)?;
         shared.meter.refill(Budget::Load);
         // SAFETY: the main thread is live, and setting its hook cannot raise.
         unsafe { budget::arm(lua.state(), &shared) };
-        Ok(Self { lua, shared, require_bundled })
+        Ok(Self { lua, shared })
     }
 
     /// Runs the level's own file.
     pub fn run_level(&self) -> Result<(), Fault> {
         let file = self.shared.sources.borrow_mut().level()?;
-        let chunk = modules::compile(&self.lua, &file).map_err(|error| fault(&self.lua, &error))?;
-        memory::thriftily(&self.lua, || try_call(&self.lua, &chunk, ()))
+        self.run_file(&file, None)
     }
 
-    /// Requires a bundled script, whatever the user's folders hold.
-    pub fn require_bundled(&self, name: &str) -> mlua::Result<Value> {
-        call(&self.lua, &self.require_bundled, name)
+    /// Runs a mod's file, by its place among the mods.
+    pub fn run_mod(&self, index: usize) -> Result<(), Fault> {
+        let file = self.shared.sources.borrow_mut().mod_file(index)?;
+        let environment = modules::environment_of_mod(&self.lua, index);
+        self.run_file(&file, Some(&environment.map_err(|error| fault(&self.lua, &error))?))
+    }
+
+    fn run_file(&self, file: &File, environment: Option<&Table>) -> Result<(), Fault> {
+        let chunk = modules::compile(&self.lua, file, environment);
+        let chunk = chunk.map_err(|error| fault(&self.lua, &error))?;
+        memory::thriftily(&self.lua, || try_call(&self.lua, &chunk, ()))
     }
 
     /// Starts a new budget, and lets Lua run again if a limit had stopped it.
@@ -113,6 +120,26 @@ fn shared(lua: &Lua) -> &Shared {
 pub(crate) fn origin(lua: &Lua) -> Origin {
     // SAFETY: the current thread is live, and reading its frames cannot raise.
     unsafe { chunks::origin(lua.state(), shared(lua)) }
+}
+
+/// While a file is loading: the line of its own statement that is running.
+pub(crate) fn statement_line(lua: &Lua) -> u32 {
+    // SAFETY: the main thread is live, and reading its frames cannot raise.
+    unsafe { traceback::outermost_line(shared(lua)) }
+}
+
+/// Requires a bundled script, whatever the user's folders hold.
+pub(crate) fn require_bundled(lua: &Lua, name: &str) -> mlua::Result<Value> {
+    call(lua, &lua.named_registry_value(modules::REQUIRE_BUNDLED)?, name)
+}
+
+/// A number that rises with the time at which a table was made.
+pub(crate) fn serial(lua: &Lua, table: &Table) -> mlua::Result<u64> {
+    let mut serial = None;
+    shared(lua);
+    // SAFETY: this is a sandbox, and the table is the only value on the stack.
+    unsafe { lua.exec_raw::<()>(table, |l| serial = memory::serial(l, 1))? };
+    Ok(serial.unwrap_or(0))
 }
 
 /// An error at the present [`origin`].

@@ -31,44 +31,79 @@ const LOCATE: c_int = 5;
 /// A function of the same arguments, to the module's chunk.
 const COMPILE: c_int = 6;
 
-/// Adds `require` and `package`. Returns the form of `require` for bundled scripts alone.
-pub(super) fn install(lua: &Lua) -> mlua::Result<Function> {
-    let globals = lua.globals();
+/// The registry's `require` for bundled scripts alone, and its tables that every `require` shares.
+pub(super) const REQUIRE_BUNDLED: &str = "kugi.require_bundled";
+const SHARED: [&str; 2] = ["kugi.by_file", "kugi.started"];
+
+/// Adds the level's `require` and `package`.
+pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
+    SHARED.iter().try_for_each(|name| lua.set_named_registry_value(name, lua.create_table()?))?;
+    lua.set_named_registry_value(REQUIRE_BUNDLED, add_require(lua, &lua.globals(), None)?)
+}
+
+/// The environment of a mod and its modules: the globals, but for a `require` and `package` of its own.
+pub(super) fn environment_of_mod(lua: &Lua, index: usize) -> mlua::Result<Table> {
+    let environment = lua.create_table()?;
+    add_require(lua, &environment, Some(index))?;
+    let globals = [("__index", lua.globals()), ("__newindex", lua.globals())];
+    environment.set_metatable(Some(lua.create_table_from(globals)?))?;
+    Ok(environment)
+}
+
+/// Returns the form of that `require` for bundled scripts alone.
+fn add_require(lua: &Lua, environment: &Table, of_mod: Option<usize>) -> mlua::Result<Function> {
     let (loaded, preload) = (lua.create_table()?, lua.create_table()?);
     let package = lua.create_table_from([("loaded", &loaded), ("preload", &preload)])?;
     // Libraries add to `path` out of habit. It has no effect.
     package.raw_set("path", "")?;
     package.raw_set("config", "/\n;\n?\n!\n-\n")?;
-    globals.raw_set("package", package)?;
-    for name in library_names().chain(["_G", "package"]) {
-        loaded.raw_set(name, globals.raw_get::<Table>(name)?)?;
+    loaded.raw_set("package", &package)?;
+    environment.raw_set("package", package)?;
+    for name in library_names().chain(["_G"]) {
+        loaded.raw_set(name, lua.globals().raw_get::<Value>(name)?)?;
     }
-    let locate = lua.create_function(|lua, (name, bundled): (mlua::LuaString, bool)| {
-        lua.create_string(&*find(lua, &name, bundled)?.name)
+    let locate = lua.create_function(move |lua, (name, bundled): (mlua::LuaString, bool)| {
+        lua.create_string(&*find(lua, &name, bundled, of_mod)?.name)
     })?;
-    let compile = lua.create_function(|lua, (name, bundled): (mlua::LuaString, bool)| {
-        compile(lua, &find(lua, &name, bundled)?)
+    let own = of_mod.map(|_| environment.clone());
+    let compile = lua.create_function(move |lua, (name, bundled): (mlua::LuaString, bool)| {
+        let file = find(lua, &name, bundled, of_mod)?;
+        compile(lua, &file, own.as_ref().filter(|_| !file.bundled))
     })?;
-    let upvalues = (loaded, preload, lua.create_table()?, lua.create_table()?, locate, compile);
+    let [by_file, started] = SHARED.map(|name| lua.named_registry_value::<Table>(name));
+    let upvalues = (loaded, preload, by_file?, started?, locate, compile);
     // SAFETY: `exec_raw` protects the call, with the upvalues as the only values on the stack.
     let close = |function: ffi::lua_CFunction| unsafe {
         lua.exec_raw::<Function>(upvalues.clone(), |l| ffi::lua_pushcclosure(l, function, COMPILE))
     };
-    globals.raw_set("require", Value::Function(close(require)?))?;
+    environment.raw_set("require", Value::Function(close(require)?))?;
     close(require_bundled)
 }
 
-fn find(lua: &Lua, name: &mlua::LuaString, bundled: bool) -> mlua::Result<File> {
+fn find(
+    lua: &Lua,
+    name: &mlua::LuaString,
+    bundled: bool,
+    of_mod: Option<usize>,
+) -> mlua::Result<File> {
     let name = name.to_string_lossy();
     let found = {
         let mut sources = super::shared(lua).sources.borrow_mut();
-        if bundled { sources.bundled_module(&name) } else { sources.module(&name) }
+        match of_mod {
+            _ if bundled => sources.bundled_module(&name),
+            Some(index) => sources.module_of_mod(index, &name),
+            None => sources.module(&name),
+        }
     };
     charge(lua, PER_SEARCH + found.as_ref().map_or(name.len(), |file| file.text.len()) as u64)?;
     found.map_err(|error| raise(lua, error.to_string()))
 }
 
-pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
+pub(super) fn compile(
+    lua: &Lua,
+    file: &File,
+    environment: Option<&Table>,
+) -> mlua::Result<Function> {
     let shared = super::shared(lua);
     charge(lua, shared.meter.compiling(file.text.len()))?;
     let name = shared.chunks.borrow_mut().add(file);
@@ -99,7 +134,13 @@ pub(super) fn compile(lua: &Lua, file: &File) -> mlua::Result<Function> {
             .unwrap_or_else(|| errors::abridged(message).replace("C stack overflow", TOO_DEEP));
         return Err(Error::external(at(line).fault(message)));
     };
-    Ok(chunk)
+    let Some(environment) = environment else { return Ok(chunk) };
+    // SAFETY: `exec_raw` protects the call. A chunk's one upvalue is its environment.
+    unsafe {
+        lua.exec_raw((chunk, environment), |l| {
+            ffi::lua_setupvalue(l, 1, 1);
+        })
+    }
 }
 
 /// A bundled script requires only bundled scripts, so that no file of the user's can break it by

@@ -1,15 +1,16 @@
-//! Moves of declared parts: those written in the level with `kugi.adjust`, and unsaved drags.
+//! Moves of declared parts, by `kugi.adjust` or by a drag.
 
 use glam::DVec2;
 
-use super::carry::Declared;
+use super::select::Selector;
 use crate::fault::Origin;
 use crate::world::schema::field::{HUGE, Key};
 use crate::world::schema::kinds::Native;
+use crate::world::schema::spelling::tidy;
 use crate::world::schema::value::Value;
-use crate::world::{Identity, Thing, World};
+use crate::world::{Thing, World};
 
-/// Moves the part that was declared at `from`, or one of its points.
+/// A drag that was not in the source, as recordings of formats 1 and 2 hold them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Adjust {
     pub from: DVec2,
@@ -28,78 +29,41 @@ impl Adjust {
     }
 }
 
-/// A drag that is not in the level's source.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Move {
-    pub id: u64,
-    pub adjust: Adjust,
-    /// Where the source puts the part or point.
-    pub saved: DVec2,
-    pub origin: Origin,
-    /// No other thing was made by that line.
-    pub alone_on_line: bool,
-}
-
-#[derive(Default)]
-pub(in crate::world) struct Adjustments {
-    /// Written before the part that they move.
-    waiting: Vec<(Adjust, Origin)>,
-    moves: Vec<Move>,
-}
-
-impl Adjustments {
-    /// What one more declared thing adds to the searches that are made when loading ends.
-    pub fn effort_ahead(&self) -> u64 {
-        (self.waiting.len() as u64).div_ceil(8)
-    }
-}
-
 impl World {
-    /// The parts declared at a place, in order. A figure typed with a few decimals is near enough.
-    fn declared_at(&self, place: DVec2) -> Vec<&Declared> {
-        let near = |declared: &&Declared| {
-            matches!(declared.thing, Thing::Part(_))
-                && declared.position.abs_diff_eq(place, 0.005 * self.board.ball_radius)
-        };
-        let mut found: Vec<_> = self.declared.list.iter().filter(near).collect();
-        if found.iter().any(|declared| declared.position == place) {
-            found.retain(|declared| declared.position == place);
+    /// The slot of the live part that a line of `kugi.adjust` means. It warns if that is in doubt.
+    pub fn adjusted_part(&mut self, selector: &Selector, origin: &Origin) -> Option<usize> {
+        self.physics.add_effort(self.declarations().len() as u64 / 8);
+        let found = self.candidates(selector);
+        let index = *found.get(selector.nth.unwrap_or(1).checked_sub(1)? as usize)?;
+        let slot = self.declarations()[index].slot()?;
+        let is_deliberate =
+            selector.nth.is_some() && selector.kind.is_some() != selector.name.is_some();
+        if found.len() > 1 && !is_deliberate && !self.rules.is_legacy() {
+            self.physics.add_effort(self.declarations().len() as u64);
+            let source = &self.declarations()[index].source;
+            self.warn(origin.fault(format!(
+                "adjust could mean any of {} parts, and takes the {} from {}; \
+                 to keep it with that one, write: {}",
+                found.len(),
+                source.kind,
+                source.origin,
+                self.selector_of(index)
+            )));
         }
-        found
-    }
-
-    fn target_of(&self, adjust: &Adjust) -> Option<&Declared> {
-        let index = adjust.nth.unwrap_or(1).checked_sub(1)?;
-        self.declared_at(adjust.from).get(index as usize).copied()
-    }
-
-    /// The id of the part that an adjustment names, even if that has been removed.
-    pub fn adjusted_id(&self, adjust: &Adjust) -> Option<u64> {
-        self.target_of(adjust).map(|declared| declared.id)
-    }
-
-    /// The adjustment that moves the part with this id, if it was declared.
-    pub fn adjust_for(&self, id: u64, point: Option<u32>, to: DVec2) -> Option<Adjust> {
-        let from = self.declared.list.iter().find(|declared| declared.id == id)?.position;
-        let rivals = self.declared_at(from);
-        let place =
-            rivals.iter().position(|declared| declared.id == id).filter(|_| rivals.len() > 1);
-        Some(Adjust { from, nth: place.map(|place| place as u32 + 1), point, to })
-    }
-
-    /// The ids of all that the level made while loading, in that order.
-    pub fn declared_ids(&self) -> impl Iterator<Item = u64> {
-        self.declared.list.iter().map(|declared| declared.id)
-    }
-
-    fn adjusted_part(&mut self, adjust: &Adjust) -> Option<usize> {
-        self.physics.add_effort(self.declared.list.len() as u64 / 8);
-        let declared = self.target_of(adjust)?;
-        if let (Thing::Part(slot), true) = (declared.thing, declared.is_live()) {
-            Some(slot)
-        } else {
-            None
+        if self.loading {
+            self.declared.adjusted.push((index, origin.clone()));
         }
+        Some(slot)
+    }
+
+    /// The lines of `kugi.adjust` that have changed a declared part while loading, in order.
+    pub fn adjusts_of(&self, index: usize) -> impl Iterator<Item = &Origin> {
+        self.declared.adjusted.iter().filter(move |it| it.0 == index).map(|it| &it.1)
+    }
+
+    /// How many parts a line has adjusted while loading.
+    pub fn adjusts_at(&self, origin: &Origin) -> usize {
+        self.declared.adjusted.iter().filter(|it| it.1 == *origin).count()
     }
 
     /// A part's home, or one of its points.
@@ -109,105 +73,71 @@ impl World {
         part.form.points()?.get(point.checked_sub(1)? as usize).copied()
     }
 
-    /// Returns where the part or point was, if there is one.
-    fn put(&mut self, slot: usize, point: Option<u32>, to: DVec2) -> Option<DVec2> {
-        let was = self.handle_position(slot, point)?;
-        match point {
-            None => {
-                let part = self.part(slot).filter(|it| it.has_mass() || it.native.is_joint());
-                if let Some(index) = part.and_then(|part| part.identity.declared) {
-                    self.declared.list[index as usize].home = to;
-                }
-                self.move_home(slot, to);
+    /// Moves a part's home, or one of its points, if there is such a thing.
+    pub fn put(&mut self, slot: usize, point: Option<u32>, to: DVec2) -> Option<()> {
+        self.handle_position(slot, point)?;
+        let Some(point) = point else {
+            let part = self.part(slot).filter(|it| it.has_mass() || it.native.is_joint());
+            if let Some(index) = part.and_then(|part| part.identity.declared) {
+                self.declared.list[index as usize].home = to;
             }
-            Some(point) => {
-                let mut points = self.part(slot)?.form.points()?.to_vec();
-                points[point as usize - 1] = to;
-                self.set_of_part(slot, Key::Points, Value::Points(points.into())).ok()?;
-            }
-        }
-        Some(was)
+            self.move_home(slot, to);
+            return Some(());
+        };
+        let mut points = self.part(slot)?.form.points()?.to_vec();
+        points[point as usize - 1] = to;
+        self.set_of_part(slot, Key::Points, Value::Points(points.into())).ok()
     }
 
-    /// Serves `kugi.adjust`.
-    pub fn adjust(&mut self, adjust: Adjust, origin: Origin) {
-        if self
-            .adjusted_part(&adjust)
-            .and_then(|slot| self.put(slot, adjust.point, adjust.to))
-            .is_some()
-        {
-            return;
-        }
-        if self.loading {
-            self.adjustments.waiting.push((adjust, origin));
-        } else {
-            let DVec2 { x, y } = adjust.from;
-            let what =
-                adjust.point.map_or_else(String::new, |point| format!(" with a point {point}"));
-            self.warn(
-                origin.fault(format!("adjust found no part{what} that was declared at {x}, {y}")),
-            );
+    /// Makes a part's present motion its declared one, so that a reload sees it if that changes.
+    pub fn redeclare_motion(&mut self, slot: usize) {
+        let part = self.part(slot).filter(|part| self.loading && !part.native.is_joint());
+        if let Some(index) = part.and_then(|part| part.identity.declared) {
+            let now = self.physics.solid(slot);
+            self.declared.list[index as usize].motion =
+                [now.velocity.x, now.velocity.y, now.spin, now.angle];
         }
     }
 
-    /// Ends loading, with the adjustments that waited for their parts and then `unsaved` drags.
     pub fn finish_loading(&mut self, unsaved: &[Adjust]) {
         self.loading = false;
-        for (adjust, origin) in std::mem::take(&mut self.adjustments.waiting) {
-            self.adjust(adjust, origin);
-        }
-        for adjust in unsaved {
-            if let Some(slot) = self.adjusted_part(adjust) {
-                self.drag_part(slot, adjust.point, adjust.to);
-            }
+        for &Adjust { from, nth, point, to } in unsaved {
+            let selector = Selector { from: Value::Vector(from), nth, ..Selector::default() };
+            let slot = self.select(&selector).and_then(|index| self.declarations()[index].slot());
+            slot.and_then(|slot| self.put(slot, point, to));
         }
     }
 
-    /// Serves a drag. That of a hinge or slider takes along all the bodies and hinges that are tied to it.
-    pub(in crate::world) fn drag(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
-        let Some(mount) = self.part(slot).filter(|part| part.native.is_joint()) else {
-            return self.drag_part(slot, point, to);
-        };
-        let shift = to - mount.home.0;
+    /// What a drag of a part moves. A hinge or slider takes along the bodies and hinges that are tied to it.
+    pub fn dragged_with(&self, slot: usize) -> Vec<usize> {
+        if !self.part(slot).is_some_and(|part| part.native.is_joint()) {
+            return vec![slot];
+        }
         let moves = self.mechanism_of(vec![Thing::Part(slot)]).into_iter().filter_map(|thing| {
             let Thing::Part(slot) = thing else { return None };
-            let part = self.part(slot)?;
-            // A hinge that is given no place follows its body.
-            let is_placed = part.native == Native::Hinge && part.joint()?.point != [None; 2];
-            (is_placed || self.physics.body_of(slot) == Some(slot))
-                .then_some((slot, part.home.0 + shift))
+            (self.is_placed_hinge(slot) || self.physics.body_of(slot) == Some(slot)).then_some(slot)
         });
-        let moves: Vec<_> = moves.collect();
-        // Sums of decimals are rounded, so that they read well in the source and an undo finds its way back.
-        let scale = libm::pow(10.0, 9.0 - libm::log10(self.board.ball_radius).round());
-        moves
-            .into_iter()
-            .for_each(|(slot, to)| self.drag_part(slot, None, (to * scale).round() / scale));
+        moves.collect()
     }
 
-    fn drag_part(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
-        let Some(saved) = self.put(slot, point, to) else { return };
-        let Some(Identity { id, origin, declared: Some(_), .. }) =
-            self.identity(Thing::Part(slot)).cloned()
-        else {
+    /// A hinge that is given no place follows its body.
+    pub fn is_placed_hinge(&self, slot: usize) -> bool {
+        let hinge = self.part(slot).filter(|part| part.native == Native::Hinge);
+        hinge.and_then(|part| part.joint()).is_some_and(|joint| joint.point != [None; 2])
+    }
+
+    pub(in crate::world) fn drag(&mut self, slot: usize, point: Option<u32>, to: DVec2) {
+        let Some(mount) = self.part(slot).filter(|part| part.native.is_joint()) else {
+            self.put(slot, point, to);
             return;
         };
-        let moves = &mut self.adjustments.moves;
-        if let Some(known) =
-            moves.iter_mut().find(|known| known.id == id && known.adjust.point == point)
-        {
-            known.adjust.to = to;
-        } else if let Some(adjust) = self.adjust_for(id, point, to) {
-            let alone_on_line =
-                self.declared.list.iter().filter(|other| other.source.origin == origin).count()
-                    == 1;
-            self.adjustments.moves.push(Move { id, adjust, saved, origin, alone_on_line });
+        let shift = to - mount.home.0;
+        let moved = |slot| Some((slot, self.part(slot)?.home.0 + shift));
+        let moves: Vec<_> = self.dragged_with(slot).into_iter().filter_map(moved).collect();
+        // Sums of decimals are rounded, so that they read well in the source and an undo finds its way back.
+        let grain = 1e-9 * self.board.ball_radius;
+        for (slot, to) in moves {
+            self.put(slot, None, to.map(|it| tidy(it, grain)));
         }
-        self.adjustments.moves.retain(|known| known.adjust.to != known.saved);
-    }
-
-    /// Drags of declared parts that differ from the source, oldest first.
-    pub fn unsaved_moves(&self) -> &[Move] {
-        &self.adjustments.moves
     }
 }

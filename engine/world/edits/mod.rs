@@ -3,3 +3,5 @@
 pub(super) mod adjust;
 pub(super) mod carry;
 pub(super) mod command;
+pub(super) mod declared;
+pub(super) mod select;

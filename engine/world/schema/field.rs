@@ -11,11 +11,11 @@ pub(crate) const REFERENCE_RADIUS: f64 = 0.2;
 pub(crate) const HUGE: f64 = 1e15;
 
 /// Which of a thing's values a field is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[rustfmt::skip]
 pub(crate) enum Key {
     Id, Kind, Name, Tag, Alive,
-    X, Y, Angle, Vx, Vy, Spin, Speed, Parent,
+    X, Y, Angle, Vx, Vy, Spin, Speed, Parent, Twin, Locked,
     Color, Visible, Glow, Sound, Trail, Solid, Enabled, Score, Hits,
     Mass, Restitution, Friction, Drag, Kick, SurfaceSpeed,
     Radius, Width, Height, Length, Thickness, Points, Closed, OneWay, From, To,
@@ -70,6 +70,8 @@ pub(crate) enum Type {
     Points(usize),
     /// `{x, y}`, by position or by name.
     Point,
+    /// A point, or a list of them.
+    Site,
     /// A number, downwards, or a point.
     Gravity,
     Handle,

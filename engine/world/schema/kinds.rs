@@ -32,7 +32,7 @@ pub(crate) enum Native {
 }
 
 /// Compass points, a quarter turn apart from +x.
-pub(in crate::world) const HEADINGS: &[&str] = &["east", "north", "west", "south"];
+pub(crate) const HEADINGS: &[&str] = &["east", "north", "west", "south"];
 
 /// In the order of [`crate::frame::Material`].
 pub(in crate::world) const MATERIALS: &[&str] = &["metal", "flat", "wood", "glass", "neon"];
@@ -77,6 +77,8 @@ pub(crate) const PART_FIELDS: &[Field] = fields! {
     Outline "outline" Color, Nil, "The colour of its rim.";
     Layer "layer" LAYER, Is(0.0), "Higher layers cover lower ones.";
     Screen "screen" Bool, Switch(false), "Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid.";
+    Locked "locked" Bool, Nil, "The pointer cannot select or drag it. If nil, the board's for scenery, and else false.";
+    Twin "twin" Handle, ReadOnly, "Its image, if `kugi.mirror` made one, or the part that it is the image of.";
     Solid "solid" Bool, Switch(true), "If false, balls pass through it and it is drawn flat.";
     Enabled "enabled" Bool, Switch(true), "If false, it does nothing at all and is not drawn.";
     Restitution "restitution" AMOUNT, Nil, "The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.";
@@ -113,6 +115,8 @@ pub(crate) const JOINT_FIELDS: &[Field] = fields! {
     Color "color" Color, Tint(0xc9d1de), "Its colour.";
     Visible "visible" Bool, Switch(true), "Whether it is drawn.";
     Layer "layer" LAYER, Is(0.0), "Higher layers cover lower ones.";
+    Locked "locked" Bool, Nil, "The pointer cannot select or drag it.";
+    Twin "twin" Handle, ReadOnly, "As a part's.";
     Enabled "enabled" Bool, Switch(true), "If false, it holds nothing and is not drawn.";
 };
 
@@ -161,6 +165,7 @@ const BOARD: &[Field] = fields! {
     Color "background" Color, Tint(0x161b2b), "The board's colour.";
     Material "material" Choice(MATERIALS), Word("metal"), "What balls and solid parts look made of, unless they say.";
     Bleed "bleed" Bool, Switch(false), "Draws it with no margin, border or vignette.";
+    Locked "locked" Bool, Switch(false), "The default for scenery: labels, pictures, and shapes that are not solid.";
     MaxSpeed "max_speed" POSITIVE, Scaled(1000.0), "Kicks and boosts never raise a speed past this.";
     Restitution "restitution" SHARE, Is(0.5), "The default for balls, cars and bodies.";
     Friction "friction" AMOUNT, Is(0.1), "The default for balls and bodies.";

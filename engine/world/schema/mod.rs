@@ -2,4 +2,5 @@
 
 pub(crate) mod field;
 pub(crate) mod kinds;
+pub(crate) mod spelling;
 pub(crate) mod value;

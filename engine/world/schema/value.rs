@@ -39,6 +39,25 @@ impl Value {
         if let Self::Number(number) | Self::Count(number) = *self { Some(number) } else { None }
     }
 
+    /// Whether it is that value, but for its spelling, rounding, or the version of a file.
+    pub fn means(&self, other: &Self) -> bool {
+        let is_near = |a: f64, b: f64| (a - b).abs() <= 1e-10 * a.abs().max(b.abs()).max(1e-3);
+        let is_at = |a: &DVec2, b: &DVec2| is_near(a.x, b.x) && is_near(a.y, b.y);
+        match (self, other) {
+            (Self::Number(a) | Self::Count(a), Self::Number(b) | Self::Count(b)) => is_near(*a, *b),
+            (Self::Vector(a) | Self::Place(a), Self::Vector(b) | Self::Place(b)) => is_at(a, b),
+            (Self::Points(a), Self::Points(b)) => {
+                a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| is_at(a, b))
+            }
+            (Self::Paint(a), Self::Paint(b)) => a.color == b.color,
+            (Self::File(a), Self::File(b)) => a.name() == b.name(),
+            (Self::File(file), Self::Text(name)) | (Self::Text(name), Self::File(file)) => {
+                file.name() == name
+            }
+            _ => self == other,
+        }
+    }
+
     /// About how much memory it takes to keep, with its key.
     pub fn bytes(&self) -> usize {
         let outside = match self {
@@ -59,7 +78,7 @@ impl Value {
         *self == Self::Bool(true)
     }
 
-    pub(in crate::world) fn to_text(&self) -> Option<Arc<str>> {
+    pub fn to_text(&self) -> Option<Arc<str>> {
         if let Self::Text(text) = self { Some(text.clone()) } else { None }
     }
 }

@@ -169,7 +169,8 @@ impl World {
         let slot = self.admit_ball(&draft.state, draft.traits)?;
         let BallState { position, velocity, spin, .. } = draft.state;
         let motion = [velocity.x, velocity.y, spin, draft.ball.parked.into()];
-        self.enrol(Thing::Ball(slot), &mut draft.ball.identity, &Arc::default(), position, motion);
+        let shape = (&Arc::default(), None);
+        self.enrol(Thing::Ball(slot), &mut draft.ball.identity, shape, position, motion);
         self.counts.spawned += 1;
         self.seat_ball(slot, draft.ball);
         self.enter_birth(slot);

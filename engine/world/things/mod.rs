@@ -11,3 +11,4 @@ pub(super) mod joints;
 pub(super) mod parts;
 pub(super) mod paths;
 mod style;
+pub(super) mod twins;

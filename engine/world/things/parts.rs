@@ -8,6 +8,7 @@ use super::bodies::Weight;
 use super::form::Form;
 use super::groups::{get_groups, set_groups};
 use super::style::{get_style, is_of_style, set_style};
+use super::twins::Twin;
 use crate::fault::Origin;
 use crate::frame::Style;
 use crate::physics::{Host, Path, Role, SolidState, TURNING_LIMIT};
@@ -23,7 +24,7 @@ pub(crate) const MASS_AND_PATH: &str =
     "a part with a 'mass' moves freely, so it cannot have a 'path'";
 
 /// A position and an angle.
-pub(super) type Pose = (DVec2, f64);
+pub(in crate::world) type Pose = (DVec2, f64);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
@@ -35,6 +36,7 @@ pub(crate) struct Part {
     pub glow: bool,
     /// It is fixed to the view.
     pub screen: bool,
+    pub locked: Option<bool>,
     /// It has an `on_click`.
     pub clickable: bool,
     /// A script wants to hear of its hits.
@@ -55,6 +57,7 @@ pub(crate) struct Part {
     pub(super) native_path: Option<Box<Path>>,
     /// Only if any of it is set.
     pub(super) weight: Option<Box<Weight>>,
+    pub(super) twin: Option<Box<Twin>>,
 }
 
 pub(super) fn check_turning(field: &str, rate: f64) -> Result<f64, String> {
@@ -76,6 +79,7 @@ impl Part {
             (Key::Color, Value::Paint(paint)) => self.paint = paint,
             (Key::Visible, value) => self.visible = value.is_true(),
             (Key::Glow, value) => self.glow = value.is_true(),
+            (Key::Locked, value) => self.locked = (value != Value::Nil).then(|| value.is_true()),
             (Key::Sound, sound) => self.sound = sound,
             (Key::Score, score) => self.score = score.to_f64(),
             (Key::Text | Key::Size | Key::Align | Key::Rate | Key::Count | Key::Spread, value) => {
@@ -197,6 +201,7 @@ impl World {
             solid: true,
             glow: false,
             screen: false,
+            locked: None,
             clickable: false,
             style: None,
             listened_to: false,
@@ -210,6 +215,7 @@ impl World {
             offset: None,
             native_path: None,
             weight: None,
+            twin: None,
         };
         let restitution = (native == Native::Car).then_some(self.board.restitution);
         let mut state = SolidState { restitution, ..SolidState::default() };
@@ -234,7 +240,8 @@ impl World {
         let (motion, parent) = (part.joint().map_or(motion, |joint| joint.signature()), state.host);
         let slot = self.physics.add_solid(state);
         self.physics.set_joint(slot, part.joint_state(slot, parent)?);
-        self.enrol(Thing::Part(slot), &mut part.identity, &part.kind, position, motion);
+        let shape = (&part.kind, part.form.points());
+        self.enrol(Thing::Part(slot), &mut part.identity, shape, position, motion);
         let (id, name) = (part.identity.id, part.identity.name.take());
         self.parts_by_id.insert(id, slot);
         if native == Native::Emitter {
@@ -304,6 +311,8 @@ impl World {
             Key::Color => Value::Paint(part.paint.clone()),
             Key::Visible => Value::Bool(part.visible),
             Key::Enabled => Value::Bool(part.enabled),
+            Key::Locked => part.locked.map_or(Value::Nil, Value::Bool),
+            Key::Twin => self.twin(slot).map_or(Value::Nil, |it| Value::Thing(Thing::Part(it.0))),
             _ if is_of_style(key) => get_style(part.style.as_deref(), key),
             _ if let Form::Joint(joint) = &part.form => {
                 self.get_of_joint(slot, part.native, joint, key)
@@ -371,7 +380,7 @@ impl World {
         let Some(value) = part.set_plain(key, value) else {
             match key {
                 Key::Score => self.update_watch(slot),
-                Key::Sound => {}
+                Key::Sound | Key::Locked => {}
                 Key::Text | Key::Font => self.note_lettering(slot),
                 _ => self.liven(slot, false),
             }

@@ -4,16 +4,20 @@ use glam::DVec2;
 
 use super::parts::{Part, Pose, check_turning};
 use crate::physics::{Freedom, Host, Path, SolidState, TICKS_PER_SECOND};
+use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
+use crate::world::schema::value::Value;
 use crate::world::{Thing, World};
 
 impl Part {
     /// Brings its offset up to date, if it is on a native path.
     pub(super) fn update_offset(&mut self, now: f64) {
-        if let (Some(offset), Some(path)) = (&mut self.offset, &self.native_path) {
-            let now = path.at(now);
-            *offset = (now.shift, now.turn);
-        }
+        self.offset = self.offset_at(now);
+    }
+
+    pub(in crate::world) fn offset_at(&self, now: f64) -> Option<Pose> {
+        let native = self.native_path.as_ref().map(|path| path.at(now));
+        self.offset.map(|offset| native.map_or(offset, |now| (now.shift, now.turn)))
     }
 }
 
@@ -57,6 +61,25 @@ impl World {
         self.effects.forget_pose(Thing::Part(slot));
         self.liven(slot, true);
         home
+    }
+
+    /// Puts a part that has yet to start on its path where its predecessor had got to.
+    pub(in crate::world) fn resume_path(&mut self, slot: usize, offset: Pose) {
+        if self.part(slot).is_some_and(|part| part.has_path && part.enabled) {
+            self.place_on_path(slot, offset);
+            self.part_mut(slot).and_then(|part| part.offset.take());
+        }
+    }
+
+    /// As [`Self::get`], but with no offset from a path.
+    pub fn get_at_home(&self, thing: Thing, key: Key) -> Value {
+        let part = if let Thing::Part(slot) = thing { self.part(slot) } else { None };
+        match (part.filter(|part| part.has_path && part.native != Native::Shield), key) {
+            (Some(part), Key::X) => Value::Number(part.home.0.x),
+            (Some(part), Key::Y) => Value::Number(part.home.0.y),
+            (Some(part), Key::Angle) => Value::Number(part.home.1),
+            _ => self.get(thing, key),
+        }
     }
 
     /// Gives a part a path that the physics follows by itself, or takes it away.

@@ -63,12 +63,34 @@ impl World {
             };
             Some((if gap(slot) <= 0.0 { 0 } else { 2 }, gap(slot).max(0.0), grab))
         });
-        let parts =
-            self.parts().rev().filter_map(|(slot, part)| self.pick_part(slot, part, at, reach));
+        let parts = self.parts().rev().filter(|&(slot, part)| self.is_within_reach(slot, part));
+        let parts = parts.filter_map(|(slot, part)| self.pick_part(slot, part, at, reach));
         balls
             .chain(parts)
             .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
             .map(|(_, _, grab)| grab)
+    }
+
+    /// Whether the pointer can take hold of a part.
+    pub fn is_within_reach(&self, slot: usize, part: &Part) -> bool {
+        // A backdrop would be under the pointer wherever nothing else was.
+        let is_backdrop = part.native == Native::Picture && layer_of(&part.style) < 0;
+        let is_locked =
+            part.locked.unwrap_or(is_backdrop || self.board.locked && part.is_scenery());
+        part.visible && part.enabled && !is_locked && self.anchor_of(slot).is_none()
+    }
+
+    /// The slot of the part within `reach` of a place, among some, in the same order. It ignores balls.
+    pub fn pick_among(
+        &self,
+        at: DVec2,
+        reach: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let parts = self.parts().rev().filter(|&(slot, _)| wanted(slot));
+        let near =
+            parts.filter_map(|(slot, it)| Some((self.pick_part(slot, it, at, reach)?, slot)));
+        near.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, slot)| slot)
     }
 
     /// The rotation of the frame that a part's `x` and `y` are measured in.
@@ -79,24 +101,30 @@ impl World {
         }
     }
 
-    /// How far a point in a part's own frame is outside it. A label's extent is only a guess.
-    pub(super) fn distance_from(&self, slot: usize, part: &Part, local: DVec2) -> f64 {
-        let beyond = |half: DVec2, center: DVec2| ((local - center).abs() - half).max_element();
-        match &part.form {
+    /// The centre and half the size of a part that has no outline. A label's is only a guess.
+    pub fn box_of(&self, part: &Part) -> Option<(DVec2, DVec2)> {
+        Some(match &part.form {
             Form::Label { text, size, align } => {
                 let wrap = part.style.as_ref().and_then(|style| style.wrap).unwrap_or(f64::MAX);
                 let widths = || text.lines().map(|line| 0.6 * size * line.chars().count() as f64);
                 let rows: f64 = widths().map(|width| (width / wrap).ceil().max(1.0)).sum();
                 let half =
                     DVec2::new(widths().fold(0.0, f64::max).min(wrap) / 2.0, 0.6 * rows * size);
-                beyond(half, DVec2::X * half.x * (1.0 - f64::from(*align as u8)))
+                (DVec2::X * half.x * (1.0 - f64::from(*align as u8)), half)
             }
-            Form::Picture { .. } => beyond(self.picture_size(part).as_dvec2() / 2.0, DVec2::ZERO),
-            Form::Emitter(emitter) => beyond(
-                DVec2::splat(1.5 * self.board.ball_radius) + DVec2::Y * emitter.spread / 2.0,
-                DVec2::ZERO,
-            ),
-            _ => self.physics.solid_traits(slot).outline.distance(local),
+            Form::Picture { .. } => (DVec2::ZERO, self.picture_size(part).as_dvec2() / 2.0),
+            Form::Emitter(emitter) => {
+                (DVec2::ZERO, 1.5 * self.board.ball_radius + DVec2::Y * emitter.spread / 2.0)
+            }
+            _ => return None,
+        })
+    }
+
+    /// How far a point in a part's own frame is outside it.
+    pub(super) fn distance_from(&self, slot: usize, part: &Part, local: DVec2) -> f64 {
+        match self.box_of(part) {
+            Some((center, half)) => ((local - center).abs() - half).max_element(),
+            None => self.physics.solid_traits(slot).outline.distance(local),
         }
     }
 
@@ -108,11 +136,6 @@ impl World {
         at: DVec2,
         reach: f64,
     ) -> Option<(u8, f64, Grab)> {
-        // A backdrop would be under the pointer wherever nothing else was.
-        let is_backdrop = part.native == Native::Picture && layer_of(&part.style) < 0;
-        if !part.visible || !part.enabled || is_backdrop || self.anchor_of(slot).is_some() {
-            return None;
-        }
         let (placement, state) = (self.physics.placement(slot), self.physics.solid_traits(slot));
         let (local, id, native) = (placement.to_local(at), part.identity.id, part.native);
         if native.is_joint() {

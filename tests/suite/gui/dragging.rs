@@ -27,12 +27,12 @@ fn a_drag_is_saved_in_place_and_undone() {
     window.see_title("* Bench - Kugi");
     assert_eq!(window.file("bench.lua"), LEVEL);
     window.keys("ctrl+s");
-    window.hear("saved 1 move");
+    window.hear("saved 1 edit");
     window.see_title("Bench - Kugi");
     assert_eq!(window.file("bench.lua"), level_with(peg));
 
     window.keys("ctrl+z ctrl+s");
-    window.hear("saved 1 move");
+    window.hear("saved 1 edit");
     assert_eq!(window.file("bench.lua"), LEVEL);
     assert_eq!(window.quit()["parts"][0]["x"], 2.0);
 }
@@ -45,7 +45,7 @@ fn one_point_of_a_polygon_and_a_ball_can_be_dragged() {
     window.drag(1, board.at(6.0, 3.0), board.at(5.5, 3.5));
     window.drag(1, board.at(4.0, 5.0), board.at(3.0, 3.0));
     window.keys("ctrl+s");
-    window.hear("saved 1 move");
+    window.hear("saved 1 edit");
     let points = numbers(window.file("bench.lua").lines().nth(4).unwrap());
     assert_eq!(points[..4], [5.0, 1.0, 7.0, 1.0]);
     let ball = &window.quit()["balls"][0];

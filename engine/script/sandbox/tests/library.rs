@@ -145,8 +145,8 @@ fn bundled_scripts_are_shadowed_only_for_the_user() {
     let (_folder, sources) = on_disk(&[("level.lua", ""), ("paths.lua", "return 'mine'")]);
     let rig = Rig::of(sources);
     assert!(require_paths(&rig).is_string());
-    assert!(rig.sandbox.require_bundled("paths").unwrap().is_table());
+    assert!(super::super::require_bundled(&rig.sandbox.lua, "paths").unwrap().is_table());
     let rig = Rig::new("");
-    let first = rig.sandbox.require_bundled("paths").unwrap();
+    let first = super::super::require_bundled(&rig.sandbox.lua, "paths").unwrap();
     assert_eq!(require_paths(&rig), first);
 }
