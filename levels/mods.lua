@@ -2,6 +2,9 @@
 local breakable = require "behaviours.breakable"
 local chime = require "behaviours.chime"
 local combo = require "behaviours.combo"
+local eater = require "behaviours.eater"
+local graze = require "behaviours.graze"
+local lightning = require "behaviours.lightning"
 local magnet = require "behaviours.magnet"
 local paths = require "paths"
 local patterns = require "patterns"
@@ -14,26 +17,27 @@ local PALE = "#cfc8e8"
 
 kugi.board {
   title = "Mods",
-  width = 26,
+  width = 39,
   height = 21,
   edges = "none",
   ball_radius = 0.16,
   background = "#15131f",
+  locked = true,
 }
 
-kugi.picture { image = "mods/fair.svg", x = 13, y = 10.5, width = 26, layer = -1 }
+kugi.picture { image = "mods/fair.svg", x = 19.5, y = 10.5, width = 39, layer = -1 }
 kugi.label { x = 0.5, y = 19.2, text = "MODS", size = 1.4, align = "left", color = "#fff3d6" }
 kugi.label {
   x = 5.2,
   y = 19.2,
-  text = "Eight behaviours,\none to a booth",
+  text = "Eleven behaviours,\none to a booth",
   size = 0.48,
   align = "left",
   color = PALE,
 }
-kugi.label { x = 25.5, y = 19.75, text = "SCORE", size = 0.36, align = "right", color = PALE }
+kugi.label { x = 38.5, y = 19.75, text = "SCORE", size = 0.36, align = "right", color = PALE }
 local score =
-  kugi.label { x = 25.5, y = 19, text = kugi.score(), size = 1, align = "right", color = "#ffd23f" }
+  kugi.label { x = 38.5, y = 19, text = kugi.score(), size = 1, align = "right", color = "#ffd23f" }
 kugi.every(0.1, function()
   score.text = kugi.score()
 end)
@@ -42,9 +46,9 @@ local booths = 0
 
 -- Makes the next booth. What goes in it is placed relative to its middle, with `parent`.
 local function booth(name, caption, color, emitter)
-  local x, y = 3.4 + 6.4 * (booths % 4), booths < 4 and 14.1 or 5.3
+  local x, y = 3.5 + 6.4 * (booths % 6), booths < 6 and 14.1 or 5.3
   booths = booths + 1
-  -- The wallpaper comes after the stall, so that a drag takes it, and the whole booth with it.
+  -- The wallpaper comes after the stall, so that it is drawn over it.
   local stall = kugi.picture { image = "mods/booth.svg", width = 6.2, color = color }
   local paper = "mods/" .. name .. ".svg"
   local at = kugi.picture { image = paper, x = x, y = y, width = 5.8, color = color .. "30" }
@@ -146,3 +150,67 @@ end
 at, color = booth("shielded", "break the shields first", "#8fa5ff", { rate = 2, spread = 2.4 })
 local guard = shielded { shields = 6, hits = 3, distance = 1.4, radius = 0.22, respawn = 0.7 }
 kugi.bumper { parent = at, y = -0.4, radius = 0.6, kick = 2, color = color, behaviours = { guard } }
+
+at, color = booth("lightning", "one hit jumps to three more", "#7fe3ff", { rate = 0.8, spread = 4 })
+local spark = lightning { reach = 2.6 }
+for _, p in ipairs(patterns.staggered { x = -2, y = -2.1, columns = 3, rows = 3, spacing = 2 }) do
+  kugi.bumper {
+    parent = at,
+    x = p.x,
+    y = p.y,
+    radius = 0.26,
+    kick = 1,
+    score = 1,
+    color = color,
+    behaviours = { spark },
+  }
+end
+
+at, color = booth("eater", "six go in, six come out", "#b6e84a", { rate = 2, spread = 1.2 })
+local hunger = eater { capacity = 6, seconds = 6, growth = 0.11 }
+kugi.peg {
+  parent = at,
+  y = -0.8,
+  radius = 0.7,
+  color = color,
+  material = "flat",
+  image = "mods/face.svg",
+  behaviours = { hunger },
+}
+
+at, color = booth("graze", "a near miss pays", "#ffa53d", { rate = 2, spread = 3 })
+local close = graze { margin = 0.6 }
+for _, p in ipairs { { -1.2, 0.8 }, { 1.2, -1.2 } } do
+  local peg = kugi.peg {
+    parent = at,
+    x = p[1],
+    y = p[2],
+    radius = 0.3,
+    color = color,
+    behaviours = { close },
+  }
+  kugi.peg {
+    parent = peg,
+    radius = 0.9,
+    color = color .. "20",
+    outline = color .. "80",
+    solid = false,
+  }
+end
+
+at, color = booth("together", "lightning, chime, breakable", "#ff8fe0", { rate = 0.7, spread = 3 })
+local storm = lightning { reach = 1.8, jumps = 4, color = color }
+local fragile = breakable { hits = 5, respawn = 1.5 }
+for index, p in ipairs(patterns.ring { y = -0.5, radius = 1.9, count = 7, from = 270 }) do
+  local note = chime { notes = { ({ 0, 2, 4, 7, 9, 12, 14 })[index] }, volume = 0.3 }
+  kugi.bumper {
+    parent = at,
+    x = p.x,
+    y = p.y,
+    radius = 0.3,
+    kick = 1,
+    score = 1,
+    color = color,
+    behaviours = { storm, note, fragile },
+  }
+end

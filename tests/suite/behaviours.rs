@@ -4,8 +4,19 @@ use kugi::{Machine, Report};
 
 use crate::support::{Folder, advance, assert_near, ball, fault, load, part};
 
-const NAMES: [&str; 8] =
-    ["breakable", "chime", "combo", "magnet", "portal", "shielded", "splitter", "sticky"];
+const NAMES: [&str; 11] = [
+    "breakable",
+    "chime",
+    "combo",
+    "eater",
+    "graze",
+    "lightning",
+    "magnet",
+    "portal",
+    "shielded",
+    "splitter",
+    "sticky",
+];
 
 /// One line of Lua: every behaviour, and an empty, elastic board on which `U` is a unit of length.
 fn prelude(unit: f64) -> String {
@@ -206,6 +217,140 @@ fn a_shielded_part_respawns_with_its_shields() {
     );
     assert_eq!(after(0.7, &level).state["up"], serde_json::json!([false, false]));
     assert_eq!(after(1.2, &level).state["up"], serde_json::json!([true, true]));
+}
+
+#[test]
+fn lightning_strikes_each_bumper_in_reach_once_and_leaves_nothing_behind() {
+    let report = after(
+        2.0,
+        "local host = kugi.peg { x = 4, angle = 90, solid = false }
+        local row = {}
+        for i, x in ipairs { 0, 2, 4, 6, 8 } do row[i] = kugi.bumper { parent = host, x = x } end
+        row[6] = kugi.bumper { x = 4, y = -3.1 }
+        kugi.each('bumper', function(bumper) bumper:wear(lightning {}) end)
+        kugi.ball { vx = 4 }
+        kugi.after(0.9, function() assert(#kugi.parts() > 7, 'no bolt') end)
+        kugi.after(1.9, function()
+          assert(#kugi.parts() == 7, 'a bolt is left')
+          for i, part in ipairs(row) do assert(part.hits == (i <= 4 and 1 or 0), i) end
+        end)",
+    );
+    assert_eq!(report.score, 40.0);
+}
+
+#[test]
+fn lightning_draws_no_random_number_and_outlives_what_it_breaks() {
+    let level = |worn: &str| {
+        format!(
+            "for y = 0, 4, 2 do
+              kugi.peg {{ x = 4, y = y,
+                behaviours = {{ breakable {{ hits = 1, score = 1 }}, {worn} }} }}
+            end
+            kugi.ball {{ vx = 4 }}
+            kugi.after(1.5, function() kugi.state.next = math.random() end)"
+        )
+    };
+    let (plain, stormy) =
+        (after(2.0, &level("")), after(2.0, &level("lightning { kind = 'peg' }")));
+    assert_eq!((plain.score, stormy.score), (1.0, 3.0));
+    assert_eq!(plain.state["next"], stormy.state["next"]);
+}
+
+/// Three balls that reach an eater at the same spot. It fails if one is freed inside anything.
+const MEAL: &str = "local it = kugi.peg { x = 4 * U, radius = U,
+      behaviours = { eater { capacity = CAPACITY, growth = 0.1 * U } } }
+    for i = 0, 2 do kugi.ball { x = -i * U, vx = 4 * U } end
+    kugi.on('collide', function() error('two balls met') end)
+    kugi.on('tick', function()
+      local parked = 0
+      for _, ball in ipairs(kugi.balls()) do
+        parked = parked + (ball.enabled and 0 or 1)
+        assert(not ball.enabled or not it.alive or it.x - ball.x > it.radius, 'inside')
+      end
+      kugi.state.parked, kugi.state.size = parked, math.floor(10 * it.radius / U + 0.5)
+    end) ";
+
+#[test]
+fn an_eater_grows_and_spits_when_it_is_full_or_has_waited_or_is_removed() {
+    for unit in [0.0275, 1.0, 250.0] {
+        for (capacity, probe, full, empty) in [
+            (3, "", 1.2, 2.0),
+            (9, "", 4.6, 5.5),
+            (9, "kugi.after(2, function() it:remove() end)", 1.9, 3.0),
+        ] {
+            let level = format!("{}local CAPACITY = {capacity} {MEAL} {probe}", prelude(unit));
+            let mut machine = load(&level);
+            let report = advance(&mut machine, full);
+            assert_eq!(report.state, serde_json::json!({ "parked": 3, "size": 13 }));
+            let report = advance(&mut machine, empty - full);
+            assert_eq!(report.state["parked"], 0);
+            assert!(!probe.is_empty() || report.state["size"] == 10);
+            assert_eq!(report.balls.len(), 3);
+            for ball in &report.balls {
+                assert_near(ball.vx / unit, -6.0, 1e-6);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_eater_does_not_take_back_what_it_has_just_spat_out() {
+    let report = after(
+        2.0,
+        "kugi.peg { x = 1, radius = 0.3 } kugi.ball { x = 1.5, vx = 4 }
+        local it = kugi.box { name = 'it', x = 4, behaviours = { eater { capacity = 1 } } }
+        kugi.on('tick', function() assert(kugi.time() < 1 or kugi.balls()[1].enabled) end)",
+    );
+    assert!(part(&report, "it").hits >= 2);
+}
+
+#[test]
+fn a_ball_that_is_left_parked_with_no_eater_is_freed() {
+    let report = after(
+        3.0,
+        "kugi.ball { y = 5, vx = 1, enabled = false, data = { eaten = { 0, 5 } } }
+        kugi.peg { x = 2, behaviours = { eater { capacity = 1 }, splitter {} } }
+        kugi.ball { vx = 4 }
+        kugi.after(2, function()
+          for _, ball in ipairs(kugi.balls()) do assert(ball.enabled, ball.id) end
+        end)",
+    );
+    assert_eq!(report.counts.spawned, 3);
+}
+
+#[test]
+fn graze_pays_once_for_a_near_miss_of_any_shape_at_any_speed() {
+    // The top of each is at y = 1.
+    let shapes = [
+        "kugi.peg { x = 5, radius = 1 }",
+        "kugi.peg { parent = kugi.peg { x = 5, y = -3, angle = 90 }, x = 3, radius = 1 }",
+        "kugi.box { x = 5, width = 2, height = 4, angle = 90 }",
+        "kugi.wall { points = { { 3, 0.9 }, { 5, 0.9 }, { 7, 0.9 } }, thickness = 0.2 }",
+        "kugi.polygon { points = { { 3, 1 }, { 5, -1 }, { 7, 1 } } }",
+        "kugi.arc { x = 5, radius = 0.9, thickness = 0.2, from = 0, to = 180 }",
+        "kugi.spinner { x = 5, length = 0.9, thickness = 0.2, angle = 90, motor = 0 }",
+        "kugi.sensor { x = 5, width = 2, height = 2 }",
+    ];
+    for shape in shapes {
+        for (y, score) in [(0.9, 0.0), (1.25, 25.0), (1.55, 25.0), (1.65, 0.0)] {
+            for speed in [10, 900] {
+                let level = format!(
+                    "local it = {shape} it:wear(graze {{}}) kugi.ball {{ y = {y}, vx = {speed} }}"
+                );
+                assert_eq!(after(1.5, &level).score, score, "{level}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shared_graze_pays_for_each_part_and_each_pass() {
+    let level = format!(
+        "{RALLY} kugi.peg {{ x = 9, radius = 0.3 }} local close = graze {{ score = 1 }}
+        for x = 4, 5 do kugi.peg {{ x = x, y = 0.7, radius = 0.3, behaviours = {{ close }} }} end
+        kugi.peg {{ x = 6, y = 0.7, radius = 0.3, enabled = false, behaviours = {{ close }} }}"
+    );
+    assert_eq!(after(3.5, &level).score, 4.0);
 }
 
 #[test]
