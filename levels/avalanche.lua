@@ -25,6 +25,7 @@ kugi.board {
   friction = 0.2,
   drag = 0.3,
   background = "#0a1230",
+  locked = true,
 }
 
 local state = kugi.state
@@ -51,8 +52,15 @@ for x = 2, WIDTH - 2, 2.6 do
   end
 end
 
-local valley =
-  kugi.pocket { name = "valley", x = MIDDLE, y = 0.4, width = WIDTH, height = 0.8, color = ICE }
+local valley = kugi.pocket {
+  name = "valley",
+  x = MIDDLE,
+  y = 0.4,
+  width = WIDTH,
+  height = 0.8,
+  color = ICE,
+  locked = true,
+}
 
 -- The ledges slope in from alternate sides, and each ends at a fence. The first is the highest.
 local ledges = {}

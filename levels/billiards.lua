@@ -16,6 +16,7 @@ kugi.board {
   friction = 0,
   drag = 0.25,
   background = "#4a2a18",
+  locked = true,
 }
 
 -- The cloth, six cushions as { x, y, angle }, and the pockets between them.

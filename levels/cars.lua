@@ -27,6 +27,7 @@ kugi.board {
   restitution = 0.8,
   background = "#090c1c",
   bleed = true,
+  locked = true,
 }
 
 -- The phase is "kickoff", "play", "goal" or "won", and began at the time `since`.

@@ -4,7 +4,7 @@ local patterns = require "patterns"
 
 local GOLD, CORAL, TEAL, WOOD = "#f2c14e", "#ff5277", "#3fd0c4", "#b8683f"
 
-kugi.board { title = "Classic", width = 16, height = 24, background = "#121a3a" }
+kugi.board { title = "Classic", width = 16, height = 24, background = "#121a3a", locked = true }
 kugi.picture { image = "classic/dusk.svg", x = 8, y = 12, width = 16, layer = -1 }
 
 -- The features. Each claims some room, which the random pegs then keep out of.

@@ -19,6 +19,7 @@ kugi.board {
   restitution = 1,
   friction = 0,
   background = "#20343a",
+  locked = true,
 }
 
 kugi.peg { x = 12, y = 8.4, radius = 7, color = "#ffffff08", solid = false }
@@ -26,7 +27,7 @@ kugi.box { x = 12, y = 1.1, width = 24, height = 2.2, color = "#0f1b1f", solid =
 local frame =
   { { 5, 2.6 }, { 5, TOP - 0.7 }, { 5.7, TOP }, { 18.3, TOP }, { 19, TOP - 0.7 }, { 19, 2.6 } }
 kugi.wall { points = frame, thickness = 0.3, color = "#5d747b", solid = false }
-kugi.box { x = 12, y = 2.6, width = 16, height = 0.8, color = "#9a5f36" }
+kugi.box { x = 12, y = 2.6, width = 16, height = 0.8, color = "#9a5f36", locked = true }
 local caption = kugi.label { x = 12, y = 1.1, size = 0.9, color = "#e9dcc3" }
 kugi.label { x = 12, y = 14.8, text = "NEWTON'S CRADLE", size = 0.9, color = "#d9a441" }
 

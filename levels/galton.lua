@@ -18,6 +18,7 @@ local board = kugi.board {
   restitution = 0.65,
   drag = 2.3,
   background = PAPER,
+  locked = true,
 }
 
 local state = kugi.state

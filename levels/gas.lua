@@ -14,6 +14,7 @@ kugi.board {
   restitution = 1,
   friction = 0,
   background = "#0d1117",
+  locked = true,
 }
 
 kugi.box { x = 12, y = 11.2, width = 22.4, height = 12, color = "#06080c", solid = false }

@@ -14,6 +14,7 @@ kugi.board {
   restitution = 0.1,
   friction = 0.4,
   background = PAPER,
+  locked = true,
 }
 
 local function about(value, spread)
@@ -71,7 +72,7 @@ end
 for y = 1, 17 do
   paint(kugi.wall, { points = { { 0, y }, { 32, y } }, color = "#ffffff0b" })
 end
-kugi.box { x = 16, y = FLOOR / 2, width = 32, height = FLOOR, color = NAVY }
+kugi.box { x = 16, y = FLOOR / 2, width = 32, height = FLOOR, color = NAVY, locked = true }
 kugi.label { x = 16, y = 16.7, text = "CHAIN REACTION", size = 0.95, color = CHALK }
 local caption = kugi.label { x = 16, y = FLOOR / 2, size = 0.5, color = GOLD }
 

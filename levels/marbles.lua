@@ -23,6 +23,7 @@ kugi.board {
   friction = 0.25,
   background = FELT,
   material = "wood",
+  locked = true,
 }
 
 local state = kugi.state

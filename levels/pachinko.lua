@@ -26,6 +26,7 @@ kugi.board {
   friction = 0.08,
   background = LACQUER,
   edges = "box",
+  locked = true,
 }
 
 local state = kugi.state
@@ -100,9 +101,9 @@ across_lane(45, { name = "rubber", thickness = 5, restitution = 0.2, color = RED
 
 -- The shrine in the middle, which holds the reels -------------------------------------------------
 
-kugi.box(at(0, 36, { width = 140, height = 112, color = RED }))
+kugi.box(at(0, 36, { width = 140, height = 112, color = RED, locked = true }))
 local roof = mirrored { { 0, 130 }, { 18, 116 }, { 46, 104 }, { 84, 96 }, { 76, 86 } }
-kugi.polygon(at(0, 0, { points = roof, color = GOLD }))
+kugi.polygon(at(0, 0, { points = roof, color = GOLD, locked = true }))
 kugi.picture(at(0, 55, { image = "pachinko/shrine.svg", width = 170 }))
 kugi.label(at(0, 97.5, { text = "K U G I", size = 13, color = GOLD }))
 
@@ -348,7 +349,7 @@ end
 
 -- The display -------------------------------------------------------------------------------------
 
-kugi.box(at(-118, -312, { width = 256, height = 58, color = GOLD }))
+kugi.box(at(-118, -312, { width = 256, height = 58, color = GOLD, locked = true }))
 kugi.box(paint(-118, -312, { width = 248, height = 50, color = INK }))
 local tray = {} -- each ball in it stands for five in the bank
 for row = 0, 4 do

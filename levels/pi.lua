@@ -14,6 +14,7 @@ kugi.board {
   restitution = 1,
   friction = 0,
   background = "#14161c",
+  locked = true,
 }
 
 -- The balls slide like beads on a wire.

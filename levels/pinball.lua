@@ -18,6 +18,7 @@ kugi.board {
   max_speed = 32,
   background = NIGHT,
   edges = "none",
+  locked = true,
 }
 
 local state = kugi.state
@@ -99,7 +100,15 @@ end
 rail { { 0.5, 17 }, { 0.5, 0 } }
 local divider = rail { { 11.5, 17 }, { 11.5, 0 } }
 rail { { 12.4, 17 }, { 12.4, 0 } }
-kugi.pocket { name = "drain", x = MIDDLE, y = 0.35, width = 10.8, height = 0.7, color = PURPLE }
+kugi.pocket {
+  name = "drain",
+  x = MIDDLE,
+  y = 0.35,
+  width = 10.8,
+  height = 0.7,
+  color = PURPLE,
+  locked = true,
+}
 
 for _, place in ipairs { { 4.4, 16.9, CYAN }, { 7.6, 16.9, CYAN }, { 6, 14.6, MAGENTA } } do
   local bumper = kugi.bumper { x = place[1], y = place[2], radius = 0.85, kick = 7, score = 0 }

@@ -5,8 +5,9 @@ local patterns = require "patterns"
 
 local SHOTS = math.floor(kugi.param { name = "shots", default = 10, min = 1, max = 30 }) -- for each board
 local ORANGES = kugi.param { name = "oranges", default = 15, min = 1, max = 50 }
-local IDLE_SECONDS = 30 -- with no key or click for this long, it plays itself again
+local IDLE_SECONDS = 30 -- with no key, click or mouse for this long, it plays itself again
 
+local WIDTH, HEIGHT = 16, 22
 local GUN_X, GUN_Y, BARREL, SHOT_SPEED = 8, 19.6, 1.3, 10
 local WIDEST = 80 -- degrees either side of straight down
 local COLORS = { blue = "#2a6fe0", orange = "#ff7a1a" }
@@ -16,11 +17,12 @@ local CREAM, LIME = "#fdf3d8", "#9be564"
 
 kugi.board {
   title = "Popper",
-  width = 16,
-  height = 22,
+  width = WIDTH,
+  height = HEIGHT,
   ball_radius = 0.22,
   restitution = 0.72,
   background = "#082a30",
+  locked = true,
 }
 
 local state = kugi.state
@@ -194,7 +196,21 @@ local function plays_itself()
   return not state.last_input or kugi.time() > state.last_input + IDLE_SECONDS
 end
 
-local pointer_x, pointer_y = kugi.pointer()
+local pointer_x, pointer_y -- nil while there is no mouse
+
+--- A mouse that moves takes the gun. One that only turns up, or leaves, has not moved.
+local function follow_mouse()
+  local x, y = kugi.pointer()
+  if x == WIDTH / 2 and y == HEIGHT / 2 then
+    pointer_x, pointer_y = nil, nil
+    return
+  end
+  if pointer_x and (x ~= pointer_x or y ~= pointer_y) then
+    local aim = math.deg(math.atan(x - GUN_X, GUN_Y - y))
+    state.aim, state.last_input = math.max(-WIDEST, math.min(WIDEST, aim)), kugi.time()
+  end
+  pointer_x, pointer_y = x, y
+end
 
 local function take_aim(dt)
   if plays_itself() then
@@ -205,10 +221,6 @@ local function take_aim(dt)
       fire()
     end
     return
-  end
-  local x, y = kugi.pointer()
-  if x ~= pointer_x or y ~= pointer_y then
-    state.aim, pointer_x, pointer_y = math.deg(math.atan(x - GUN_X, GUN_Y - y)), x, y
   end
   local turn = (kugi.key_down("right") and 1 or 0) - (kugi.key_down("left") and 1 or 0)
   state.aim = math.max(-WIDEST, math.min(WIDEST, state.aim + 35 * turn * dt))
@@ -260,8 +272,22 @@ kugi.label {
   align = "left",
   color = "#79b5ad",
 }
+local player = kugi.label { x = 15.5, y = 20.22, size = 0.42, align = "right" }
+local hint = kugi.label { x = 15.5, y = 19.72, size = 0.36, align = "right", color = "#79b5ad" }
+
+local function show_player()
+  if plays_itself() then
+    player.text, player.color = "THE MACHINE PLAYS", CREAM
+    hint.text = "Move the mouse to take over"
+  else
+    local left = math.ceil(state.last_input + IDLE_SECONDS - kugi.time())
+    player.text, player.color = "YOU PLAY", LIME
+    hint.text = left <= 10 and ("The machine takes over in %d"):format(left) or ""
+  end
+end
 
 local function show()
+  show_player()
   local path = state.phase == "aiming" and predict(state.aim, 1) or {}
   for i, dot in ipairs(dots) do
     local point = path[4 * i]
@@ -279,6 +305,7 @@ end
 
 state.phase = state.phase or "aiming"
 kugi.every(1 / 30, function()
+  follow_mouse()
   if state.phase == "aiming" then
     take_aim(1 / 30)
   elseif state.phase == "flying" and #kugi.balls() == 0 then

@@ -32,6 +32,7 @@ kugi.board {
   drag = 0.25,
   background = INK,
   bleed = true,
+  locked = true,
 }
 
 local state = kugi.state

@@ -23,6 +23,7 @@ kugi.board {
   gravity = GRAVITY,
   restitution = 1,
   friction = 0,
+  locked = true,
 }
 
 local state = kugi.state

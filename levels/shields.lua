@@ -14,6 +14,7 @@ kugi.board {
   friction = 0,
   ball_radius = 0.13,
   background = "#070a18",
+  locked = true,
 }
 
 -- Stars, and a radar screen.

@@ -244,6 +244,28 @@ fn a_centred_shot_does_not_lock_popper() {
 }
 
 #[test]
+fn only_a_moving_mouse_takes_and_keeps_the_gun_of_popper() {
+    let cases = [
+        ("return 3, 5", false),
+        ("if t > 1 and t < 2 then return 3, 5 end return 8, 11", false),
+        ("return 3 + math.floor(t / 20 + 0.99), 5", true),
+    ];
+    for (mouse, takes) in cases {
+        let probe = format!("kugi.pointer = function() local t = kugi.time() {mouse} end");
+        let report = advance(&mut machine("popper", 1, &[], &probe), 45.0);
+        assert_eq!(report.state["last_input"].is_number(), takes, "{mouse}");
+        assert_eq!(report.counts.spawned == 0, takes, "{mouse}");
+    }
+}
+
+#[test]
+fn every_machine_locks_its_scenery() {
+    for (name, _) in listed() {
+        machine(&name, 1, &[], "assert(kugi.board().locked, kugi.board().title)");
+    }
+}
+
+#[test]
 fn a_race_ends_with_twenty_finishers_and_the_next_begins() {
     for seed in 1..=2 {
         let mut machine = machine("race", seed, &[], "");
