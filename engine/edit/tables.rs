@@ -7,7 +7,7 @@ use super::tokens::Fields;
 use super::{Document, layout};
 
 /// These come first in a table, in this order.
-const LEADING: [&str; 6] = ["name", "kind", "from", "nth", "x", "y"];
+const LEADING: &str = "name title kind part x y angle points radius width height length from nth point to";
 
 /// By the index of its `{`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ impl<'a> Document<'a> {
             }
         }
         // What places a part comes first, and what it does comes last.
-        let rank = |name: &str| match LEADING.iter().position(|&leading| leading == name) {
+        let rank = |name: &str| match LEADING.split(' ').position(|leading| leading == name) {
             Some(place) => place,
             None => {
                 LEADING.len() + usize::from(name.starts_with("on_") || name.starts_with("behavio"))

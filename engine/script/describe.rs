@@ -6,6 +6,7 @@ use mlua::Value as LuaValue;
 
 use super::Bindings;
 use super::convert::shown;
+use super::define::Kind;
 use super::handle::Handle;
 use super::plain::Reader;
 use crate::world::Thing;
@@ -13,14 +14,14 @@ use crate::world::schema::field::{Field, Key, Type};
 use crate::world::schema::value::Value;
 
 impl Bindings {
+    pub(super) fn kind_of(&self, thing: Thing) -> Option<Rc<Kind>> {
+        let handle = self.handles.existing(thing);
+        let held = handle.and_then(|handle| Some(Rc::clone(&handle.borrow::<Handle>().ok()?.kind)));
+        held.or_else(|| Some(Rc::clone(self.kinds.native(self.world.borrow().native(thing)?))))
+    }
+
     pub(super) fn describe(&self, thing: Thing) -> Vec<(String, String)> {
-        let world = self.world.borrow();
-        let held = self
-            .handles
-            .existing(thing)
-            .and_then(|handle| Some(Rc::clone(&handle.borrow::<Handle>().ok()?.kind)));
-        let Some(kind) = held.or_else(|| Some(Rc::clone(self.kinds.native(world.native(thing)?))))
-        else {
+        let (world, Some(kind)) = (self.world.borrow(), self.kind_of(thing)) else {
             return Vec::new();
         };
         let brief = |number: f64| {

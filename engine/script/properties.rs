@@ -1,6 +1,5 @@
 //! What the editor needs to know of kinds and of a part's fields.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::{Lua, Table, Value as LuaValue};
@@ -8,11 +7,10 @@ use mlua::{Lua, Table, Value as LuaValue};
 use super::convert::{number_of, short_text};
 use super::define::Kind;
 use super::entries::entries;
-use super::handle::Handle;
 use super::{Bindings, Script, sandbox};
-use crate::world::schema::field::{Field, Initial, Key, Type, scaled};
+use crate::world::schema::field::{Initial, Key, Type, scaled};
 use crate::world::schema::kinds::Native;
-use crate::world::schema::value::Value;
+use crate::world::schema::value::{Paint, Value};
 use crate::world::{Axis, KEYS, Thing};
 
 /// Values by the names of their fields.
@@ -52,15 +50,7 @@ fn plain(value: &LuaValue) -> Option<Value> {
 }
 
 impl Bindings {
-    fn kind_of(&self, lua: &Lua, thing: Thing) -> mlua::Result<Rc<Kind>> {
-        Ok(Rc::clone(&self.handle(lua, thing)?.borrow::<Handle>()?.kind))
-    }
-
-    fn value_for(&self, lua: &Lua, field: &Field, value: &LuaValue) -> Option<Value> {
-        if field.key == Key::Script { plain(value) } else { self.check(lua, "", field, value).ok() }
-    }
-
-    fn property(&self, lua: &Lua, thing: Thing, kind: &Kind, index: usize) -> Property {
+    fn property(&self, thing: Thing, kind: &Kind, index: usize) -> Property {
         let (field, radius) = (&kind.fields[index], self.world.borrow().board.ball_radius);
         let own = self.own_value(thing, &field.name).filter(|_| field.key == Key::Script);
         let value = match field.key {
@@ -75,7 +65,10 @@ impl Bindings {
             Some(it) if it.scaled => {
                 number_of(&it.value).map(|it| Value::Number(scaled(it, radius)))
             }
-            Some(it) => self.value_for(lua, field, &it.value),
+            Some(it) => plain(&it.value).and_then(|value| match field.ty {
+                Type::Color => Paint::parse(&value.to_text()?).ok().map(Value::Paint),
+                _ => Some(value),
+            }),
             None if field.initial == Initial::Nil => Some(Value::Nil),
             None => field.initial_value(radius),
         };
@@ -127,13 +120,11 @@ impl Script {
         kinds
     }
 
+    /// Looking changes nothing.
     pub fn properties(&self, thing: Thing) -> Vec<Property> {
-        let listed = self.try_out(|bindings, lua| {
-            let kind = bindings.kind_of(lua, thing)?;
-            let writable = kind.visible_fields().filter(|(_, it)| it.initial != Initial::ReadOnly);
-            Ok(writable.map(|(index, _)| bindings.property(lua, thing, &kind, index)).collect())
-        });
-        listed.unwrap_or_default()
+        let Some(kind) = self.bindings.kind_of(thing) else { return Vec::new() };
+        let writable = kind.visible_fields().filter(|(_, it)| it.initial != Initial::ReadOnly);
+        writable.map(|(index, _)| self.bindings.property(thing, &kind, index)).collect()
     }
 
     /// Has the parts that fit themselves to their fields, as a flipper does, do so now.
@@ -144,13 +135,15 @@ impl Script {
     /// The plain fields of the mirror image of a part that has these.
     pub fn mirrored(&self, thing: Thing, fields: &Fields, axis: Axis) -> Result<Fields, String> {
         self.try_out(|bindings, lua| {
-            let kind = bindings.kind_of(lua, thing)?;
+            let Some(kind) = bindings.kind_of(thing) else { return Ok(Vec::new()) };
             let table = LuaValue::Table(bindings.table_of(lua, fields)?);
             let image = bindings.mirrored(lua, &kind, &table, axis, |_| None)?;
             let given = entries(lua, &kind.name, &kind.fields, |name| kind.field(name), &image)?;
             let value = |(index, value): (usize, LuaValue)| {
                 let field = &kind.fields[index];
-                Some((field.name.as_ref().into(), bindings.value_for(lua, field, &value)?))
+                let checked = || bindings.check(lua, &kind.name, field, &value).ok();
+                let value = if field.key == Key::Script { plain(&value) } else { checked() };
+                Some((field.name.as_ref().into(), value?))
             };
             Ok(given.into_iter().filter_map(value).collect())
         })

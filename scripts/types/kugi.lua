@@ -24,7 +24,7 @@
 
 ---@alias kugi.Voice "click"|"thud"|"bell"|"beep"|"pop"|"piano"
 
----@alias kugi.Event "start"|"tick"|"key"|"click"|"spawn"|"collide"|"lost"
+---@alias kugi.Event "start"|"tick"|"key"|"click"|"spawn"|"collide"|"lost"|"hit"|"pocket"
 
 ---@alias kugi.AnyPart kugi.Peg|kugi.Wall|kugi.Polygon|kugi.Box|kugi.Arc|kugi.Spinner|kugi.Shield|kugi.Car|kugi.Sensor|kugi.Pocket|kugi.Emitter|kugi.Label|kugi.Picture|kugi.Bumper|kugi.Booster|kugi.Flipper
 
@@ -81,6 +81,8 @@ function Handle:remove() end
 ---@field outline? kugi.Color # The colour of its rim.
 ---@field layer integer # Higher layers cover lower ones.
 ---@field screen boolean # Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid.
+---@field locked? boolean # The pointer cannot select or drag it. If nil, the board's for scenery, and else false.
+---@field twin kugi.Part|kugi.Ball # Its image, if `kugi.mirror` made one, or the part that it is the image of. Read only.
 ---@field solid boolean # If false, balls pass through it and it is drawn flat.
 ---@field enabled boolean # If false, it does nothing at all and is not drawn.
 ---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
@@ -102,6 +104,18 @@ local Part = {}
 --- Removes it in a shower of its own pieces, which touch nothing.
 function Part:shatter() end
 
+--- Adds a behaviour after the others, unless it wears that one already.
+---@param behaviour kugi.Behaviour
+function Part:wear(behaviour) end
+
+--- Takes a behaviour off.
+---@param behaviour kugi.Behaviour
+function Part:shed(behaviour) end
+
+--- Counts, scores, flashes and calls back as a hit by that ball would, with no bounce. A sensor or pocket gets `on_enter`, and leaves the ball alone.
+---@param ball kugi.Ball
+function Part:trigger(ball) end
+
 --- What any part can be given.
 ---@class kugi.PartFields: kugi.HandleFields
 ---@field x? number # Its centre or hinge. Writing it strikes nothing, but a [small write](physics.md#writes) moves balls out of the way. Default: 0.
@@ -117,6 +131,7 @@ function Part:shatter() end
 ---@field outline? kugi.Color # The colour of its rim.
 ---@field layer? integer # Higher layers cover lower ones. Default: 0.
 ---@field screen? boolean # Fixes it to the view, with what rides on it. `x` and `y` then run from 0 to 1 across that. It must not be solid. Default: false.
+---@field locked? boolean # The pointer cannot select or drag it. If nil, the board's for scenery, and else false.
 ---@field solid? boolean # If false, balls pass through it and it is drawn flat. Default: true.
 ---@field enabled? boolean # If false, it does nothing at all and is not drawn. Default: true.
 ---@field restitution? number # The share of the approach speed that a bounce keeps. Over 1 it adds speed, up to `max_speed`. If nil, the ball's.
@@ -165,6 +180,8 @@ function Body:push(ix, iy, x, y) end
 ---@field color kugi.Color # Its colour.
 ---@field visible boolean # Whether it is drawn.
 ---@field layer integer # Higher layers cover lower ones.
+---@field locked? boolean # The pointer cannot select or drag it.
+---@field twin kugi.Part|kugi.Ball # As a part's. Read only.
 ---@field enabled boolean # If false, it holds nothing and is not drawn.
 
 --- What any joint can be given.
@@ -174,6 +191,7 @@ function Body:push(ix, iy, x, y) end
 ---@field color? kugi.Color # Its colour. Default: `"#c9d1de"`.
 ---@field visible? boolean # Whether it is drawn. Default: true.
 ---@field layer? integer # Higher layers cover lower ones. Default: 0.
+---@field locked? boolean # The pointer cannot select or drag it.
 ---@field enabled? boolean # If false, it holds nothing and is not drawn. Default: true.
 
 --- Sets up the board. It is optional, and comes before any part.
@@ -187,6 +205,7 @@ function Body:push(ix, iy, x, y) end
 ---@field background kugi.Color # The board's colour.
 ---@field material "metal"|"flat"|"wood"|"glass"|"neon" # What balls and solid parts look made of, unless they say.
 ---@field bleed boolean # Draws it with no margin, border or vignette.
+---@field locked boolean # The default for scenery: labels, pictures, and shapes that are not solid.
 ---@field max_speed number # Kicks and boosts never raise a speed past this.
 ---@field restitution number # The default for balls, cars and bodies.
 ---@field friction number # The default for balls and bodies.
@@ -204,6 +223,7 @@ function Body:push(ix, iy, x, y) end
 ---@field background? kugi.Color # The board's colour. Default: `"#161b2b"`.
 ---@field material? "metal"|"flat"|"wood"|"glass"|"neon" # What balls and solid parts look made of, unless they say. Default: `"metal"`.
 ---@field bleed? boolean # Draws it with no margin, border or vignette. Default: false.
+---@field locked? boolean # The default for scenery: labels, pictures, and shapes that are not solid. Default: false.
 ---@field max_speed? number # Kicks and boosts never raise a speed past this. Default: 1000, scaled with `ball_radius`.
 ---@field restitution? number # The default for balls, cars and bodies. Default: 0.5.
 ---@field friction? number # The default for balls and bodies. Default: 0.1.
@@ -796,10 +816,20 @@ function Emitter:emit(overrides) end
 
 --- What `kugi.adjust` takes.
 ---@class kugi.AdjustFields
----@field from kugi.Point|number[] # The `x` and `y` that the part was declared with.
----@field to kugi.Point|number[] # Its new `x` and `y`, or the new place of `point`.
----@field nth? integer # Which part, if several were declared there.
+---@field from? kugi.Point|number[]|(kugi.Point|number[])[] # The `x` and `y` that the part was declared with, or the first few of its declared `points`.
+---@field to? kugi.Point|number[] # Its new `x` and `y`, or the new place of `point`.
+---@field nth? integer # Which part, if several fit.
 ---@field point? integer # Moves this point of a wall or polygon instead.
+---@field name? string # The part's name. With one, `from` may be left out.
+---@field kind? string # The part's kind.
+---@field set? table # Fields to write. `false` clears one that may be nil.
+---@field wear? kugi.Behaviour[] # Behaviours to add.
+---@field remove? boolean # Removes the part.
+
+--- What `kugi.mirror` takes.
+---@class kugi.MirrorFields
+---@field x? number # Mirrors left and right, about the upright line at this `x`.
+---@field y? number # Instead, mirrors up and down about the level line at this `y`.
 
 --- What `kugi.define` takes.
 ---@class kugi.DefineFields
@@ -808,6 +838,7 @@ function Emitter:emit(overrides) end
 ---@field fields? table # Its own fields, with their defaults. A field has its default's type, or any type if that is `false`.
 ---@field defaults? table # New defaults for the base's fields.
 ---@field scaled? table # The names in `fields` and `defaults` that are lengths or speeds, whose defaults scale with `ball_radius`.
+---@field mirror? (fun(fields: table, axis: string)) # Changes its own `fields` to those of its mirror image, for `kugi.mirror`. `axis` is `"x"` or `"y"`.
 ---@field on_create? (fun(self: any)) # Called once the part exists.
 ---@field on_hit? (fun(self: any, ball: kugi.Ball, hit: kugi.Hit)) # Called at each impact.
 ---@field on_tick? (fun(self: any, dt: number)) # Called before each tick.
@@ -990,6 +1021,16 @@ function kugi.on(event, listener) end
 ---@param listener fun(ball: kugi.Ball)
 function kugi.on(event, listener) end
 
+--- Adds a listener for an event. Any part has been hit, and its own callbacks have run.
+---@param event "hit"
+---@param listener fun(part: any, ball: any, hit: kugi.Hit)
+function kugi.on(event, listener) end
+
+--- Adds a listener for an event. Any pocket takes a ball, and its own callbacks have run.
+---@param event "pocket"
+---@param listener fun(pocket: kugi.Pocket, ball: kugi.Ball)
+function kugi.on(event, listener) end
+
 --- Calls a function once, after a time.
 ---@param seconds number
 ---@param action fun()
@@ -1081,9 +1122,20 @@ function kugi.outline(file, id) end
 ---@param fields kugi.BurstFields
 function kugi.burst(fields) end
 
---- Moves the part that was declared at `from`. The editor writes these for parts that a loop placed. One that finds no part is a warning.
+--- Changes or removes a declared part, and returns it. The editor writes these for parts that a loop placed. One that finds no part, or could mean several, is a warning.
 ---@param fields kugi.AdjustFields
+---@return any part
 function kugi.adjust(fields) end
+
+--- Calls a function for each part of a kind, or of one built on it: those that exist, and those made later, other than by the function itself.
+---@param kind string|function
+---@param visit fun(part:any)
+function kugi.each(kind, visit) end
+
+--- Runs a function once, and makes each part and joint that it declares again, as its [mirror image](modding.md#symmetry).
+---@param line kugi.MirrorFields
+---@param declare fun()
+function kugi.mirror(line, declare) end
 
 --- Solid links on hinges. It returns their lists as `links` and `hinges`, with a `remove` method for them all.
 ---@param fields kugi.ChainFields

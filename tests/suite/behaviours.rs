@@ -404,5 +404,9 @@ fn a_copy_beside_the_level_takes_over_and_still_blames_the_level() {
     assert_eq!(sim().json()["score"], 77);
 
     folder.write("level.lua", level.replace("hits", "hit"));
-    assert_eq!(sim().err, "level.lua:2: breakable: no option 'hit'; did you mean 'hits'?\n");
+    assert_eq!(
+        sim().err,
+        "level.lua:2: breakable: no option 'hit'; did you mean 'hits'?\n  \
+         at behaviours/breakable.lua:12, in 'breakable'\n  at level.lua:2\n"
+    );
 }

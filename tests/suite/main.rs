@@ -19,6 +19,8 @@ mod lasting;
 mod machines;
 mod marbles;
 mod mechanisms;
+mod mirror;
+mod mods;
 mod modules;
 mod new;
 mod odds;

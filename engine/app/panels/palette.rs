@@ -10,7 +10,7 @@ use crate::app::state::UiState;
 use crate::live::{Aid, Editing, EditorView, Request};
 use crate::world::schema::kinds::Native;
 
-pub(super) const WIDTH: f32 = 196.0;
+pub(super) const WIDTH: f32 = 200.0;
 /// In the order in which a maker wants them. Any other kind follows.
 const ORDER: [&str; 16] = [
     "peg", "bumper", "wall", "polygon", "box", "arc", "flipper", "spinner", "booster", "emitter",

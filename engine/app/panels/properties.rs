@@ -241,7 +241,8 @@ fn typed(ui: &mut Ui, now: &str, is_live: bool, width: f32) -> Option<String> {
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| now.into());
     let response = ui
         .add(TextEdit::singleline(&mut text).desired_width(width).font(egui::TextStyle::Monospace));
-    ui.data_mut(|data| match response.has_focus() {
+    let has_focus = response.has_focus();
+    ui.data_mut(|data| match has_focus {
         true => drop(data.insert_temp(id, text.clone())),
         false => data.remove::<String>(id),
     });

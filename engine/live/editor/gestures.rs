@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{BVec2, DVec2};
 
 use super::motion::Motion;
 use super::snap::grain;
@@ -86,7 +86,7 @@ impl Editor {
         let near = self
             .handles()
             .into_iter()
-            .filter(|(_, [_, shown])| shown.distance(at) <= reach && !adds);
+            .filter(|(_, [_, shown])| shown.distance(at) <= reach);
         let handle = near.min_by(|a, b| a.1[1].distance(at).total_cmp(&b.1[1].distance(at)));
         self.point = if let Some((Handle::Point(place), _)) = handle { Some(place) } else { None };
         let hold = match (handle, self.hover) {
@@ -189,7 +189,10 @@ impl Editor {
                 {
                     (to, self.guides) = snap.place(&base, to, moves_too);
                 }
-                base.dragged(&selected, handle, [start, to], snap)
+                let middle = base.machine.world().board.size.x / 2.0;
+                let is_central = self.aids.symmetry && base.pivot(&selected).x == middle;
+                let centred = BVec2::new(is_central || self.pointer.adds, self.pointer.adds);
+                base.dragged(&selected, handle, [start, to], centred, snap)
             }
         };
         self.hover = None;

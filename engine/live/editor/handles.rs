@@ -1,6 +1,6 @@
 //! The handles of a selection, and what dragging each one changes.
 
-use glam::DVec2;
+use glam::{BVec2, DVec2};
 
 use super::motion::Motion;
 use super::snap::{Snap, grain};
@@ -102,11 +102,13 @@ impl Plan {
     }
 
     /// The changes that take a handle from one place to another. A point or an end has been snapped already.
+    /// A rectangle keeps its opposite corner, or along the axes that are `centred`, its centre.
     pub(super) fn dragged(
         &self,
         selection: &[usize],
         handle: Handle,
         [from, to]: [DVec2; 2],
+        centred: BVec2,
         snap: Snap,
     ) -> Vec<(usize, Fields)> {
         let (index, pivot) = (selection[0], self.pivot(selection));
@@ -136,9 +138,10 @@ impl Plan {
             }
             (Handle::Radius, _) => vec![number("radius", snap.length(local(to).length()))],
             (Handle::Corner(sign), Outline::Rect { size }) => {
-                // The opposite corner stays where it is.
-                let new = (sign * local(to) + size / 2.0).map(|side| snap.length(side));
-                let center = home + rotation(angle).rotate(sign * (new - size) / 2.0);
+                let out = sign * local(to);
+                let new = DVec2::select(centred, 2.0 * out, out + size / 2.0).map(|side| snap.length(side));
+                let shift = DVec2::select(centred, DVec2::ZERO, sign * (new - size) / 2.0);
+                let center = home + rotation(angle).rotate(shift);
                 let center = center.map(|it| {
                     Snap { reach: snap.reach / 10.0, ball_radius: snap.ball_radius / 10.0, ..snap }
                         .tidy(it)

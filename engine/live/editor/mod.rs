@@ -11,7 +11,7 @@ mod view;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{BVec2, DVec2};
 
 use super::draft::{Draft, Edit, Outcome, Plan};
 use crate::machine::Fields;
@@ -274,7 +274,7 @@ impl Editor {
         };
         let from = self.plan.landmarks(index)[place];
         let changes =
-            self.plan.dragged(&[index], Handle::Point(place), [from, from + shift], self.snap());
+            self.plan.dragged(&[index], Handle::Point(place), [from, from + shift], BVec2::FALSE, self.snap());
         self.edit(draft, &setting(changes)).map(drop)
     }
 

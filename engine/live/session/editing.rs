@@ -23,7 +23,7 @@ impl Session {
         self.edit_mode.editor.is_some()
     }
 
-    pub(super) fn plan(&mut self) -> Result<Rc<Plan>, String> {
+    pub(in crate::live) fn plan(&mut self) -> Result<Rc<Plan>, String> {
         self.draft.plan(|| self.run.player.load())
     }
 

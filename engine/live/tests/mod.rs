@@ -3,6 +3,8 @@
 mod art;
 mod carry;
 mod corpus;
+mod editing;
+mod kept;
 mod mechanisms;
 mod recording;
 mod saving;

@@ -32,6 +32,46 @@ fn a_save_changes_literals_in_place_and_adjusts_the_rest() {
 }
 
 #[test]
+fn a_changed_parameter_is_saved_as_its_default() {
+    let level =
+        "local x = kugi.param { name = 'x', default = 0.5 }\nkugi.peg { name = 'a', x = x }";
+    let mut bench = Bench::new(level);
+    bench.ask(Request::SetParam("x".into(), Some(2.0)));
+    assert_eq!(bench.look().unsaved, 1);
+    bench.ask(Request::Save);
+    assert_eq!((bench.text(), bench.look().unsaved), (level.replace("0.5", "2.0"), 0));
+    bench.ask(Request::Undo);
+    assert_eq!(bench.place_of("a")[0], 0.5);
+}
+
+#[test]
+fn a_drag_in_the_time_before_a_save_moves_its_part() {
+    let mut bench =
+        Bench::new("kugi.peg { x = 1, y = 1 }\nkugi.bumper { name = 'b', x = 8, y = 8 }");
+    bench.step(60);
+    bench.drag([1.0, 1.0], [2.0, 2.0]);
+    bench.ask(Request::Save);
+    bench.step(60);
+    bench.ask(Request::Scrub(20));
+    bench.drag([8.0, 8.0], [9.0, 9.0]);
+    assert_eq!((bench.place_of("b"), bench.look().unsaved), ([9.0, 9.0], 1));
+}
+
+#[test]
+fn the_pointer_passes_over_what_is_locked() {
+    let mut bench = Bench::new(
+        "kugi.board { locked = true } kugi.box { x = 8, y = 8, width = 16, solid = false }
+        kugi.peg { x = 2, y = 8, locked = true } kugi.label { x = 5, y = 8, text = 'a', locked = false }
+        kugi.pocket { x = 9, y = 8 }",
+    );
+    let kinds = [2.0, 5.0, 9.0, 14.0].map(|x| {
+        bench.ask(Request::Select { at: DVec2::new(x, 8.0), reach: REACH });
+        bench.look().selection.map_or(String::new(), |it| it.kind.to_string())
+    });
+    assert_eq!(kinds, ["", "label", "pocket", ""]);
+}
+
+#[test]
 fn a_click_selects_and_moves_nothing() {
     let mut bench = Bench::new("kugi.peg { x = 1 / 3, y = 5 }");
     bench.drag([0.33, 5.0], [0.331, 5.0]);
@@ -118,8 +158,8 @@ fn a_part_that_only_the_state_of_the_run_brings_about_can_be_saved() {
     assert!(bench.text().contains("{ x = 6, y = 7 }"), "{}", bench.notice());
 }
 
-const MODULE: &str = "return function(x) return kugi.peg { x = x, y = 2 } end";
-const EVERY_KIND: &str = r#"
+pub(super) const MODULE: &str = "return function(x) return kugi.peg { x = x, y = 2 } end";
+pub(super) const EVERY_KIND: &str = r#"
 local post = require "post"
 local gap = 1.1
 kugi.peg { x = 1, y = 20 }
@@ -157,7 +197,8 @@ fn handles(machine: &Machine) -> Vec<DVec2> {
             None => places.push(placement.position),
         }
     }
-    places
+    // A wall that is moved by its origin is written by its points, and the sums differ in their last bit.
+    places.into_iter().map(|place| (place * 1e9).round() / 1e9).collect()
 }
 
 proptest! {

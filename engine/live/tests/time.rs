@@ -213,7 +213,8 @@ fn a_long_way_back_is_simulated_in_slices_and_can_be_called_off() {
 #[test]
 fn the_history_is_bounded_by_memory() {
     let frame = Bench::new("kugi.ball {}").look().reel.newest().clone();
-    let heavy = || crate::frame::Frame { balls: Vec::with_capacity(1 << 20), ..frame.clone() };
+    let count = (40 << 20) / size_of::<crate::frame::Ball>();
+    let heavy = || crate::frame::Frame { balls: Vec::with_capacity(count), ..frame.clone() };
     let mut history = History::new(0, heavy());
     (1..=50).for_each(|tick| history.put(tick, heavy()));
     assert_eq!((history.first(), history.last()), (48, 50));

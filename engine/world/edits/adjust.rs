@@ -41,13 +41,19 @@ impl World {
         if found.len() > 1 && !is_deliberate && !self.rules.is_legacy() {
             self.physics.add_effort(self.declarations().len() as u64);
             let source = &self.declarations()[index].source;
+            let others = found.iter().copied().filter(|&other| other != index);
+            let forms = [index]
+                .into_iter()
+                .chain(others)
+                .take(3)
+                .map(|it| format!("`{}`", self.selector_of(it)));
             self.warn(origin.fault(format!(
                 "adjust could mean any of {} parts, and takes the {} from {}; \
-                 to keep it with that one, write: {}",
+                 name the one that is meant, as in {}",
                 found.len(),
                 source.kind,
                 source.origin,
-                self.selector_of(index)
+                forms.collect::<Vec<_>>().join(" or ")
             )));
         }
         if self.loading {

@@ -48,7 +48,7 @@ impl World {
         let target = locked(followed);
         let previous = old.map_or(target, |camera| camera.center.as_dvec2());
         let center = if let Some(seconds) = request.ease {
-            let lag = (-1.0 / (seconds * TICKS_PER_SECOND)).exp();
+            let lag = libm::exp(-1.0 / (seconds * TICKS_PER_SECOND));
             size = size.lerp(old.map_or(size, |camera| camera.size.as_dvec2()), lag);
             // A new aim is eased to from any distance. Only what runs away is kept in view by force.
             let (old_aim, behind) = self.effects.camera_aim;

@@ -3,6 +3,7 @@
 mod art;
 mod desktop;
 mod dragging;
+mod editor;
 mod pictures;
 mod testbed;
 mod window;
