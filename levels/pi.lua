@@ -38,7 +38,7 @@ local trace = kugi.wall { parent = dial, points = { { -4, 0 }, { 4, 0 } }, solid
 trace.color = AMBER .. "b0"
 local dot = kugi.peg { parent = dial, radius = 0.18, color = AMBER, glow = true, solid = false }
 
-local state, chords, began = kugi.state, {}, 0
+local state = kugi.state
 local every = math.floor(10 ^ (digits - 2.5)) * 2 + 1 -- no more chords than can be told apart
 
 local function count(a, b)
@@ -47,24 +47,31 @@ local function count(a, b)
   end
   state.collisions = state.collisions + 1
   if state.collisions % every == 0 then
-    table.insert(chords, { 4 * heavy.vx / SPEED, 4 * light.vx / SPEED / math.sqrt(MASS) })
+    local chord = { 4 * heavy.vx / SPEED, 4 * light.vx / SPEED / math.sqrt(MASS) }
+    table.insert(light.data.chords, chord)
   end
 end
 
 local function begin()
   light.x, light.y, light.vx, light.vy = 3.5, AXIS, 0, 0
   heavy.x, heavy.y, heavy.vx, heavy.vy = 12, AXIS, -SPEED, 0
-  state.collisions, chords, began = 0, { { -4, 0 } }, kugi.time()
+  state.collisions, state.began, state.digits = 0, kugi.time(), digits
+  light.data.chords = { { -4, 0 } }
 end
 
 wall.on_hit = count
 kugi.on("collide", count)
-kugi.on("start", begin)
+kugi.on("start", function()
+  if state.digits ~= digits then -- a reload keeps the count, unless the parameter has changed
+    begin()
+  end
+end)
 kugi.on("tick", function()
-  if heavy.x > 22 or kugi.time() > began + 20 then
+  if heavy.x > 22 or kugi.time() > state.began + 20 then
     state.result = state.collisions
     begin()
   end
+  local chords = light.data.chords
   counter.text = state.collisions
   dot.x, dot.y = table.unpack(chords[#chords])
   trace.visible = #chords > 1

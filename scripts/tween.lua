@@ -120,7 +120,9 @@ local function release_all(run)
 end
 
 local function play(run, start, ease, o)
-  local thing, blends = run.thing --[[@as any]], {}
+  local thing, blends =
+    run.thing, --[[@as any]]
+    {}
   if o.delay > 0 and start > kugi.time() then
     kugi.wait(start - kugi.time())
   end

@@ -7,7 +7,8 @@ use super::tokens::Fields;
 use super::{Document, layout};
 
 /// These come first in a table, in this order.
-const LEADING: &str = "name title kind part x y angle points radius width height length from nth point to";
+const LEADING: &str =
+    "name title kind part x y angle points radius width height length from nth point to";
 
 /// By the index of its `{`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

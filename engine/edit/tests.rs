@@ -187,7 +187,8 @@ proptest! {
         }
         document.add(Block::File, "new {}".into());
         let is_added = decode(&document.finish(&source)).unwrap().contains("new {}");
-        prop_assert!(is_added || Encoding::of(&source) != Encoding::Bytes || !text.contains('\n'));
+        // Where a NUL stands decides whether a file is taken for UTF-16.
+        prop_assert!(is_added || source.contains(&0) || !text.contains('\n'));
     }
 
     #[test]

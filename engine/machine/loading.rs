@@ -57,6 +57,7 @@ impl Machine {
         }
         let machine = machine.inspected()?;
         machine.script.start(true);
+        machine.world_mut().carry_sleep(&self.world());
         if let Some(why) = &kept.trouble {
             machine.world_mut().warn(machine.top().fault(format!("{why}, so it starts empty")));
         }

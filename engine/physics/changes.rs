@@ -198,7 +198,16 @@ impl Physics {
         }
     }
 
-    /// The same for a body.
+    /// Takes pairs of a ball and the digest that it slept with before a reload, and lets those sleep
+    /// on that have the same now.
+    pub fn sleep_on(&mut self, sleepers: &[(usize, u64)]) {
+        let is_undisturbed =
+            |&&(ball, digest): &&(usize, u64)| self.surroundings(ball) == Some(digest);
+        let balls: Vec<_> = sleepers.iter().filter(is_undisturbed).map(|&(ball, _)| ball).collect();
+        self.contacts.sleep_on(&mut self.scene, &balls);
+    }
+
+    /// Takes a body's present touches as reported.
     pub fn assume_part_touches(&mut self, solid: usize) {
         if let Some(body) = self.scene.solids.body_of(solid) {
             self.contacts.assume_part_touches(&mut self.scene, body);

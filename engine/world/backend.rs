@@ -120,6 +120,8 @@ impl Backend {
     current! { &Self:
         fn fetch_pose(ball: usize);
         fn ball_traits(ball: usize) -> BallTraits;
+        fn sweep(solid: usize) -> Option<(DVec2, f64)>;
+        fn surroundings(ball: usize) -> Option<u64>;
         fn balls_inside(sensor: usize) -> Vec<u32>;
         fn body_of(solid: usize) -> Option<usize>;
         fn body_bound(body: usize) -> Option<(DVec2, f64)>;
@@ -139,6 +141,7 @@ impl Backend {
         fn push_body(solid: usize, impulse: DVec2, point: Option<DVec2>);
         fn pull_body(solid: usize, velocity: DVec2, point: DVec2);
         fn assume_part_touches(solid: usize);
+        fn sleep_on(sleepers: &[(usize, u64)]);
     }
 
     pub fn spin(&self, solid: usize) -> f64 {

@@ -9,7 +9,8 @@ local OPPOSITES = {
   x = { east = "west", west = "east", left = "right", right = "left" },
   y = { north = "south", south = "north" },
 }
-local KEYS = { left = "right", right = "left", lshift = "rshift", rshift = "lshift", z = "x", x = "z" }
+local KEYS =
+  { left = "right", right = "left", lshift = "rshift", rshift = "lshift", z = "x", x = "z" }
 
 local function turned(x, y, degrees)
   if degrees == 0 then

@@ -83,10 +83,7 @@ impl Editor {
             let edits = self.place(&kind, self.pointer, place)?;
             return self.add(draft, &edits);
         }
-        let near = self
-            .handles()
-            .into_iter()
-            .filter(|(_, [_, shown])| shown.distance(at) <= reach);
+        let near = self.handles().into_iter().filter(|(_, [_, shown])| shown.distance(at) <= reach);
         let handle = near.min_by(|a, b| a.1[1].distance(at).total_cmp(&b.1[1].distance(at)));
         self.point = if let Some((Handle::Point(place), _)) = handle { Some(place) } else { None };
         let hold = match (handle, self.hover) {

@@ -139,7 +139,8 @@ impl Plan {
             (Handle::Radius, _) => vec![number("radius", snap.length(local(to).length()))],
             (Handle::Corner(sign), Outline::Rect { size }) => {
                 let out = sign * local(to);
-                let new = DVec2::select(centred, 2.0 * out, out + size / 2.0).map(|side| snap.length(side));
+                let new = DVec2::select(centred, 2.0 * out, out + size / 2.0)
+                    .map(|side| snap.length(side));
                 let shift = DVec2::select(centred, DVec2::ZERO, sign * (new - size) / 2.0);
                 let center = home + rotation(angle).rotate(shift);
                 let center = center.map(|it| {

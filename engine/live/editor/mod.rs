@@ -273,8 +273,13 @@ impl Editor {
             return self.shift(draft, Motion { shift, ..Motion::NONE });
         };
         let from = self.plan.landmarks(index)[place];
-        let changes =
-            self.plan.dragged(&[index], Handle::Point(place), [from, from + shift], BVec2::FALSE, self.snap());
+        let changes = self.plan.dragged(
+            &[index],
+            Handle::Point(place),
+            [from, from + shift],
+            BVec2::FALSE,
+            self.snap(),
+        );
         self.edit(draft, &setting(changes)).map(drop)
     }
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::machine::{BallReport, Report};
 use crate::sources::bundled_levels;
 
 #[test]
@@ -83,7 +84,11 @@ fn a_ball_at_rest_on_a_raised_flipper_or_a_lift_is_not_hit_again() {
         kugi.ball { x = 5.96, y = 4.37 }";
     let lift = "kugi.board { restitution = 0 } kugi.ball { x = 8, y = 5.7 }
         kugi.box { x = 8, y = 5, width = 4, score = 1, path = require 'paths'.sway { dy = 3, period = 20 } }";
-    for (level, fastest) in [(flipper, 1e-3), (lift, 1.0)] {
+    let in_lua = lift.replace(
+        "require 'paths'.sway { dy = 3, period = 20 }",
+        "function(t) return 0, 0.8 * t end",
+    );
+    for (level, fastest) in [(flipper, 0.0), (lift, 1.0), (&in_lua, 1.0)] {
         let mut bench = Bench::new(level);
         bench.step(360);
         let score = bench.report().score;
@@ -93,11 +98,40 @@ fn a_ball_at_rest_on_a_raised_flipper_or_a_lift_is_not_hit_again() {
             let report = bench.report();
             let speed = DVec2::new(report.balls[0].vx, report.balls[0].vy).length();
             assert!(
-                report.score == score && speed < fastest,
+                report.score == score && speed <= fastest,
                 "{} {speed} in {level}",
                 report.score
             );
         }
+    }
+}
+
+#[test]
+fn a_pile_sleeps_through_a_save_unless_what_holds_it_changes() {
+    let level = |floor: &str| {
+        format!(
+            "kugi.board {{ restitution = 0, friction = 0.3 }}
+            kugi.emitter {{ x = 8, y = 9, spread = 1, rate = 10, count = 40 }}
+            kugi.wall {{ points = {{ {{ 6, 12 }}, {{ 6, 4 }} }} }} kugi.wall {{ points = {{ {{ 10, 12 }}, {{ 10, 4 }} }} }}
+            kugi.wall {{ {floor} }}"
+        )
+    };
+    let still = "points = { { 6, 4 }, { 8, 3 }, { 10, 4 } }, ";
+    let sunk = "points = { { 6, 4 }, { 8, 2.9 }, { 10, 4 } }";
+    for change in
+        [sunk.into(), format!("{still} surface_speed = 2"), format!("{still} enabled = false")]
+    {
+        let mut bench = Bench::new(&level(still));
+        bench.step(2400);
+        let before = bench.report().balls;
+        assert!(before.len() == 40 && before.iter().all(|ball| ball.asleep));
+        bench.touch();
+        bench.step(30);
+        assert_eq!(bench.report().balls, before);
+        bench.edit(&level(&change));
+        bench.step(30);
+        let moved = bench.report().balls.iter().zip(&before).filter(|(a, b)| a.y != b.y).count();
+        assert!(moved > 20, "{moved} with {change}");
     }
 }
 
@@ -109,7 +143,11 @@ fn a_new_comment_moves_no_ball_of_a_bundled_machine_and_scores_nothing() {
         let before = bench.report();
         bench.touch();
         let after = bench.report();
-        assert_eq!((after.score, after.balls), (before.score, before.balls), "{name}");
+        // Balls that lie on bodies are woken, to find their forces again.
+        let motions = |report: &Report| -> Vec<_> {
+            report.balls.iter().map(|ball| BallReport { asleep: false, ..ball.clone() }).collect()
+        };
+        assert_eq!((after.score, motions(&after)), (before.score, motions(&before)), "{name}");
     }
 }
 

@@ -31,6 +31,12 @@ impl Solids {
         }
     }
 
+    /// The shift and turn that a solid was last given to make in a tick.
+    pub fn sweep(&self, solid: usize) -> Option<(DVec2, f64)> {
+        let drive = self[solid].track.as_ref()?.drive.as_ref()?;
+        Some((drive.velocity / TICKS_PER_SECOND, drive.spin / TICKS_PER_SECOND))
+    }
+
     /// Works out again whether the motion of a solid, and of all that rides on it, is foreseen.
     fn sort_riders(&mut self, solid: usize) {
         self.derive_mobility(solid);

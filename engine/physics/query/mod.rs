@@ -66,6 +66,13 @@ impl Physics {
         self.scene.balls.mode(ball) == Mode::Asleep
     }
 
+    /// A digest of all that could set a ball moving, unless a body or a joint could.
+    pub fn surroundings(&self, ball: usize) -> Option<u64> {
+        let is_in_play = self.scene.balls.is_live(ball);
+        is_in_play
+            .then(|| crate::physics::contacts::surroundings(&self.scene, &self.broadphase, ball))?
+    }
+
     pub fn solid(&self, solid: usize) -> SolidState {
         self.scene.solids[solid].state_at(self.now())
     }
@@ -87,6 +94,11 @@ impl Physics {
 
     pub fn placement(&self, solid: usize) -> Placement {
         self.scene.placement(solid)
+    }
+
+    /// The shift and turn of its last [`Self::drive`].
+    pub fn sweep(&self, solid: usize) -> Option<(DVec2, f64)> {
+        self.scene.solids.sweep(solid)
     }
 
     /// Hits on a barrier, or entries into a sensor.

@@ -14,7 +14,7 @@ use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
 use crate::world::things::form::Form;
 use crate::world::view::sounds::Track;
-use crate::world::{BallDraft, Counts, Thing, World};
+use crate::world::{Ball, BallDraft, Counts, Thing, World};
 
 /// A declared thing of the last version, as it was when that version ended.
 #[derive(Clone)]
@@ -31,6 +31,8 @@ pub(super) struct Predecessor {
     state: (DVec2, DVec2, f64, f64),
     /// How far along its path a part was.
     offset: Option<(DVec2, f64)>,
+    /// How far a path in Lua moved it in the last tick.
+    sweep: Option<(DVec2, f64)>,
     /// The fields of a ball that the run wrote, each with its declared value and its last.
     changes: Vec<(Key, [Value; 2])>,
 }
@@ -89,6 +91,22 @@ impl World {
         }
     }
 
+    /// The digest of each sleeping ball's surroundings, by its id.
+    fn sleepers(&self) -> HashMap<u64, u64> {
+        let asleep = self.balls().filter(|&(slot, _)| self.physics.is_asleep(slot));
+        asleep
+            .filter_map(|(slot, ball)| Some((ball.identity.id, self.physics.surroundings(slot)?)))
+            .collect()
+    }
+
+    /// Lets the balls that slept in the last version sleep on, if all is the same around them.
+    pub fn carry_sleep(&mut self, last: &Self) {
+        let digests = last.sleepers();
+        let slept = |(slot, ball): (_, &Ball)| Some((slot, *digests.get(&ball.identity.id)?));
+        let sleepers: Vec<_> = self.balls().filter_map(slept).collect();
+        self.physics.sleep_on(&sleepers);
+    }
+
     fn as_predecessor(&self, declared: &Declared) -> Predecessor {
         let Declared { id, position, home, motion, .. } = *declared;
         let removed = declared.gone == Some(Gone::WhileRunning);
@@ -104,6 +122,7 @@ impl World {
             parked: false,
             state,
             offset: None,
+            sweep: None,
             changes: Vec::new(),
         };
         match declared.thing {
@@ -124,6 +143,7 @@ impl World {
                     old.emitter_wait = emitter.wait;
                 }
                 old.offset = part.offset_at(self.physics.now()).filter(|_| !self.rules.is_legacy());
+                old.sweep = self.physics.sweep(slot);
             }
             Thing::Board => {}
         }
@@ -156,11 +176,13 @@ impl World {
         // Parts go back to where their paths had them before anything is taken to touch them.
         for index in 0..self.declared.list.len() {
             let declared = &self.declared.list[index];
-            let offset = declared.predecessor.as_ref().and_then(|old| old.offset);
-            if let Some((slot, offset)) = declared.slot().zip(offset) {
-                self.resume_path(slot, offset);
+            let offset =
+                declared.predecessor.as_ref().and_then(|old| Some((old.offset?, old.sweep)));
+            if let Some((slot, (offset, sweep))) = declared.slot().zip(offset) {
+                self.resume_path(slot, offset, sweep);
             }
         }
+        self.start_native_paths();
         for index in 0..self.declared.list.len() {
             let declared = &mut self.declared.list[index];
             let (thing, live) = (declared.thing, declared.is_live());

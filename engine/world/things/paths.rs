@@ -63,10 +63,15 @@ impl World {
         home
     }
 
-    /// Puts a part that has yet to start on its path where its predecessor had got to.
-    pub(in crate::world) fn resume_path(&mut self, slot: usize, offset: Pose) {
+    /// Puts a part that has yet to start on its path where its predecessor had got to, moving
+    /// as that did.
+    pub(in crate::world) fn resume_path(&mut self, slot: usize, offset: Pose, sweep: Option<Pose>) {
         if self.part(slot).is_some_and(|part| part.has_path && part.enabled) {
-            self.place_on_path(slot, offset);
+            let (home, _) = self.place_on_path(slot, offset);
+            let is_in_lua = self.part(slot).is_some_and(|part| part.native_path.is_none());
+            if let Some((shift, turn)) = sweep.filter(|_| is_in_lua) {
+                self.physics.drive(slot, (home + offset.0, None), shift, turn);
+            }
             self.part_mut(slot).and_then(|part| part.offset.take());
         }
     }

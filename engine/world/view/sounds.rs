@@ -146,7 +146,7 @@ impl World {
             Voice::Pop => 330.0,
             Voice::Piano | Voice::Sample(_) => MIDDLE_C,
         };
-        let of_number = note.number.map(|number| MIDDLE_C * ((number - 60.0) / 12.0).exp2());
+        let of_number = note.number.map(|number| MIDDLE_C * libm::exp2((number - 60.0) / 12.0));
         let pitch = note.pitch.or(of_number).unwrap_or(usual_pitch) as f32;
         let pan =
             at.map_or(0.0, |at| (1.4 * (at.x / self.board.size.x - 0.5)).clamp(-1.0, 1.0)) as f32;

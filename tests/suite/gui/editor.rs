@@ -5,7 +5,8 @@ use super::testbed::BRASS;
 use crate::support::Folder;
 
 /// The palette's tools, three to a row.
-const TOOLS: &str = "select peg bumper wall polygon box arc flipper spinner booster emitter pocket sensor";
+const TOOLS: &str =
+    "select peg bumper wall polygon box arc flipper spinner booster emitter pocket sensor";
 
 /// Where a place of the board is, in a window of the usual size.
 fn at([x, y]: [f64; 2]) -> [f64; 2] {
@@ -53,7 +54,9 @@ fn a_symmetric_table_of_sixty_parts_is_built_without_typing_lua() {
     window.place("sensor", &[[5.0, 20.25], [6.5, 20.25], [8.0, 20.25], [1.75, 8.0]]);
     window.place("flipper", &[[5.5, 3.0]]);
     window.place("polygon", &[[3.75, 10.0], [3.75, 7.5], [5.5, 6.25]]);
-    window.until("the sling's swatches", |window| window.pixels().at([1103.0, 243.0]) == [0xb0, 0x6c, 0xff]);
+    window.until("the sling's swatches", |window| {
+        window.pixels().at([1103.0, 243.0]) == [0xb0, 0x6c, 0xff]
+    });
     window.click([1103.0, 243.0]);
     window.save_until("color = \"#b06cff\"");
     // Its `kick`, which takes a number once it shows a cursor.
@@ -64,7 +67,9 @@ fn a_symmetric_table_of_sixty_parts_is_built_without_typing_lua() {
 
     window.place("bumper", &[[5.75, 16.25], [8.0, 13.75]]);
     window.place("spinner", &[[8.0, 9.0]]);
-    let pegs = (0..18).map(|it| [2.0 + f64::from(it % 3) + 0.5 * f64::from(it / 3 % 2), 17.5 - 1.25 * f64::from(it / 3)]);
+    let pegs = (0..18).map(|it| {
+        [2.0 + f64::from(it % 3) + 0.5 * f64::from(it / 3 % 2), 17.5 - 1.25 * f64::from(it / 3)]
+    });
     window.place("peg", &pegs.collect::<Vec<_>>());
     window.place("emitter", &[[8.0, 22.75]]);
     window.place("arc", &[[8.0, 17.0]]);
@@ -75,7 +80,10 @@ fn a_symmetric_table_of_sixty_parts_is_built_without_typing_lua() {
     window.drag(1, at([8.5, 1.0]), at([12.0, 1.0]));
     window.keys("ctrl+s");
     window.save_until("width = 8");
-    assert_eq!(window.file("table.lua"), include_str!("../../fixtures/table.lua").replace('\r', ""));
+    assert_eq!(
+        window.file("table.lua"),
+        include_str!("../../fixtures/table.lua").replace('\r', "")
+    );
 
     window.folder.write("count.lua", "kugi.state.parts = #kugi.parts()");
     let played = window.folder.kugi(&["sim", "table.lua", "--mod", "count.lua", "--json"]).json();

@@ -259,7 +259,8 @@ fn a_press_on_the_timeline_scrubs_at_once() {
     window.wait_for_state(|state| state.time > 3.0);
     window.point([300.0, 370.0]);
     window.x("mousedown 1");
-    let knob = |window: &super::desktop::Window, x: f64| window.pixels().at([x, 370.0]) == [244, 246, 251];
+    let knob =
+        |window: &super::desktop::Window, x: f64| window.pixels().at([x, 370.0]) == [244, 246, 251];
     window.until("the knob under the pointer", |window| knob(window, 300.0));
     window.point([190.0, 370.0]);
     window.until("the knob to follow", |window| knob(window, 190.0));
