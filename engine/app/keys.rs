@@ -4,7 +4,7 @@
 //! digits, and for letters on a layout without Latin ones.
 
 use glam::DVec2;
-use winit::event::KeyEvent;
+use winit::event::{KeyEvent, WindowEvent};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use super::leaving::Answer;
@@ -29,6 +29,12 @@ impl Keyboard {
     /// Ctrl, or Command on a Mac.
     pub fn control(&self) -> bool {
         self.modifiers.control_key() || (cfg!(target_os = "macos") && self.modifiers.super_key())
+    }
+
+    pub fn is_save(&self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event, .. } = event else { return false };
+        let stroke = Stroke::new(&event.logical_key, event.physical_key, self.control());
+        event.state.is_pressed() && stroke.action(None) == Some(Action::Save)
     }
 
     /// `pointer` is the mouse's place on the board.

@@ -108,6 +108,19 @@ impl Screen {
         let _ = self.input.on_window_event(&self.window, event);
     }
 
+    /// Ends the typing in a field as Enter does, once the panels are next laid out.
+    pub fn confirm_field(&mut self) {
+        let (key, modifiers) = (egui::Key::Enter, egui::Modifiers::NONE);
+        let stroke = |pressed| egui::Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        };
+        self.input.egui_input_mut().events.extend([true, false].map(stroke));
+    }
+
     /// Only while a number is being typed, or a menu is open.
     pub fn panels_take_keys(&self) -> bool {
         let context = self.input.egui_ctx();

@@ -107,6 +107,13 @@ impl<'a> App<'a> {
         let panels_take_keys = screen.panels_take_keys();
         let is_keystroke =
             matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        if panels_take_keys && self.keyboard.is_save(event) {
+            screen.confirm_field();
+            // A number field hands its value over a frame after it loses the focus.
+            (0..2).try_for_each(|_| self.draw())?;
+            self.ui_state.act(Action::Save);
+            return Ok(());
+        }
         if panels_take_keys || !is_keystroke {
             screen.tell_panels(event);
         }

@@ -122,6 +122,51 @@ impl<'a> Document<'a> {
         names.any(|name| tokens.uses_of(tokens.word(name)).any(is_outside))
     }
 
+    /// Whether a statement does nothing but make parts, by calls for which `is_kind` holds of the last
+    /// word of the name, or by one call of the author's own.
+    pub fn only_makes_parts(
+        &self,
+        Statement { first, last }: Statement,
+        is_kind: impl Fn(&str) -> bool,
+    ) -> bool {
+        let tokens = &self.tokens;
+        let (mut own, mut is_declaring) = (Vec::new(), false);
+        let (mut constructors, mut others, mut index) = (0, 0, first);
+        while index <= last {
+            let (word, mut root) = (tokens.word(index), index);
+            while root > first + 1 && [".", ":"].contains(&tokens.word(root - 1)) {
+                root -= 2;
+            }
+            let is_in_table = || tokens.list[index].parent.is_some_and(|it| tokens.word(it) == "{");
+            let next = tokens.word(index + 1);
+            match word {
+                "local" | "for" => is_declaring = true,
+                "=" if !is_declaring && !is_in_table() => {
+                    let mut target = index - 1;
+                    while target > first + 1 && tokens.word(target - 1) == "." {
+                        target -= 2;
+                    }
+                    if !own.contains(&tokens.word(target)) {
+                        return false;
+                    }
+                }
+                _ if !tokens.is_name(index) => is_declaring &= word == ",",
+                _ if is_declaring => own.push(word),
+                _ if !next.starts_with(['(', '{', '"', '\'']) => {}
+                _ if is_kind(word) => {
+                    constructors += 1;
+                    index = tokens.list[index + 1].partner;
+                }
+                _ => {
+                    let pure = ["ipairs", "pairs", "require", "math", "patterns", "curves"];
+                    others += usize::from(!pure.contains(&tokens.word(root)) && word != "mirror");
+                }
+            }
+            index += 1;
+        }
+        others == 0 || (constructors, others) == (0, 1)
+    }
+
     /// Whether a call uses no local that is declared after a statement of the file, or in it.
     pub fn could_be_within(&self, call: Call, block: Statement) -> bool {
         let tokens = &self.tokens;

@@ -200,6 +200,7 @@ fn number(ui: &mut Ui, property: &Property, old: f64, grid: f64) -> Option<f64> 
     let response = ui.add(
         field
             .update_while_editing(false)
+            .custom_parser(|typed| typed.trim().replace(',', ".").parse().ok())
             .custom_formatter(|it, _| Lua(&Value::Number(tidy(it, step / 100.0))).to_string()),
     );
     let is_whole = matches!(property.ty, Type::Whole { .. });

@@ -222,13 +222,16 @@ impl<'a> Writer<'a> {
     fn remove(&mut self, removals: &BTreeMap<usize, Manner>) {
         let (plan, document) = (self.plan, &self.document);
         let is_going = |index| removals.get(&plan.original(index)) == Some(&Manner::InPlace);
-        // A statement of the file, such as a loop, goes as a whole if all that it made does.
+        // A statement of the file, such as a loop, goes as a whole if all that it made does, and it did no more.
         let top = |index: usize| document.top_statement(plan.declared[index].statement);
         let stays = |&index: &usize| plan.thing(index).is_some() && !is_going(index);
         let staying: BTreeSet<_> = (0..plan.declared.len()).filter(stays).filter_map(top).collect();
         let statement = |index: usize| {
             let own = || document.statement_of(plan.call_of(document, index)?);
-            top(index).filter(|it| !staying.contains(it)).or_else(own).filter(|_| is_going(index))
+            let is_kind = |name: &str| plan.kinds.iter().any(|kind| *kind.name == *name);
+            let is_spent =
+                |it: &Statement| !staying.contains(it) && document.only_makes_parts(*it, is_kind);
+            top(index).filter(is_spent).or_else(own).filter(|_| is_going(index))
         };
         let lines = |index: usize| {
             let pair = [Some(index), plan.twin(index).map(|it| it.0)].into_iter().flatten();

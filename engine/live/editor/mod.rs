@@ -343,8 +343,20 @@ impl Editor {
     ) -> Result<(), String> {
         let fresh = || (name.clone(), Rc::clone(&self.plan), self.selected.clone());
         let (name, base, selected) = last.filter(|it| it.0 == name).unwrap_or_else(fresh);
+        if &*name == "name" && selected.iter().any(|&it| base.original(it) != it) {
+            return Err("a twin has no name of its own, so select its original to name that".into());
+        }
+        let (snap, degrees) = (self.snap(), value.number().filter(|_| &*name == "angle"));
         let fields = vec![(name.clone(), value)];
-        let mut edits: Vec<_> = selected.iter().map(|&it| Edit::Set(it, fields.clone())).collect();
+        // A shape that only its points place would otherwise swing about the board's corner.
+        let edit = |&it: &usize| match degrees.filter(|_| base.is_loose(it)) {
+            Some(degrees) => {
+                let motion = Motion { pivot: base.pivot(&[it]), degrees, ..Motion::NONE };
+                setting(base.moved(&[it], motion, grain(snap.ball_radius, snap.reach)))
+            }
+            None => vec![Edit::Set(it, fields.clone())],
+        };
+        let mut edits: Vec<_> = selected.iter().flat_map(edit).collect();
         edits.extend(selected.is_empty().then_some(Edit::Board(fields)));
         let changed = self.change(draft, &base, &selected, &edits);
         self.setting = Some((name, base, selected));

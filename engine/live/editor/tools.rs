@@ -69,6 +69,8 @@ impl Editor {
     ) -> Result<Vec<Edit<usize>>, String> {
         let plan = self.plan.clone();
         let is_no_joint = |index| !plan.native(index).is_some_and(Native::is_joint);
+        let is_same =
+            |it| plan.thing(it).is_some() && plan.kind(it) == kind.name && plan.pose(it).0 == at;
         match kind.native {
             _ if kind.needs_points => {
                 let is_at = |point: Option<&(DVec2, _)>| {
@@ -107,6 +109,9 @@ impl Editor {
                     .chain(image)
                     .map(|it| self.adding(kind, position(it), Vec::new(), &[]))
                     .collect())
+            }
+            Native::Peg if (0..plan.declared.len()).any(is_same) => {
+                Err(format!("there is a {} there already", kind.name))
             }
             _ => Ok(vec![self.adding(
                 kind,

@@ -128,6 +128,8 @@ impl Editor {
             properties.retain(|own| theirs.iter().any(|it| it.name == own.name && it.ty == own.ty));
         }
         properties.retain(|it| self.selected.len() < 2 || !["name", "x", "y"].contains(&&*it.name));
+        let is_loose = first.is_some_and(|it| plan.is_loose(it));
+        properties.retain(|it| !is_loose || !["x", "y"].contains(&&*it.name));
         let title = match (self.selected.len(), &kinds[..]) {
             (0, _) => "board".into(),
             (1, &[only]) if plan.twin(only).is_some() => format!("{} and twin", plan.kind(only)),

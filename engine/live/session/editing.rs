@@ -46,8 +46,14 @@ impl Session {
         }
     }
 
-    pub(super) fn close_editor(&mut self) {
+    /// A wall or polygon that is being drawn is kept as far as it goes.
+    pub(super) fn finish_drawing(&mut self) {
+        self.edit(Editing::Finish);
         self.flush_editing();
+    }
+
+    pub(super) fn close_editor(&mut self) {
+        self.finish_drawing();
         let Some(editor) = self.edit_mode.editor.take() else { return };
         self.edit_mode.aids = editor.aids;
         self.take_up_edits();

@@ -8,7 +8,7 @@ use super::Session;
 use crate::edit;
 use crate::live::draft::Edit;
 use crate::live::run_log::Load;
-use crate::machine::Param;
+use crate::machine::{Kept, Machine, Param};
 use crate::sources::Sources;
 use crate::world::schema::value::Value;
 
@@ -24,7 +24,7 @@ impl Session {
         let Some(path) = sources.path() else {
             return Err(format!("{name} is bundled, so only a copy of it can be saved"));
         };
-        let refusal = self.gather_edits();
+        let refusal = self.gather_edits().or_else(|| self.warn_of_random_parts());
         let count = self.draft.unsaved();
         let Some(text) = self.draft.text().map(<[u8]>::to_vec) else {
             return refusal.map_or(Ok("there are no edits to save".into()), Err);
@@ -39,6 +39,7 @@ impl Session {
     /// Ends a drag, and makes the changed parameters defaults in the draft. Returns why one could not be.
     fn gather_edits(&mut self) -> Option<String> {
         self.release();
+        self.finish_drawing();
         self.apply_params();
         let mut refusal = None;
         for Param { name, value, .. } in self.unsaved_params() {
@@ -47,6 +48,21 @@ impl Session {
             refusal = refusal.or(written.err());
         }
         refusal
+    }
+
+    /// An edit finds its part by its place, which another seed may change.
+    fn warn_of_random_parts(&mut self) -> Option<String> {
+        let plan = self.draft.text().is_some().then(|| self.plan().ok())??;
+        let (sources, mut setup) = (plan.machine.sources().clone(), plan.machine.setup().clone());
+        let seed = setup.options.seed;
+        setup.options.seed = seed.wrapping_add(1);
+        let other = Machine::plan(sources, setup, &Kept::default()).ok()?;
+        let lost = |machine: &Machine| {
+            machine.world().warnings.iter().filter(|it| it.message.starts_with("adjust")).count()
+        };
+        (lost(&other) > lost(&plan.machine)).then(|| {
+            format!("parts that are placed at random keep their edits only with --seed {seed}")
+        })
     }
 
     pub(super) fn save_copy(&mut self) {

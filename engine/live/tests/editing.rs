@@ -9,20 +9,20 @@ use crate::live::{Aid, Editing, Handle, Pointer};
 use crate::machine::Machine;
 use crate::world::schema::value::{Paint, Value};
 
-const BOARD: &str = "kugi.board { width = 16, height = 24 }\n";
+pub(super) const BOARD: &str = "kugi.board { width = 16, height = 24 }\n";
 
 fn pointer(at: impl Into<DVec2>) -> Pointer {
     Pointer { at: at.into(), reach: 0.15, ..Pointer::default() }
 }
 
 impl Bench {
-    fn editing(level: &str) -> Self {
+    pub(super) fn editing(level: &str) -> Self {
         let mut bench = Self::with_files(&[("level.lua", level), ("post.lua", MODULE)]);
         bench.ask(Request::Editor(true));
         bench
     }
 
-    fn send(&mut self, editing: Editing) -> &mut Self {
+    pub(super) fn send(&mut self, editing: Editing) -> &mut Self {
         self.ask(Request::Edit(editing));
         self
     }
@@ -31,7 +31,7 @@ impl Bench {
         self.send(Editing::Press(pointer)).send(Editing::Release)
     }
 
-    fn click(&mut self, at: [f64; 2]) -> &mut Self {
+    pub(super) fn click(&mut self, at: [f64; 2]) -> &mut Self {
         self.press(pointer(at))
     }
 
@@ -46,7 +46,7 @@ impl Bench {
         handles.iter().find(|it| it.0 == wanted).unwrap().1.as_dvec2()
     }
 
-    fn place(&mut self, kind: &str, places: &[[f64; 2]]) -> &mut Self {
+    pub(super) fn place(&mut self, kind: &str, places: &[[f64; 2]]) -> &mut Self {
         self.send(Editing::Tool(Some(kind.into())));
         for &at in places {
             self.click(at);
@@ -54,12 +54,12 @@ impl Bench {
         self.send(Editing::Finish).send(Editing::Tool(None))
     }
 
-    fn set(&mut self, name: &str, value: Value) -> &mut Self {
+    pub(super) fn set(&mut self, name: &str, value: Value) -> &mut Self {
         self.send(Editing::Set(name.into(), value))
     }
 
     #[track_caller]
-    fn saved(&mut self) -> String {
+    pub(super) fn saved(&mut self) -> String {
         self.ask(Request::Save);
         let refusals: Vec<_> = self.look().notices.into_iter().filter(|it| it.refusal).collect();
         assert_eq!((refusals, self.faults()), (Vec::new(), String::new()), "{}", self.text());

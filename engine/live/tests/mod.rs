@@ -8,6 +8,7 @@ mod kept;
 mod mechanisms;
 mod recording;
 mod saving;
+mod slips;
 mod thread;
 mod time;
 mod watch;
