@@ -10,6 +10,7 @@
 #[cfg(feature = "gui")]
 mod app;
 mod cli;
+mod draft;
 mod edit;
 #[cfg(feature = "gui")]
 mod export;

@@ -1,29 +1,35 @@
 //! Each pocket's share of the balls, worked out afresh whenever the board changes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::marks::BACKING;
 use crate::frame::{Align, Color};
 use crate::live::snapshot::Level;
-use crate::odds::{Background, Odds, Progress, Share};
-use crate::render::Mark;
+use crate::odds::{
+    Background, Mean, OTHER_ENDS, Odds, Patch, Progress, Share, lay_out_tags, percent,
+};
+use crate::render::{Mark, View};
 
 /// More would hide the board. The panel lists them all.
 const MOST_CAPTIONS: usize = 40;
 /// Odds whose work is less far along than this are too rough to compare with.
 const GLIMPSE: f32 = 0.1;
 const GOLD: Color = [255, 208, 110, 255];
+const LEADER: Color = [214, 160, 50, 220];
+/// In points.
+const LETTER: f32 = 11.0;
 
 #[derive(Default)]
 pub(super) struct Shares {
     pub progress: Progress,
+    /// The notches that the player has added to gravity, which these odds take in.
+    pub gravity: i32,
     work: Option<(Arc<Level>, Background)>,
     /// The odds of the board before its last change, and whether they rest on more than a glimpse.
     before: Option<(Arc<Odds>, bool)>,
 }
 
-/// How a share differs from the one before.
+/// How a share or a score differs from the one before.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Change {
     pub by: f64,
@@ -32,16 +38,17 @@ pub(super) struct Change {
 }
 
 impl Change {
-    fn between(before: &Share, now: &Share) -> Self {
-        let (by, margin) = (now.share - before.share, |it: &Share| (it.high - it.low) / 2.0);
+    fn between(before: Mean, now: Mean) -> Self {
+        let (by, margin) = (now.mean - before.mean, |it: Mean| (it.high - it.low) / 2.0);
         Self { by, is_real: by.abs() > margin(before).hypot(margin(now)) }
     }
 }
 
 impl Shares {
-    pub fn update(&mut self, level: &Arc<Level>) {
+    pub fn update(&mut self, level: &Arc<Level>, gravity: i32) {
+        let is_as_heavy = std::mem::replace(&mut self.gravity, gravity) == gravity;
         match &mut self.work {
-            Some((studied, work)) if is_same_board(studied, level) => {
+            Some((studied, work)) if is_as_heavy && is_same_board(studied, level) => {
                 (*studied, self.progress) = (Arc::clone(level), work.poll());
             }
             _ => self.start(level),
@@ -61,45 +68,55 @@ impl Shares {
                 }
             }
         }
-        let work = Background::start(level.sources.clone(), level.setup.clone());
+        let work = Background::start(level.sources.clone(), level.setup.clone(), self.gravity);
         self.work = Some((Arc::clone(level), work));
     }
 
-    /// The pockets from left to right, and then the other ends that balls have met.
+    /// Each end, with any that balls met only before the change.
     pub fn rows(&self) -> Vec<(&str, Share, Option<Change>)> {
         let Some(odds) = &self.progress.odds else { return Vec::new() };
-        let before = self.before.as_ref().map(|(odds, _)| odds);
-        let places: BTreeMap<_, _> =
-            self.progress.places.iter().map(|(name, at)| (name, at.x)).collect();
-        let x_of = |name| places.get(name).copied().unwrap_or(f64::MAX);
-        let mut pockets: Vec<_> = odds.pockets.iter().collect();
-        pockets.sort_by(|(a, _), (b, _)| x_of(*a).total_cmp(&x_of(*b)));
-        let pockets = pockets.into_iter().map(|(name, share)| {
-            (&**name, share, before.and_then(|before| before.pockets.get(name)))
-        });
-        let others = ["(lost)", "(removed)", "(stuck)"].into_iter().enumerate();
-        let others = others
-            .map(|(index, name)| (name, &odds.others[index], before.map(|it| &it.others[index])))
-            .filter(|(_, now, before)| now.count > 0 || before.is_some_and(|it| it.count > 0));
-        let row = |(name, now, before): (_, &Share, Option<&Share>)| {
-            (name, *now, before.map(|before| Change::between(before, now)))
+        let before = |end| self.before.as_ref()?.0.share(end);
+        let gone = OTHER_ENDS.into_iter().zip(odds.others);
+        let gone =
+            gone.filter(|&(end, now)| now.count == 0 && before(end).is_some_and(|it| it.count > 0));
+        let row = |(end, now)| {
+            (end, now, before(end).map(|it| Change::between(it.into(), Mean::from(now))))
         };
-        pockets.chain(others).map(row).collect()
+        odds.ends().into_iter().chain(gone).map(row).collect()
     }
 
-    /// A tag on each pocket.
-    pub fn captions(&self) -> impl Iterator<Item = Mark> {
-        let places = self.progress.places.iter().take(MOST_CAPTIONS);
-        places.filter_map(|(name, place)| {
-            Some(Mark::Caption {
-                position: place.as_vec2(),
-                text: percent(self.progress.odds.as_ref()?.pockets.get(name)?.share),
-                size: 11.0,
-                align: Align::Center,
+    pub fn change_of_score(&self) -> Option<Change> {
+        let (now, (before, _)) = (self.progress.odds.as_ref()?, self.before.as_ref()?);
+        Some(Change::between(before.score_per_ball, now.score_per_ball))
+    }
+
+    /// A tag over each pocket.
+    pub fn captions(&self, view: &View) -> Vec<Mark> {
+        let Some(odds) = &self.progress.odds else { return Vec::new() };
+        let tags = self.progress.places.iter().take(MOST_CAPTIONS).filter_map(|place| {
+            let text = percent(odds.pockets.get(&place.name)?.share);
+            let pocket =
+                Patch { center: view.to_pixel(place.center), half: place.half * view.scale };
+            Some(((pocket, Patch::half_of_tag(&text, LETTER * view.viewport.density)), text))
+        });
+        let (owners, texts): (Vec<_>, Vec<_>) = tags.unzip();
+        let (mut leaders, mut captions) = (Vec::new(), Vec::new());
+        for ((tag, (pocket, _)), text) in lay_out_tags(&owners).into_iter().zip(&owners).zip(texts)
+        {
+            let Some(position) = tag.map(|tag| view.to_board(tag.center)) else { continue };
+            let points = vec![view.to_board(pocket.top()), position];
+            leaders.push(Mark::Line { points, closed: false, width: 1.0, color: LEADER });
+            let (align, backing) = (Align::Center, Some(BACKING));
+            captions.push(Mark::Caption {
+                position,
+                text,
+                size: LETTER,
+                align,
                 color: GOLD,
-                backing: Some(BACKING),
-            })
-        })
+                backing,
+            });
+        }
+        [leaders, captions].concat()
     }
 }
 
@@ -112,10 +129,6 @@ fn is_same_board(a: &Level, b: &Level) -> bool {
 fn has_same_files(a: &Level, b: &Level) -> bool {
     let [a, b] = [a, b].map(|level| level.sources.clone().sealed());
     a.is_within(&b) && b.is_within(&a)
-}
-
-pub(super) fn percent(share: f64) -> String {
-    format!("{:.*}%", if share > 0.0 && share < 0.01 { 2 } else { 1 }, 100.0 * share)
 }
 
 #[cfg(test)]
@@ -139,11 +152,11 @@ mod tests {
         let level =
             Level { generation, sources: Sources::inline(name, &text), setup: Setup::default() };
         let (level, deadline) = (Arc::new(level), Instant::now() + Duration::from_secs(120));
-        shares.update(&level);
+        shares.update(&level, 0);
         while shares.progress.done < 1.0 {
             assert!(Instant::now() < deadline, "the odds never came");
             std::thread::sleep(Duration::from_millis(5));
-            shares.update(&level);
+            shares.update(&level, 0);
         }
         shares
             .rows()
@@ -155,11 +168,10 @@ mod tests {
     #[test]
     fn a_save_shows_the_change_and_another_level_does_not() {
         let mut shares = Shares::default();
-        let fresh = [("west".into(), 1.0, None), ("east".into(), 0.0, None)];
+        let fresh = [("east".into(), 0.0, None), ("west".into(), 1.0, None)];
         assert_eq!(study(&mut shares, 1, "a.lua", 4.0), fresh);
-        assert_eq!(shares.captions().count(), 2);
         let real = |by| Some(Change { by, is_real: true });
-        let moved = [("west".into(), 0.0, real(-1.0)), ("east".into(), 1.0, real(1.0))];
+        let moved = [("east".into(), 1.0, real(1.0)), ("west".into(), 0.0, real(-1.0))];
         assert_eq!(study(&mut shares, 2, "a.lua", 12.0), moved);
         assert_eq!(study(&mut shares, 3, "a.lua", 12.0), moved, "a restart keeps the change");
         assert_eq!(study(&mut shares, 4, "b.lua", 4.0), fresh);

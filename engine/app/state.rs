@@ -190,7 +190,7 @@ impl<'a> UiState<'a> {
             self.user_camera = UserCamera::default();
         }
         if let Some(shares) = &mut self.shares {
-            shares.update(&snapshot.level);
+            shares.update(&snapshot.level, snapshot.gravity);
         }
         let wanted = if self.inspecting {
             Wanted { timing: true, ..self.arrows }

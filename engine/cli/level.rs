@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::{Failure, output};
 use crate::fault::{Origin, did_you_mean, printable};
 use crate::live::Recording;
-use crate::machine::{Machine, Options, Printer, Setup};
+use crate::machine::{Machine, Options, Param, Printer, Setup};
 use crate::odds::cores;
 use crate::sources::Sources;
+use crate::world::schema::field::HUGE;
 
 #[derive(clap::Args, Clone, Default)]
 pub(super) struct Settings {
@@ -37,8 +38,12 @@ impl Threads {
 
 fn setting(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.rsplit_once('=').ok_or("write it as name=value")?;
-    let number = value.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    Ok((name.trim().to_owned(), number.ok_or(format!("'{value}' is not a number"))?))
+    Ok((name.trim().to_owned(), number(value)?))
+}
+
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or(format!("'{text}' is not a number"))
 }
 
 /// Reads a length of time.
@@ -87,30 +92,37 @@ impl Settings {
 
     /// Each `--set` must name a parameter of the level, and be within its range.
     pub fn check_params(&self, machine: &Machine) -> Result<(), Failure> {
-        let params = machine.script().params();
-        for (name, value) in &machine.setup().options.params {
-            let problem = match params.iter().find(|param| *param.name == **name) {
-                Some(param) if param.value == *value => continue,
-                Some(param) => format!(
-                    "it must be at {} {}",
-                    if *value < param.value { "least" } else { "most" },
-                    param.value
-                ),
-                None if params.is_empty() => {
-                    format!("{} has no parameters", machine.sources().name())
-                }
-                None => {
-                    let names: Vec<_> = params.iter().map(|param| &*param.name).collect();
-                    let hint = did_you_mean(name, names.iter().copied());
-                    format!(
-                        "{} has no such parameter, only {}{hint}",
-                        machine.sources().name(),
-                        names.join(", ")
-                    )
-                }
-            };
-            return Err(Failure::Usage(printable(&format!("--set {name}={value}: {problem}"))));
+        machine.setup().options.params.iter().try_for_each(|(name, &value)| {
+            let checked = find_param(machine, name).and_then(|param| check_range(&param, value));
+            checked
+                .map_err(|why| Failure::Usage(printable(&format!("--set {name}={value}: {why}"))))
+        })
+    }
+}
+
+/// The error lists the parameters that there are.
+pub(super) fn find_param(machine: &Machine, name: &str) -> Result<Param, String> {
+    let (params, sources) = (machine.script().params(), machine.sources());
+    let names: Vec<_> = params.iter().map(|param| &*param.name).collect();
+    match params.iter().find(|param| *param.name == *name) {
+        Some(param) => Ok(param.clone()),
+        None if params.is_empty() => Err(format!("{} has no parameters", sources.name())),
+        None => {
+            let hint = did_you_mean(name, names.iter().copied());
+            Err(format!(
+                "{} has no such parameter, only {}{hint}",
+                sources.name(),
+                names.join(", ")
+            ))
         }
-        Ok(())
+    }
+}
+
+pub(super) fn check_range(param: &Param, value: f64) -> Result<(), String> {
+    let (least, most) = (param.min.unwrap_or(-HUGE), param.max.unwrap_or(HUGE));
+    match value {
+        _ if value < least => Err(format!("it must be at least {least}")),
+        _ if value > most => Err(format!("it must be at most {most}")),
+        _ => Ok(()),
     }
 }

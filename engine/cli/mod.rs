@@ -10,18 +10,23 @@ mod list;
 mod new;
 mod odds;
 mod output;
-#[cfg(feature = "gui")]
+#[cfg_attr(not(feature = "gui"), path = "no_plot.rs")]
 mod plot;
 mod render;
 mod replay;
 mod run;
 mod seek;
 mod sim;
+mod spreadsheet;
 mod study;
+mod tables;
+mod trace;
+mod tune;
 #[cfg_attr(not(feature = "gui"), path = "no_window.rs")]
 mod window;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -61,7 +66,9 @@ enum Command {
     Render(render::Args),
     /// Tell where balls end: each pocket's share, and any traps
     Odds(odds::Args),
-    /// Find a seed whose first pocketed ball lands in a given pocket
+    /// Find the value of a parameter that gives a score per ball, or a pocket's share
+    Tune(tune::Args),
+    /// Find a seed whose run ends as you wish
     Seek(seek::Args),
     /// Load levels, run them briefly, and warn of traps and blocked emitters
     Check(check::Args),
@@ -97,6 +104,15 @@ type Outcome = Result<(), Failure>;
 fn parse() -> Cli {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     Cli::try_parse_from(&args).unwrap_or_else(|error| {
+        // A level named `tune` ran by that name before there was such a command.
+        let is_level = Path::new("tune").is_file();
+        if let Some(place) = args.iter().position(|arg| arg == "tune").filter(|_| is_level) {
+            let mut as_level = args.clone();
+            as_level[place] = "./tune".into();
+            if let Ok(cli) = Cli::try_parse_from(as_level) {
+                return cli;
+            }
+        }
         let commands = Cli::command();
         let is_command = |arg: &OsString| commands.find_subcommand(arg).is_some();
         let starts_with_option =
@@ -130,6 +146,7 @@ pub fn main() -> ExitCode {
         Command::Sim(args) => sim::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Odds(args) => odds::run(&args),
+        Command::Tune(args) => tune::run(&args),
         Command::Seek(args) => seek::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => list::run(),

@@ -1,36 +1,40 @@
-//! `kugi odds`: tells where balls end.
+//! `kugi odds`: tells where balls end, on one board or at each value of a parameter.
 
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
 
-#[cfg(feature = "gui")]
+use super::level::find_param;
 use super::plot::Plot;
-use super::study::{self, Effort};
-use super::{Outcome, output};
+use super::spreadsheet::{self, Spreadsheet};
+use super::study::{self, Balls, Effort};
+use super::{Failure, Outcome, interrupt, output, tables};
 use crate::fault::printable;
-use crate::odds::{self, Odds, Sample, Share, USUAL_BALLS};
+use crate::machine::Machine;
+use crate::odds::{self, Ball, Sample, Step, Study, Sweep};
 
-const BAR_WIDTH: f64 = 28.0;
-const TRAPS_SHOWN: usize = 10;
+const MOST_STEPS: usize = 1000;
+const COLUMNS: [&str; 4] = ["ball", "end", "score", "seconds"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  kugi odds pachinko\n  \
 kugi odds my.lua --balls 100000 --solo --json\n  \
-kugi odds my.lua --set gap=0.5 --plot odds.png")]
+kugi odds my.lua --set gap=0.5 --plot odds.png --csv balls.csv\n  \
+kugi odds my.lua --sweep gap=0.4:0.8:5 --plot chart.png")]
 pub(super) struct Args {
     /// A Lua file, or the name of a bundled machine
     level: PathBuf,
-    /// How many balls to follow to their end
-    #[arg(long, value_name = "N", default_value_t = USUAL_BALLS,
-        value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
-    balls: u64,
-    /// Keep one ball on the board at a time
-    #[arg(long)]
-    solo: bool,
-    /// Draw the board, with the shares and a heat map of paths, into a .png
+    #[command(flatten)]
+    balls: Balls,
+    /// Give the odds at COUNT values of a parameter, evenly spaced
+    #[arg(long, value_name = "NAME=LOW:HIGH:COUNT", value_parser = values)]
+    sweep: Option<Values>,
+    /// Draw the board with a heat map of paths, or a sweep's chart, into a .png
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Write a row for each ball: ball,end,score,seconds
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
     /// Print the odds as JSON
     #[arg(long)]
     json: bool,
@@ -38,118 +42,159 @@ pub(super) struct Args {
     effort: Effort,
 }
 
+#[derive(Clone)]
+struct Values {
+    name: String,
+    values: Vec<f64>,
+}
+
+fn values(text: &str) -> Result<Values, String> {
+    let form = "write it as name=LOW:HIGH:COUNT, such as gap=0.4:0.8:5";
+    let (name, range) = text.rsplit_once('=').ok_or(form)?;
+    let [low, high, count] = range.split(':').collect::<Vec<_>>()[..] else {
+        return Err(form.into());
+    };
+    let (low, high) = (super::level::number(low)?, super::level::number(high)?);
+    let count = count.trim().parse().ok().filter(|count| (1..=MOST_STEPS).contains(count));
+    let count = count.ok_or("COUNT must be a whole number from 1 to 1,000")?;
+    // Twelve figures keep 0.3 from becoming 0.30000000000000004.
+    let value = |step| {
+        let along = step as f64 / (count - 1).max(1) as f64;
+        let exact = low * (1.0 - along) + high * along;
+        let is_zero = exact.abs() < 1e-12 * (high - low).abs();
+        let short = if is_zero { 0.0 } else { format!("{exact:.11e}").parse().unwrap_or(exact) };
+        short.clamp(low.min(high), low.max(high))
+    };
+    Ok(Values { name: name.trim().into(), values: (0..count).map(value).collect() })
+}
+
+/// The files that were asked for.
+struct Files {
+    plot: Option<Plot>,
+    sheet: Option<Spreadsheet>,
+}
+
 pub(super) fn run(args: &Args) -> Outcome {
-    let bar = study::progress(args.balls, "balls");
+    let steps = args.sweep.as_ref().map_or(1, |sweep| sweep.values.len() as u64);
+    let bar = study::progress(args.balls.count * steps, "balls");
     let print = if args.json { output::note } else { output::line };
     let (study, machine) = args.effort.study(&args.level, &bar, print)?;
-    let plot = args.plot.as_deref().map(Plot::prepare).transpose()?;
-    let sample = Sample { balls: args.balls, solo: args.solo, heat: plot.is_some() };
+    if let Some(sweep) = &args.sweep {
+        check(sweep, &machine)?;
+    }
     study::start(&bar);
-    let tally = odds::follow(&study, sample, |tally| bar.set_position(tally.balls()));
+    let files = Files {
+        plot: args.plot.as_deref().map(Plot::prepare).transpose()?,
+        sheet: args.csv.as_deref().map(Spreadsheet::create).transpose()?,
+    };
+    let sample = Sample { listed: files.sheet.is_some(), ..args.balls.sample() };
+    match &args.sweep {
+        Some(values) => sweep(args, &study, sample, values, files, &bar, &machine),
+        None => single(args, &study, sample, files, &bar, &machine),
+    }
+}
+
+fn check(sweep: &Values, machine: &Machine) -> Outcome {
+    let usage = |why| Failure::Usage(printable(&format!("--sweep {}: {why}", sweep.name)));
+    let param = find_param(machine, &sweep.name).map_err(usage)?;
+    sweep
+        .values
+        .iter()
+        .try_for_each(|&value| super::level::check_range(&param, value))
+        .map_err(usage)
+}
+
+fn single(
+    args: &Args,
+    study: &Study,
+    sample: Sample,
+    Files { plot, sheet }: Files,
+    bar: &indicatif::ProgressBar,
+    machine: &Machine,
+) -> Outcome {
+    let sample = Sample { heat: plot.is_some(), ..sample };
+    let tally = odds::follow(study, sample, &|balls| bar.set_position(balls), |_| {});
     bar.finish_and_clear();
     let tally = tally?;
-
     let odds = tally.odds();
-    if odds.balls < args.balls {
-        let (done, wanted) = (HumanCount(odds.balls), HumanCount(args.balls));
+    if odds.balls < sample.balls {
+        let (done, wanted) = (HumanCount(odds.balls), HumanCount(sample.balls));
         output::note(&format!("interrupted after {done} of {wanted} balls"));
     }
-    let heading = format!(
-        "{} ball{}{}, seed {}",
-        HumanCount(odds.balls),
-        if odds.balls == 1 { "" } else { "s" },
-        if args.solo { " one at a time" } else { "" },
-        study.setup.options.seed
-    );
+    let heading = study::heading(study, odds.balls, sample.solo);
+    if let Some(mut sheet) = sheet.filter(|_| odds.balls > 0) {
+        sheet.row(COLUMNS)?;
+        write_balls(&mut sheet, tally.list.as_deref(), &[])?;
+        sheet.finish()?;
+    }
+    if let (Some(plot), Some(heat), 1..) = (plot, &tally.heat, odds.balls) {
+        plot.board(machine, &odds, heat, &heading)?;
+    }
     if args.json {
         output::json(&odds)?;
     } else if odds.balls > 0 {
+        study::print_odds(study, &odds, sample.solo, machine);
+    }
+    Ok(())
+}
+
+/// `more` are further cells for each row.
+fn write_balls(sheet: &mut Spreadsheet, balls: Option<&[Ball]>, more: &[f64]) -> Outcome {
+    (1u64..).zip(balls.unwrap_or_default()).try_for_each(|(number, ball)| {
+        sheet.row((number, spreadsheet::text(ball.end()), ball.score(), ball.seconds(), more))
+    })
+}
+
+fn sweep(
+    args: &Args,
+    study: &Study,
+    sample: Sample,
+    Values { name, values }: &Values,
+    Files { plot, mut sheet }: Files,
+    bar: &indicatif::ProgressBar,
+    machine: &Machine,
+) -> Outcome {
+    let (mut sweep, mut outcome) = (Sweep { name: name.clone(), steps: Vec::new() }, Ok(()));
+    if let Some(sheet) = &mut sheet {
+        sheet.row((COLUMNS, spreadsheet::text(name)))?;
+    }
+    for (done, &value) in (0..).zip(values).take_while(|_| !interrupt::requested()) {
+        let progress = |balls| bar.set_position(done * sample.balls + balls);
+        match odds::follow(&study.with(name, value), sample, &progress, |_| {}) {
+            Ok(tally) if tally.balls() == 0 => {}
+            Ok(tally) => {
+                sheet
+                    .as_mut()
+                    .map(|it| write_balls(it, tally.list.as_deref(), &[value]))
+                    .transpose()?;
+                sweep.steps.push(Step { value, odds: tally.odds() });
+            }
+            // The other values are still worth having.
+            Err(fault) => {
+                bar.suspend(|| output::note(&format!("{:#}", study::at_value(fault, name, value))));
+                outcome = Err(Failure::Told);
+            }
+        }
+    }
+    bar.finish_and_clear();
+    if interrupt::requested() {
+        let balls = HumanCount(sweep.steps.last().map_or(0, |step| step.odds.balls));
+        let (done, all) = (sweep.steps.len(), values.len());
+        output::note(&format!(
+            "interrupted after {done} of {all} values, the last with {balls} balls"
+        ));
+    }
+    let heading =
+        study::heading(study, sample.balls, sample.solo).replace(", seed", " at each value, seed");
+    if !sweep.steps.is_empty() {
+        sheet.map(Spreadsheet::finish).transpose()?;
+        plot.map(|plot| plot.sweep(machine, &sweep, &heading)).transpose()?;
+    }
+    if args.json {
+        output::json(&sweep.steps)?;
+    } else if !sweep.steps.is_empty() {
         output::line(&format!("{}: {heading}\n", printable(study.sources.name())));
-        table(&odds, machine.world().board.ball_radius).iter().for_each(|line| output::line(line));
+        tables::of_sweep(&sweep).iter().for_each(|line| output::line(line));
     }
-    match (plot, &tally.heat) {
-        (Some(plot), Some(heat)) => plot.finish(&machine, &odds, heat, &heading),
-        _ => Ok(()),
-    }
-}
-
-/// The pockets, with numbers in their names in order, and then the other ends that any ball met.
-pub(super) fn rows(odds: &Odds) -> Vec<(String, Share)> {
-    let mut rows: Vec<_> =
-        odds.pockets.iter().map(|(name, &share)| (name.to_string(), share)).collect();
-    rows.sort_by_cached_key(|(name, _)| {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        (stem.to_owned(), name.len(), name.clone())
-    });
-    let others = ["(lost)", "(removed)", "(stuck)"].into_iter().zip(odds.others);
-    rows.extend(others.filter(|(_, end)| end.count > 0).map(|(name, end)| (name.into(), end)));
-    rows
-}
-
-/// With as many decimals as the interval's width deserves.
-pub(super) fn score_per_ball(odds: &Odds) -> String {
-    let odds::Mean { mean, low, high } = odds.score_per_ball;
-    if high - low <= 1e-6 * mean.abs() {
-        return format!("{}", (1e6 * mean).round() / 1e6);
-    }
-    let digits = (1.0 - libm::log10(high - low).floor()).clamp(0.0, 6.0);
-    format!("{mean:.0$} ({low:.0$} to {high:.0$})", digits as usize)
-}
-
-fn table(odds: &Odds, ball_radius: f64) -> Vec<String> {
-    let rows: Vec<_> = rows(odds).into_iter().map(|(name, end)| (one_line(&name), end)).collect();
-    let names = rows.iter().map(|(name, _)| name.chars().count()).fold(6, usize::max).min(40);
-    let counts = HumanCount(odds.balls).to_string().len().max(5);
-    let most = rows.iter().map(|(_, end)| end.share).fold(0.0, f64::max);
-    let mut lines =
-        vec![format!("  {:names$}  {:>counts$}    share        95% interval", "pocket", "balls")];
-    for (name, Share { count, share, low, high }) in rows {
-        let (count, bar) = (HumanCount(count).to_string(), bar(share / most));
-        let [share, low, high] = [share, low, high].map(|share| format!("{:.2}%", 100.0 * share));
-        let line =
-            format!("  {name:names$}  {count:>counts$}  {share:>7}  {low:>7} to {high:>7}  {bar}");
-        lines.push(line.trim_end().into());
-    }
-    lines.push(format!("\n  score per ball  {}", score_per_ball(odds)));
-    if !odds.traps.is_empty() {
-        lines.push("\n  traps".into());
-    }
-    for trap in odds.traps.iter().take(TRAPS_SHOWN) {
-        let (count, place) =
-            (HumanCount(trap.count), odds::place([trap.x, trap.y].into(), ball_radius));
-        let holders = match trap.parts.len() {
-            0 => "touching nothing".into(),
-            1..=6 => format!("held by {}", trap.parts.join(", ")),
-            _ => format!("held by {} and more", trap.parts[..6].join(", ")),
-        };
-        lines.push(format!("  {:>counts$} at {place}, {holders}", count.to_string()));
-    }
-    if odds.traps.len() > TRAPS_SHOWN {
-        lines.push(format!("  and {} more, which --json lists", odds.traps.len() - TRAPS_SHOWN));
-    }
-    lines
-}
-
-pub(super) fn one_line(name: &str) -> String {
-    printable(name).replace(['\n', '\t'], " ")
-}
-
-/// Anything above 0 shows.
-fn bar(share: f64) -> String {
-    let eighths = (8.0 * BAR_WIDTH * share).ceil() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
-#[cfg(not(feature = "gui"))]
-enum Plot {}
-
-#[cfg(not(feature = "gui"))]
-impl Plot {
-    fn prepare(out: &std::path::Path) -> Result<Self, super::Failure> {
-        Err(super::render::no_graphics(out))
-    }
-
-    fn finish(self, _: &crate::Machine, _: &Odds, _: &odds::Heat, _: &str) -> Outcome {
-        match self {}
-    }
+    outcome
 }

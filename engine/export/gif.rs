@@ -9,8 +9,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::draft::Draft;
 use super::palette::{self, Rgb, Shade};
+use crate::draft::Draft;
 
 /// Delays are in hundredths of a second. Browsers slow a shorter one to a tenth.
 const MIN_DELAY: u64 = 2;

@@ -1,6 +1,5 @@
 //! Pictures and films as files. A failed or abandoned export leaves an existing file untouched.
 
-mod draft;
 mod gif;
 mod loudness;
 mod movie;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::draft::cannot_write;
 use super::gif::Gif;
 use super::mp4::Mp4;
+use crate::draft::cannot_write;
 use crate::frame::{Music, Sound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

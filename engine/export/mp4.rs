@@ -6,8 +6,8 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::draft::Draft;
 use super::loudness::normalise;
+use crate::draft::Draft;
 use crate::frame::{Music, Sound};
 use crate::sound::Mixer;
 

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::draft::Draft;
+use crate::draft::Draft;
 
 /// A PNG file to come. Making it first finds a bad target before anything is drawn.
 pub(crate) struct Picture(Draft);

@@ -10,6 +10,7 @@ use crate::fault::{Fault, Origin};
 use crate::frame::Frame;
 use crate::machine::{Param, Setup};
 use crate::sources::Sources;
+use crate::world::Graph;
 
 #[derive(Clone)]
 pub(crate) struct Snapshot {
@@ -39,6 +40,9 @@ pub(crate) struct Snapshot {
     pub printed: Arc<Vec<Arc<str>>>,
 
     pub params: Vec<Param>,
+    pub graphs: Vec<Graph>,
+    /// How many notches the player has added to gravity.
+    pub gravity: i32,
     pub hears_clicks: bool,
     /// The names of the mods, those that failed to load too.
     pub mods: Vec<Arc<str>>,

@@ -118,8 +118,6 @@ impl Machine {
                 hits,
             })
         });
-        let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
-        let empty = pockets.map(|(_, pocket)| (pocket.pocket_name().to_string(), 0));
         Ok(Report {
             format: 1,
             level: self.sources().name().to_owned(),
@@ -128,13 +126,19 @@ impl Machine {
             score: world.score,
             hash: format!("{:016x}", self.hash()),
             counts: world.counts(),
-            pockets: empty
-                .chain(world.pockets.iter().map(|(name, &count)| (name.to_string(), count)))
-                .collect(),
+            pockets: self.pocket_counts(),
             state,
             balls: balls.collect(),
             parts: parts.collect(),
         })
+    }
+
+    /// The balls that each name of a pocket has taken, with those that have had none.
+    pub(crate) fn pocket_counts(&self) -> BTreeMap<String, u64> {
+        let world = self.world();
+        let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
+        let empty = pockets.map(|(_, pocket)| (pocket.pocket_name().to_string(), 0));
+        empty.chain(world.pockets.iter().map(|(name, &count)| (name.to_string(), count))).collect()
     }
 
     /// Covers the time, the score, the counts and every ball and part that can affect the run.

@@ -4,17 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use glam::DVec2;
-
-use super::{Odds, Sample, Study, USUAL_BALLS, USUAL_TIMEOUT, cores, follow};
+use super::{Odds, Place, Sample, Study, Tally, USUAL_BALLS, USUAL_TIMEOUT, cores, follow};
 use crate::fault::{Fault, Origin};
 use crate::machine::Setup;
 use crate::sources::Sources;
-use crate::world::Thing;
-use crate::world::schema::kinds::Native;
-
-/// Each pocket's name and centre.
-type Places = Arc<[(Arc<str>, DVec2)]>;
 
 /// How far the work has come.
 #[derive(Clone, Debug, Default)]
@@ -24,8 +17,8 @@ pub(crate) struct Progress {
     /// From 0 to 1. It is 1 once nothing more will come.
     pub done: f32,
     pub fault: Option<Fault>,
-    /// The name and place of each pocket that the level declares.
-    pub places: Places,
+    /// Of the pockets that the level declares.
+    pub places: Arc<[Place]>,
 }
 
 #[derive(Default)]
@@ -48,7 +41,7 @@ impl Shared {
 pub(crate) struct Background(Arc<Shared>);
 
 impl Background {
-    pub fn start(sources: Sources, setup: Setup) -> Self {
+    pub fn start(sources: Sources, setup: Setup, gravity: i32) -> Self {
         let (shared, level) = (Arc::new(Shared::default()), Origin::new(sources.name(), 0));
         let theirs = Arc::clone(&shared);
         let work = move || {
@@ -57,19 +50,20 @@ impl Background {
                 setup,
                 timeout: USUAL_TIMEOUT,
                 threads: (cores() - 1).max(1),
+                gravity,
                 print: None,
                 cancelled: &|| theirs.cancelled.load(Relaxed),
             };
-            let places = pocket_places(&study).unwrap_or_default();
-            let sample = Sample { balls: USUAL_BALLS, solo: false, heat: false };
-            let followed = follow(&study, sample, |tally| {
-                let done = tally.balls() as f32 / USUAL_BALLS as f32;
-                let odds = (tally.balls() > 0).then(|| Arc::new(tally.odds()));
-                *theirs.progress() =
-                    Progress { odds, done, fault: None, places: Arc::clone(&places) };
-            });
-            if let Err(fault) = followed {
-                theirs.fail(fault);
+            let places = study.machine(study.setup.options.seed, Some(0), false);
+            theirs.progress().places =
+                places.map(|it| Place::all(&it.world()).into()).unwrap_or_default();
+            let sample = Sample { balls: USUAL_BALLS, ..Sample::default() };
+            let advance =
+                |balls| theirs.progress().done = (balls as f32 / USUAL_BALLS as f32).min(0.99);
+            let show = |tally: &Tally| theirs.progress().odds = Some(Arc::new(tally.odds()));
+            match follow(&study, sample, &advance, show) {
+                Ok(_) => theirs.progress().done = 1.0,
+                Err(fault) => theirs.fail(fault),
             }
         };
         if let Err(error) = thread::Builder::new().name("odds".into()).spawn(work) {
@@ -82,13 +76,6 @@ impl Background {
     pub fn poll(&self) -> Progress {
         self.0.progress().clone()
     }
-}
-
-fn pocket_places(study: &Study) -> Option<Places> {
-    let machine = study.machine(study.setup.options.seed, Some(0), false).ok()?;
-    let world = machine.world();
-    let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
-    Some(pockets.map(|(slot, it)| (it.pocket_name(), world.position(Thing::Part(slot)))).collect())
 }
 
 impl Drop for Background {
@@ -104,7 +91,7 @@ mod tests {
     use super::*;
 
     fn start(level: &str) -> Background {
-        Background::start(Sources::inline("test.lua", level), Setup::default())
+        Background::start(Sources::inline("test.lua", level), Setup::default(), 0)
     }
 
     fn wait_until(condition: impl Fn() -> bool) {

@@ -3,15 +3,21 @@
 mod background;
 mod batch;
 mod check;
+mod drift;
 mod heat;
 mod interval;
+mod names;
+mod places;
 mod pool;
+mod sample;
+mod schedule;
 mod seek;
+mod sweep;
 mod tally;
 mod traps;
+pub(crate) mod tune;
 mod wedges;
 
-use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,24 +27,32 @@ use crate::fault::Fault;
 use crate::machine::{Machine, Printer, Setup};
 use crate::rules::Rules;
 use crate::sources::Sources;
+use crate::world::Command;
 pub(crate) use background::{Background, Progress};
+pub(crate) use batch::{Ball, OTHER_ENDS};
 pub(crate) use check::check;
 pub(crate) use heat::Heat;
+pub(crate) use names::{check_pocket, natural_order};
+pub(crate) use places::{Patch, Place, lay_out_tags};
 pub(crate) use pool::cores;
-pub(crate) use seek::{Search, first_pocketed_in_play, seek};
-use tally::Tally;
-pub(crate) use tally::{Mean, Odds, Share};
+pub(crate) use sample::{Sample, follow};
+pub(crate) use seek::{Goal, Search, holds_in_play, seek};
+pub(crate) use sweep::{Step, Sweep};
+pub(crate) use tally::{Mean, Odds, Share, Tally, percent};
 
 /// Takes what the first run prints. All others print to nowhere.
 pub(crate) type SharedPrinter = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// A level, and how to run many copies of it.
+#[derive(Clone)]
 pub(crate) struct Study<'a> {
     pub sources: Sources,
     pub setup: Setup,
     /// Simulated seconds after which a ball is stuck, and a level with no new ball is done.
     pub timeout: f64,
     pub threads: usize,
+    /// Notches of gravity that the player has added.
+    pub gravity: i32,
     pub print: Option<SharedPrinter>,
     /// Asked at every tick.
     pub cancelled: &'a (dyn Fn() -> bool + Sync),
@@ -55,7 +69,18 @@ impl Study<'_> {
             None => Rc::new(|_| {}),
         };
         let built = Machine::build(self.sources.clone(), setup, print);
-        built.map_err(|rejected| rejected.fault)?.checked()
+        let mut machine = built.map_err(|rejected| rejected.fault)?;
+        if self.gravity != 0 {
+            machine.apply(&Command::Gravity(self.gravity));
+        }
+        machine.checked()
+    }
+
+    /// The same study at another value of a parameter. It prints nothing.
+    pub fn with(&self, name: &str, value: f64) -> Self {
+        let mut study = Self { print: None, ..self.clone() };
+        study.setup.options.params.insert(name.into(), value);
+        study
     }
 
     fn no_ball(&self, machine: &Machine) -> Fault {
@@ -67,39 +92,8 @@ impl Study<'_> {
     }
 }
 
-/// Which balls to follow.
-#[derive(Clone, Copy)]
-pub(crate) struct Sample {
-    pub balls: u64,
-    pub solo: bool,
-    /// Also map their paths.
-    pub heat: bool,
-}
-
 pub(crate) const USUAL_BALLS: u64 = 10_000;
 pub(crate) const USUAL_TIMEOUT: f64 = 120.0;
-
-/// Follows the sample's balls, and shows `watch` the tally after each batch.
-///
-/// If the study is cancelled, the tally holds the batches that were complete.
-pub(crate) fn follow(
-    study: &Study,
-    sample: Sample,
-    mut watch: impl FnMut(&Tally) + Send,
-) -> Result<Tally, Fault> {
-    let (mut tally, mut fault) = (Tally::default(), None);
-    let job = |index, halted: &dyn Fn() -> bool| batch::run(study, sample, index, halted);
-    pool::in_order(study, u64::MAX, job, |batch| {
-        match batch {
-            Ok(batch) => tally.add(batch, sample.balls - tally.balls()),
-            Err(error) => fault = Some(error),
-        }
-        watch(&tally);
-        let done = fault.is_some() || tally.balls() == sample.balls;
-        if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    fault.map_or(Ok(tally), Err)
-}
 
 /// A length as messages show it: to a hundredth of a ball's radius, or finer.
 fn length(length: f64, ball_radius: f64) -> String {

@@ -12,6 +12,7 @@ const SLEEP: u64 = 600;
 /// Ticks between looks. A woken ball stays awake for twice as long, so no waking is missed.
 const ROUND: u64 = 30;
 
+#[derive(Clone)]
 pub(super) struct Trap {
     pub place: DVec2,
     /// The id and origin of each part that holds the ball. The board stands for its edges.

@@ -53,6 +53,7 @@ pub(super) const FUNCTIONS: &[Function] = &functions! {
     "read" "file: string" ["string contents"] "The contents of a CSV, text, JSON, SVG or MIDI [file](art.md#files). Text comes as UTF-8, with `\\n` at each line's end.";
     "outline" "file: string, id?: string" ["kugi.Point[] points", "boolean closed"] "The points of a shape in an SVG: the one with this `id`, or the first. They are in the units of its `viewBox`, from the bottom left with y up.";
     "burst" "fields: kugi.BurstFields" [] "Throws sparks. It has no effect on the run.";
+    "plot" "name: string, value: number" [] "Adds a point to a live graph in the window, and a column to `sim --trace`. It has no effect on the run. A level may use 32 names.";
     "adjust" "fields: kugi.AdjustFields" ["any part"] "Changes or removes a declared part, and returns it. The editor writes these for parts that a loop placed. One that finds no part, or could mean several, is a warning.";
     "each" "kind: string|function, visit: fun(part:any)" [] "Calls a function for each part of a kind, or of one built on it: those that exist, and those made later, other than by the function itself.";
     "mirror" "line: kugi.MirrorFields, declare: fun()" [] "Runs a function once, and makes each part and joint that it declares again, as its [mirror image](modding.md#symmetry).";

@@ -107,6 +107,7 @@ pub(super) fn install(lua: &Lua, bindings: &Rc<Bindings>, mode: &str) -> mlua::R
     api.add("read", |bindings, lua, name| bindings.read_file(lua, &name))?;
     api.add("outline", |bindings, lua, (name, id)| bindings.outline(lua, &name, &id))?;
     api.add("burst", |bindings, lua, table| bindings.burst(lua, &table))?;
+    api.add("plot", |bindings, lua, (name, value)| bindings.plot(lua, &name, &value))?;
     api.add("adjust", |bindings, lua, table| bindings.adjust(lua, &table))?;
     api.add("each", |bindings, lua, (kind, visit)| bindings.each(lua, &kind, &visit))?;
     api.add("mirror", |bindings, lua, (line, body)| bindings.mirror(lua, &line, &body))?;

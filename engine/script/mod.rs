@@ -7,6 +7,7 @@ mod api;
 mod behaviours;
 mod blame;
 mod callbacks;
+mod condition;
 mod construct;
 mod convert;
 mod copies;

@@ -1,9 +1,9 @@
-//! The functions that are only for show: the camera, sparks, notes and music.
+//! The functions that are only for show: the camera, sparks, notes, music and graphs.
 
 use glam::DVec2;
 use mlua::{Lua, Table, Value as LuaValue};
 
-use super::convert::count_to_lua;
+use super::convert::{count_to_lua, number_of, shown};
 use super::{Bindings, sandbox};
 use crate::frame::Voice;
 use crate::media::Role;
@@ -145,6 +145,21 @@ impl Bindings {
         let request = CameraRequest { follow, x, y, width, height, ease };
         self.world.borrow_mut().effects.camera_request = asked.then_some(request);
         Ok(())
+    }
+
+    /// A value such as 0/0 leaves a gap, since a mean of nothing yet is no mistake.
+    pub(super) fn plot(&self, lua: &Lua, name: &LuaValue, value: &LuaValue) -> mlua::Result<()> {
+        let Value::Text(name) =
+            self.check(lua, "plot", &option("name", Type::Text, Required, ""), name)?
+        else {
+            return Ok(());
+        };
+        sandbox::charge(lua, 20 + name.len() as u64)?;
+        let number = number_of(value);
+        let number =
+            number.ok_or_else(|| format!("plot: the value must be a number, not {}", shown(value)));
+        let plotted = number.and_then(|number| self.world.borrow_mut().plot(name, number));
+        plotted.map_err(|why| sandbox::raise(lua, why))
     }
 
     pub(super) fn burst(&self, lua: &Lua, table: &LuaValue) -> mlua::Result<()> {

@@ -20,6 +20,9 @@ pub(crate) struct Entry {
     pub id: u64,
     /// The tick that it was made in.
     pub born: u64,
+    /// Once it has ended: the tick, and a digest of its exact place.
+    pub ended: u64,
+    pub place: u64,
     /// A random number of its own, for picking among balls without bias.
     pub lot: u64,
     pub score: f64,
@@ -60,6 +63,11 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn entry(&self, slot: usize) -> Option<&Entry> {
         self.entries.get(slot)?.as_ref()
+    }
+
+    /// Of the live balls.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().flatten()
     }
 
     fn entry_mut(&mut self, slot: usize) -> Option<&mut Entry> {
@@ -118,7 +126,8 @@ impl World {
         ledger.settle(self.score);
         let (id, born) = (ball.identity.id, self.physics.tick());
         let score = std::mem::take(&mut ledger.unclaimed) - ledger.shared;
-        let entry = Entry { id, born, lot: mix(ledger.salt ^ id), score, pocket: None };
+        let lot = mix(ledger.salt ^ id);
+        let entry = Entry { id, born, ended: born, place: 0, lot, score, pocket: None };
         store(&mut ledger.entries, slot, entry);
         (ledger.made, ledger.live, ledger.last_id) = (ledger.made + 1, ledger.live + 1, id);
     }
@@ -132,7 +141,9 @@ impl World {
     pub(super) fn enter_end(&mut self, slot: usize, fate: Fate) {
         let Some(ledger) = &mut self.ledger else { return };
         ledger.settle(self.score);
-        let Some(entry) = ledger.strike_out(slot) else { return };
+        let Some(mut entry) = ledger.strike_out(slot) else { return };
+        let [x, y] = self.physics.ball(slot).position.to_array().map(f64::to_bits);
+        (entry.ended, entry.place) = (self.physics.tick(), mix(x) ^ y);
         if ledger.payee == Payee::Live(slot) {
             ledger.payee = Payee::Ended(ledger.ended.len());
         }

@@ -37,6 +37,7 @@ pub(crate) use things::twins::Axis;
 pub(crate) use view::camera::CameraRequest;
 pub(crate) use view::clicks::Press;
 pub(crate) use view::effects::Sparks;
+pub(crate) use view::graphs::Graph;
 pub(crate) use view::pick::{Drag, Grab};
 
 /// A live ball, part or joint, by its slot in the physics, or the board.

@@ -6,6 +6,7 @@ use std::path::Path;
 /// Each top-level module, with those that it may import.
 const LAYERS: &[(&str, &str)] = &[
     ("fault", ""),
+    ("draft", ""),
     ("media", "fault"),
     ("frame", "media"),
     ("memory", ""),
@@ -14,7 +15,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("legacy", "memory physics rules"),
     ("render", "frame media"),
     ("sound", "frame media"),
-    ("export", "frame sound"),
+    ("export", "draft frame sound"),
     ("sources", "fault media rules"),
     ("edit", "sources"),
     ("world", "fault frame legacy media memory physics rules"),
@@ -24,7 +25,10 @@ const LAYERS: &[(&str, &str)] = &[
     ("odds", "fault frame physics rules sources world machine"),
     ("live", "fault frame media physics rules sources world machine edit"),
     ("app", "fault frame media physics sources world machine odds live render sound export"),
-    ("cli", "fault frame media physics sources world machine odds live render sound export app"),
+    (
+        "cli",
+        "draft fault frame media physics sources world machine odds live render sound export app",
+    ),
 ];
 
 struct Source {

@@ -9,6 +9,7 @@ mod cases;
 mod check;
 mod command;
 mod contact;
+mod design;
 mod docs;
 mod fuzz;
 #[cfg(feature = "gui")]
@@ -16,6 +17,7 @@ mod gui;
 mod impacts;
 mod joints;
 mod lasting;
+mod long_run;
 mod machines;
 mod marbles;
 mod mechanisms;

@@ -21,6 +21,7 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
         None => drop(ui.label(dim("Click a part or a ball."))),
     }
     parameters(ui, state);
+    super::graphs::show(ui, &snapshot.graphs);
     mods(ui, state, &snapshot);
     heading(ui, "Show");
     ui.horizontal_wrapped(|ui| {

@@ -2,6 +2,7 @@
 
 mod banner;
 mod bars;
+mod graphs;
 mod help;
 mod inspector;
 mod notices;
@@ -35,9 +36,7 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
         let panel = Panel::left("palette").exact_size(palette::WIDTH.min(0.25 * window.width()));
         column(ui, panel, |ui| palette::show(ui, state, editor));
     }
-    if state.inspecting || state.shares.is_some() || state.snapshot().editor.is_some() {
-        side(ui, state, SIDE_WIDTH.min(0.6 * ui.available_width()));
-    }
+    side(ui, state);
     let room = ui.available_rect_before_wrap();
     banner::show(ui.ctx(), &state.snapshot(), room);
     match state.dialog.clone() {
@@ -55,18 +54,40 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
     room
 }
 
-fn side(ui: &mut Ui, state: &mut UiState, width: f32) {
-    column(ui, Panel::right("side").exact_size(width), |ui| {
-        if let Some(editor) = &state.snapshot().editor {
-            properties::show(ui, state, &editor.sheet);
-            inspector::parameters(ui, state);
-        } else if state.inspecting {
-            inspector::show(ui, state);
-        }
-        if let Some(shares) = &state.shares {
-            odds::show(ui, shares);
-        }
-    });
+/// The odds have a column of their own, or in a narrow window the lower half of the inspector's.
+fn side(ui: &mut Ui, state: &mut UiState) {
+    let (snapshot, room) = (state.snapshot(), ui.available_size());
+    let right = |name| Panel::right(name).exact_size(SIDE_WIDTH.min(0.6 * room.x));
+    let has_tools = state.inspecting || snapshot.editor.is_some() || !snapshot.graphs.is_empty();
+    let is_split = has_tools && room.x < 3.6 * SIDE_WIDTH;
+    if has_tools {
+        right("side").resizable(false).frame(Frame::NONE).show(ui, |ui| {
+            if let Some(shares) = state.shares.as_ref().filter(|_| is_split) {
+                column(ui, Panel::bottom("lower").exact_size(room.y / 2.0), |ui| {
+                    odds::show(ui, shares)
+                });
+            }
+            column(ui, Panel::top("upper").exact_size(ui.available_height()), |ui| {
+                tools(ui, state)
+            });
+        });
+    }
+    if let Some(shares) = state.shares.as_ref().filter(|_| !is_split) {
+        column(ui, right("odds"), |ui| odds::show(ui, shares));
+    }
+}
+
+fn tools(ui: &mut Ui, state: &mut UiState) {
+    let snapshot = state.snapshot();
+    if let Some(editor) = &snapshot.editor {
+        properties::show(ui, state, &editor.sheet);
+        return inspector::parameters(ui, state);
+    }
+    if state.inspecting {
+        inspector::show(ui, state);
+    } else {
+        graphs::show(ui, &snapshot.graphs);
+    }
 }
 
 fn column(ui: &mut Ui, panel: Panel, content: impl FnOnce(&mut Ui)) {

@@ -102,6 +102,8 @@ impl Session {
             notices: self.notices.iter().cloned().collect(),
             printed: self.run.console.printed(),
             params: player.machine.script().params(),
+            graphs: viewed.unwrap_or(&player.machine).world().effects.graphs.clone(),
+            gravity: viewed.unwrap_or(&player.machine).world().input.notches,
             hears_clicks: player.machine.script().hears_clicks(),
             mods: self.mods(),
             editor,

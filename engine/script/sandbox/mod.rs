@@ -89,7 +89,11 @@ impl Sandbox {
         self.run_file(&file, Some(&environment.map_err(|error| fault(&self.lua, &error))?))
     }
 
-    fn run_file(&self, file: &File, environment: Option<&Table>) -> Result<(), Fault> {
+    pub fn run_file<R: FromLuaMulti>(
+        &self,
+        file: &File,
+        environment: Option<&Table>,
+    ) -> Result<R, Fault> {
         let chunk = modules::compile(&self.lua, file, environment);
         let chunk = chunk.map_err(|error| fault(&self.lua, &error))?;
         memory::thriftily(&self.lua, || try_call(&self.lua, &chunk, ()))

@@ -13,6 +13,7 @@ use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::Value;
 use crate::world::things::form::Form;
+use crate::world::view::graphs::Graph;
 use crate::world::view::sounds::Track;
 use crate::world::{Ball, BallDraft, Counts, Thing, World};
 
@@ -47,6 +48,7 @@ pub(crate) struct Carry {
     random: Streams,
     input: Input,
     track: Option<Track>,
+    graphs: Vec<Graph>,
     /// Those made while running, by rising id.
     balls: Vec<BallDraft>,
     predecessors: HashMap<Match, VecDeque<Predecessor>>,
@@ -77,6 +79,7 @@ impl World {
             counts: self.counts(),
             pockets: self.pockets.clone(),
             track: self.effects.track.clone(),
+            graphs: self.effects.graphs.clone(),
             next_id: self.next_id,
             random: self.random.clone(),
             input: self.input.carried(),
@@ -163,6 +166,7 @@ impl World {
         self.declared.waiting = HashMap::default();
         self.random.resume(&carry.random);
         self.carry_music(carry.track.clone());
+        self.effects.old_graphs.clone_from(&carry.graphs);
         let (mut new_balls, mut moved) = (0, Vec::new());
         // A mechanism starts again as a whole, or its joints would be pulled apart.
         let is_changed =

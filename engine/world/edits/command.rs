@@ -78,12 +78,14 @@ pub(crate) struct Input {
     held: Option<(u64, DVec2, DVec2)>,
     /// One notch of gravity, fixed at the first.
     notch: Option<DVec2>,
+    /// How many notches the player has added to gravity in all.
+    pub notches: i32,
 }
 
 impl Input {
     /// What a reload keeps. The new version has its own gravity, and so its own notch.
     pub(in crate::world) fn carried(&self) -> Self {
-        Self { notch: None, ..self.clone() }
+        Self { notch: None, notches: 0, ..self.clone() }
     }
 }
 
@@ -168,11 +170,14 @@ impl World {
             .input
             .notch
             .get_or_insert(if gravity == DVec2::ZERO { usual } else { gravity } / 10.0);
-        let level = (gravity.dot(notch) / notch.length_squared()).round() + f64::from(notches);
-        let gravity = notch * level.max(0.0);
+        let before = (gravity.dot(notch) / notch.length_squared()).round();
+        let level = (before + f64::from(notches)).max(0.0);
+        let gravity = notch * level;
         let value =
             if gravity.x == 0.0 { Value::Number(0.0 - gravity.y) } else { Value::Vector(gravity) };
         // Gravity that is over the step limit is just not taken.
-        self.set_of_board(Key::Gravity, value).ok();
+        if self.set_of_board(Key::Gravity, value).is_ok() {
+            self.input.notches = self.input.notches.saturating_add((level - before) as i32);
+        }
     }
 }

@@ -214,8 +214,8 @@ impl World {
     pub fn remove_ball(&mut self, slot: usize, fate: Fate) {
         self.see_off(Thing::Ball(slot));
         let Some(ball) = self.balls.get_mut(slot).and_then(Option::take) else { return };
-        self.physics.remove_ball(slot);
         self.enter_end(slot, fate);
+        self.physics.remove_ball(slot);
         self.counts.live -= 1;
         *match if ball.pocketed { Fate::Pocketed } else { fate } {
             Fate::Pocketed => &mut self.counts.pocketed,

@@ -98,6 +98,16 @@ impl World {
         self.emitters = emitters;
     }
 
+    /// How many balls the emitters make while the slowest makes one, or in `longest` seconds.
+    pub fn emitter_rota(&self, longest: f64) -> f64 {
+        let rates =
+            self.emitters.values().filter_map(|&slot| Some(self.working_emitter(slot)?.rate));
+        let (sum, least) = rates
+            .filter(|&rate| rate > 0.0)
+            .fold((0.0, f64::MAX), |(sum, least), rate| (sum + rate, rate.min(least)));
+        sum * least.recip().min(longest)
+    }
+
     /// With one ball at a time, emitters stand still while there is one.
     #[inline]
     pub fn holds_emitters(&self) -> bool {

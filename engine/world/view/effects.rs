@@ -1,5 +1,5 @@
 //! What is only seen and heard: flashes, bursts, trails, sounds and the camera.
-//! None of it reaches the run, and none of it is kept unless the world is shown.
+//! None of it reaches the run, and little of it is kept unless the world is shown.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2};
 
 use super::camera::CameraRequest;
+use super::graphs::Graph;
 use super::sounds::{Sounds, Track};
 use crate::frame::{self, Burst, Color, Flash, Pose, Shards};
 use crate::physics::{Host, Impact, TICKS_PER_SECOND};
@@ -66,6 +67,10 @@ pub(crate) struct Effects {
     /// The same for the parts that are flying apart.
     pub(in crate::world) shattered: VecDeque<(f64, frame::Part)>,
     pub sounds: Sounds,
+    /// In the order in which they were first plotted.
+    pub graphs: Vec<Graph>,
+    /// Those of the last version of the level, which go on if this one plots them too.
+    pub(in crate::world) old_graphs: Vec<Graph>,
     pub(in crate::world) track: Option<Track>,
     burst_count: u32,
 }

@@ -3,6 +3,7 @@
 pub(super) mod camera;
 pub(super) mod clicks;
 pub(super) mod effects;
+pub(super) mod graphs;
 mod joints;
 pub(super) mod pick;
 pub(super) mod picture;

@@ -1,19 +1,17 @@
-//! The picture of `kugi odds --plot`: the board over a heat map of paths, and a chart beside it.
+//! The picture of one board's odds: the board over a heat map of paths, and a chart beside it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::odds::{one_line, rows, score_per_ball};
-use super::{Failure, Outcome};
-use crate::export::{Format, Picture};
+use super::{BRIGHT, DIM, GOLD, GREY, Plot, RED, SLATE, Sheet, shortened, title};
+use crate::cli::Outcome;
+use crate::cli::tables::one_line;
 use crate::frame::{Align, Color, Finish};
 use crate::machine::Machine;
-use crate::odds::{Heat, Odds, Share};
-use crate::render::{Gpu, HeatMap, Mark, Offscreen, Overlay, View, Viewport};
-use crate::world::schema::kinds::Native;
-use crate::world::{Thing, World};
+use crate::odds::{Heat, Odds, Patch, Place, Share, lay_out_tags, percent};
+use crate::render::{HeatMap, Mark, View, Viewport};
+use crate::world::World;
 
 // In pixels.
 const HEIGHT: f32 = 1200.0;
@@ -24,30 +22,10 @@ const TAG: f32 = 17.0;
 const MOST_ROWS: usize = 40;
 const MOST_TAGS: usize = 200;
 
-const BRIGHT: Color = [238, 241, 248, 255];
-const DIM: Color = [150, 160, 184, 255];
-const GOLD: Color = [255, 196, 77, 255];
-const GREY: Color = [104, 116, 145, 255];
-const RED: Color = [255, 92, 92, 255];
-const SLATE: Color = [19, 23, 38, 255];
 const DARK: Color = [10, 12, 22, 225];
 
-pub(super) struct Plot {
-    picture: Picture,
-    gpu: Gpu,
-}
-
 impl Plot {
-    /// Finds a bad target or a missing adapter before the long work.
-    pub fn prepare(out: &Path) -> Result<Self, Failure> {
-        if Format::of(out) != Ok(Format::Png) {
-            return Err(Failure::Usage(format!("--plot {}: it must end in .png", out.display())));
-        }
-        let picture = Picture::create(out).map_err(Failure::Fault)?;
-        Ok(Self { picture, gpu: Gpu::headless().map_err(Failure::Fault)? })
-    }
-
-    pub fn finish(self, machine: &Machine, odds: &Odds, heat: &Heat, heading: &str) -> Outcome {
+    pub fn board(self, machine: &Machine, odds: &Odds, heat: &Heat, heading: &str) -> Outcome {
         let mut frame = machine.world_mut().frame();
         frame.balls.clear();
         // Artwork would hide the heat map, which lies under all parts.
@@ -61,16 +39,8 @@ impl Plot {
 
         let mut sheet = Sheet { view, marks: Vec::new() };
         sheet.tag_board(&machine.world(), odds);
-        let sources = machine.sources();
-        let title =
-            machine.world().board.title.as_deref().map_or(one_line(sources.name()), one_line);
-        sheet.chart(size.x, &title, heading, odds);
-
-        let overlay = Overlay { marks: sheet.marks, heat: Some(softened(heat)) };
-        let (width, height) = ((size.x + CHART) as u32, HEIGHT as u32);
-        let mut canvas = Offscreen::new(&self.gpu, width, height).map_err(Failure::Fault)?;
-        let pixels = canvas.draw(&frame, &view, 1.0, &overlay).map_err(Failure::Fault)?;
-        self.picture.finish(width, height, pixels).map_err(Failure::Fault)
+        sheet.chart(size.x, &title(machine), heading, odds);
+        self.finish(size + Vec2::X * CHART, &frame, sheet, Some(softened(heat)))
     }
 }
 
@@ -93,38 +63,11 @@ fn softened(heat: &Heat) -> HeatMap {
     HeatMap { columns, values: cells.into_iter().map(|cell| cell.min(cap)).collect() }
 }
 
-fn percent(share: f64) -> String {
-    format!("{:.*}%", if share > 0.0 && share < 0.01 { 2 } else { 1 }, 100.0 * share)
-}
-
-fn shortened(text: &str, most: usize) -> String {
-    let cut = text.chars().count() > most;
-    text.chars().take(most - usize::from(cut)).chain(cut.then_some('…')).collect()
-}
-
-/// Marks that are placed in pixels.
-struct Sheet {
-    view: View,
-    marks: Vec<Mark>,
-}
-
 impl Sheet {
-    fn text(&mut self, at: Vec2, text: String, size: f32, align: Align, color: Color) {
-        let position = self.view.to_board(at);
-        self.marks.push(Mark::Caption { position, text, size, align, color, backing: None });
-    }
-
-    fn stroke(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
-        let points = vec![self.view.to_board(from), self.view.to_board(to)];
-        self.marks.push(Mark::Line { points, closed: false, width, color });
-    }
-
     /// Tags each pocket with the share of its name, and each trap with its own.
     fn tag_board(&mut self, world: &World, odds: &Odds) {
-        let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
-        let pockets = pockets.filter_map(|(slot, pocket)| {
-            let share = odds.pockets.get(&pocket.pocket_name())?.share;
-            Some((world.position(Thing::Part(slot)).as_vec2(), percent(share), GOLD))
+        let pockets = Place::all(world).into_iter().filter_map(|place| {
+            Some((place.center, place.half, percent(odds.pockets.get(&place.name)?.share), GOLD))
         });
         let mut tags: Vec<_> = pockets.take(MOST_TAGS).collect();
         for trap in odds.traps.iter().take(10) {
@@ -132,22 +75,19 @@ impl Sheet {
             let radius = world.board.ball_radius as f32;
             self.marks.push(Mark::Ring { center, radius, width: 3.0, color: RED });
             let share = percent(trap.count as f64 / odds.balls as f64);
-            tags.push((center, format!("{share} stuck"), RED));
+            tags.push((center, Vec2::splat(radius), format!("{share} stuck"), RED));
         }
-        let mut taken: Vec<(Vec2, f32)> = Vec::new();
-        for (place, text, color) in tags {
-            let (anchor, half) = (self.view.to_pixel(place), 0.32 * TAG * text.len() as f32 + 4.0);
-            let is_free = |at: &Vec2| {
-                let apart = |(other, width): &(Vec2, f32)| {
-                    (*at - *other).abs().cmpge(Vec2::new(half + width, 1.6 * TAG)).any()
-                };
-                taken.iter().all(apart)
-            };
-            let mut above = (1..8).map(|step| anchor - Vec2::Y * (1.7 * TAG * step as f32 + 6.0));
-            let Some(at) = above.find(is_free) else { continue };
-            taken.push((at, half));
-            self.stroke(anchor - Vec2::Y * 8.0, at + Vec2::Y * 0.8 * TAG, 1.5, color);
-            let (position, backing) = (self.view.to_board(at), Some(DARK));
+        let owner = |(center, half, text, _): &(Vec2, Vec2, String, Color)| {
+            let patch =
+                Patch { center: self.view.to_pixel(*center), half: *half * self.view.scale };
+            (patch, Patch::half_of_tag(text, TAG))
+        };
+        let owners: Vec<_> = tags.iter().map(owner).collect();
+        let placed = lay_out_tags(&owners).into_iter().zip(owners);
+        for ((tag, (owner, _)), (.., text, color)) in placed.zip(tags) {
+            let Some(tag) = tag else { continue };
+            self.stroke(owner.top(), tag.center + Vec2::Y * 0.8 * TAG, 1.5, color);
+            let (position, backing) = (self.view.to_board(tag.center), Some(DARK));
             let (size, align) = (TAG, Align::Center);
             self.marks.push(Mark::Caption { position, text, size, align, color, backing });
         }
@@ -158,14 +98,18 @@ impl Sheet {
         let (left, right) = (edge + MARGIN / 2.0, edge + CHART - MARGIN);
         self.text(Vec2::new(left, 58.0), shortened(title, 22), 32.0, Align::Left, BRIGHT);
         self.text(Vec2::new(left, 96.0), heading.into(), 18.0, Align::Left, DIM);
-        let score = format!("Score per ball {}", score_per_ball(odds));
+        let score = format!("Score per ball {}", odds.score_per_ball);
         self.text(Vec2::new(left, 122.0), score, 18.0, Align::Left, DIM);
 
-        let mut rows = rows(odds);
+        let mut rows = odds.ends();
         let mut note = "Whiskers are 95% intervals.".to_owned();
         if rows.len() > MOST_ROWS {
             rows.sort_by_key(|(_, end)| std::cmp::Reverse(end.count));
             note += &format!(" {} rarer ends are left out.", rows.split_off(MOST_ROWS).len());
+        }
+        if let Some(span) = odds.span.filter(|_| !odds.warnings.is_empty()) {
+            let warning = format!("Not steady: the mean {span}.");
+            self.text(Vec2::new(left, 148.0), warning, 18.0, Align::Left, RED);
         }
         let most = rows.iter().map(|(_, end)| end.high).fold(0.0, f64::max);
         let pitch = ((HEIGHT - 250.0) / rows.len() as f32).min(44.0);
@@ -173,7 +117,7 @@ impl Sheet {
         for (index, (name, Share { share, low, high, .. })) in rows.iter().enumerate() {
             let y = 184.0 + pitch * index as f32;
             let at = |share: &f64| Vec2::new(start + (end - start) * (share / most) as f32, y);
-            let (color, ink) = match name.as_str() {
+            let (color, ink) = match *name {
                 name if odds.pockets.contains_key(name) => (GOLD, BRIGHT),
                 "(stuck)" => (RED, DIM),
                 _ => (GREY, DIM),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Dropping it removes the temporary file.
-pub(super) struct Draft {
+pub(crate) struct Draft {
     file: NamedTempFile,
     /// As the user gave it, for messages.
     name: PathBuf,
@@ -66,6 +66,6 @@ impl Draft {
     }
 }
 
-pub(super) fn cannot_write(name: &Path, why: impl Display) -> String {
+pub(crate) fn cannot_write(name: &Path, why: impl Display) -> String {
     format!("{}: cannot write: {why}", name.display())
 }

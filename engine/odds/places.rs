@@ -1,0 +1,87 @@
+//! Where pockets are, and where their tags can go without hiding them or each other.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::world::schema::field::Key;
+use crate::world::schema::kinds::Native;
+use crate::world::{Thing, World};
+
+/// A tag that finds no room in so many rows is left out.
+const ROWS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub name: Arc<str>,
+    pub center: Vec2,
+    /// Half its width and height.
+    pub half: Vec2,
+}
+
+impl Place {
+    pub fn all(world: &World) -> Vec<Self> {
+        let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
+        let place = |(slot, pocket): (usize, &crate::world::Part)| {
+            let number = |key| world.get(Thing::Part(slot), key).number().map(|it| it as f32);
+            let size = Vec2::from([Key::Width, Key::Height].map(|key| number(key).unwrap_or(0.0)));
+            let half = number(Key::Radius).map_or(size / 2.0, Vec2::splat);
+            let center = world.position(Thing::Part(slot)).as_vec2();
+            Self { name: pocket.pocket_name(), center, half }
+        };
+        pockets.map(place).collect()
+    }
+}
+
+/// A rectangle in pixels, with y down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Patch {
+    pub center: Vec2,
+    pub half: Vec2,
+}
+
+impl Patch {
+    /// Round a tag of this text, at this size.
+    pub fn half_of_tag(text: &str, size: f32) -> Vec2 {
+        Vec2::new(0.3 * text.chars().count() as f32 + 0.5, 0.85) * size
+    }
+
+    pub fn top(&self) -> Vec2 {
+        self.center - Vec2::Y * self.half.y
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        (self.center - other.center).abs().cmplt(self.half + other.half).all()
+    }
+}
+
+/// Puts a tag of each half size in the lowest free row over its owner.
+pub(crate) fn lay_out_tags(owners: &[(Patch, Vec2)]) -> Vec<Option<Patch>> {
+    let mut taken: Vec<_> = owners.iter().map(|&(owner, _)| owner).collect();
+    let place = |&(owner, half): &(Patch, Vec2)| {
+        let row =
+            |row| Patch { center: owner.top() - Vec2::Y * half.y * (2.1 * row as f32 + 1.8), half };
+        let tag = (0..ROWS).map(row).find(|tag| !taken.iter().any(|other| other.meets(tag)))?;
+        taken.push(tag);
+        Some(tag)
+    };
+    owners.iter().map(place).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tags_on_a_row_of_narrow_bins_all_show_and_hide_nothing() {
+        let bin =
+            |at| Patch { center: Vec2::new(20.0 * at as f32, 500.0), half: Vec2::new(10.0, 8.0) };
+        let owners: Vec<_> =
+            (0..21).map(|at| (bin(at), Patch::half_of_tag("12.5%", 11.0))).collect();
+        let tags: Vec<_> = lay_out_tags(&owners).into_iter().map(Option::unwrap).collect();
+        for (index, tag) in tags.iter().enumerate() {
+            assert!(!tags[..index].iter().any(|other| other.meets(tag)));
+            assert!(!owners.iter().any(|(owner, _)| owner.meets(tag)));
+        }
+    }
+}
