@@ -1122,6 +1122,11 @@ function kugi.outline(file, id) end
 ---@param fields kugi.BurstFields
 function kugi.burst(fields) end
 
+--- Adds a point to a live graph in the window, and a column to `sim --trace`. It has no effect on the run. A level may use 32 names.
+---@param name string
+---@param value number
+function kugi.plot(name, value) end
+
 --- Changes or removes a declared part, and returns it. The editor writes these for parts that a loop placed. One that finds no part, or could mean several, is a warning.
 ---@param fields kugi.AdjustFields
 ---@return any part
