@@ -2,8 +2,9 @@
 local patterns = require "patterns"
 local tween = require "tween"
 
+-- The default is from `kugi tune plinko --vary bounce --target score=0.96 --balls 100000`.
 -- Livelier pegs throw more balls to the edges. Much past this range, that no longer holds.
-local BOUNCE = kugi.param { name = "bounce", default = 0.46, min = 0.32, max = 0.58 }
+local BOUNCE = kugi.param { name = "bounce", default = 0.4558, min = 0.32, max = 0.58 }
 
 local PAYS = { 0.2, 0.3, 0.5, 1, 2, 5, 10, 25 } -- from the middle outwards
 local COLORS =

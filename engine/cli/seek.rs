@@ -12,7 +12,7 @@ use crate::odds::{self, Goal, Search};
 #[derive(clap::Args)]
 #[command(after_help = "The lowest such seed, from --seed on, goes to standard output.\n\n\
 Examples:\n  kugi seek pachinko --pocket start\n  \
-kugi seek race --where 'time < 40'\n  \
+kugi seek plinko --where 'score > 150' --timeout 20\n  \
 kugi run my.lua --seed $(kugi seek my.lua --pocket jackpot)")]
 #[command(group(clap::ArgGroup::new("goal").required(true).multiple(true)))]
 pub(super) struct Args {

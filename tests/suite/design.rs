@@ -84,6 +84,34 @@ fn what_cannot_be_done_is_explained() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn ctrl_c_gives_what_a_sweep_or_a_search_knows_so_far() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    // The first value is quick, and at any other a ball takes all day.
+    let folder = Folder::new();
+    let slow = "if width > 0.2 and kugi.mode == 'odds' then
+          kugi.after(0.1, function() print('slow') end)
+          kugi.on('tick', function() for _ = 1, 1e5 do end end)
+        end";
+    folder.write("a.lua", format!("{SLOT}\n{slow}"));
+    for (options, status) in
+        [("odds --sweep width=0.2:3:3", 0), ("tune --vary width --target score=1", 1)]
+    {
+        let mut command = folder.command(&options.split(' ').collect::<Vec<_>>());
+        command.args(["a.lua", "--json", "--balls", "100"]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        assert!(notes.any(|line| line == "slow"));
+        Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+        assert!(notes.any(|line| line.contains("interrupted")));
+        let ran = crate::support::Ran::from(child.wait_with_output().unwrap());
+        assert!(ran.status == Some(status) && ran.out.contains(r#"{"value":0.2,"#), "{ran:?}");
+    }
+}
+
 #[test]
 fn a_level_named_tune_still_runs_by_its_name() {
     let folder = Folder::new();

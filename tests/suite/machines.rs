@@ -62,6 +62,17 @@ fn every_machine_has_a_short_summary_and_a_place_in_the_gallery() {
     }
 }
 
+#[test]
+fn plinko_pays_96_in_100_and_keeps_its_books() {
+    let odds = Folder::new().kugi(&["odds", "plinko", "--balls", "40000", "--json"]).json();
+    let [low, high] = ["low", "high"].map(|end| odds["score_per_ball"][end].as_f64().unwrap());
+    assert!(low < 0.96 && 0.96 < high && high - low < 0.07, "{odds}");
+    assert!(["lost", "stuck", "removed"].iter().all(|end| odds[end] == 0), "{odds}");
+    let report = advance(&mut machine("plinko", 1, &[], ""), 60.0);
+    assert_eq!(state(&report, "balls"), report.counts.pocketed);
+    assert_near(report.state["paid"].as_f64().unwrap(), report.score, 1e-9);
+}
+
 /// Fails when a ball has left the rails, or has been on the field for longer than any fall takes.
 const NONE_STUCK: &str = r#"
 kugi.on("spawn", function(ball)

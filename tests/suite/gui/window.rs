@@ -167,6 +167,31 @@ fn o_shows_the_odds_and_how_a_save_changed_them() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn the_odds_follow_a_change_of_gravity() {
+    let mut window = open(
+        "kugi.emitter { x = 1, y = 2, angle = 0, vx = 4, rate = 5 }
+        kugi.pocket { name = 'in', x = 7, y = 2, width = 1, height = 0.5, color = 'blue' }",
+    );
+    window.keys("o");
+    window.see(BRASS, true);
+    window.keys("plus");
+    window.until("a fall, in red", |window| window.pixels().count([255, 117, 130], 25) > 10);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_plot_is_drawn_beside_the_board() {
+    let mut window = open(
+        "kugi.on('key', function() kugi.every(0.02, function() kugi.plot('t', kugi.time()) end) end)",
+    );
+    let wide = window.board(|_| true);
+    window.keys("z");
+    window.board(|board| board.scale < 0.8 * wide.scale);
+    window.until("the graph's line", |window| window.pixels().count(BRASS, 40) > 150);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn escape_closes_help_and_the_picker_opens_a_machine() {
     let mut window = open("");
     window.keys("h");
