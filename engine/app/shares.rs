@@ -94,7 +94,7 @@ impl Shares {
     pub fn captions(&self, view: &View) -> Vec<Mark> {
         let Some(odds) = &self.progress.odds else { return Vec::new() };
         let tags = self.progress.places.iter().take(MOST_CAPTIONS).filter_map(|place| {
-            let text = percent(odds.pockets.get(&place.name)?.share);
+            let text = percent(place.share(odds)?);
             let pocket =
                 Patch { center: view.to_pixel(place.center), half: place.half * view.scale };
             Some(((pocket, Patch::half_of_tag(&text, LETTER * view.viewport.density)), text))
@@ -147,7 +147,8 @@ mod tests {
     ) -> Vec<(String, f64, Option<Change>)> {
         let text = format!(
             "kugi.emitter {{ x = {x}, y = 2, vy = -20, rate = 20 }}
-             kugi.pocket {{ name = 'west', x = 4, y = 1 }} kugi.pocket {{ name = 'east', x = 12, y = 1 }}"
+             kugi.pocket {{ name = 'west', x = 4, y = 1 }} kugi.pocket {{ name = 'east', x = 12, y = 1 }}
+             kugi.pocket {{ name = 'west', x = 1, y = 9 }}"
         );
         let level =
             Level { generation, sources: Sources::inline(name, &text), setup: Setup::default() };
@@ -163,6 +164,16 @@ mod tests {
             .into_iter()
             .map(|(name, it, change)| (name.into(), it.share, change))
             .collect()
+    }
+
+    #[test]
+    fn pockets_of_one_name_are_each_tagged_with_their_own_share() {
+        let mut shares = Shares::default();
+        study(&mut shares, 1, "a.lua", 4.0);
+        let odds = shares.progress.odds.as_ref().unwrap();
+        let tags: Vec<_> =
+            shares.progress.places.iter().map(|it| it.share(odds).unwrap()).collect();
+        assert_eq!(tags, [1.0, 0.0, 0.0]);
     }
 
     #[test]

@@ -57,13 +57,13 @@ fn values(text: &str) -> Result<Values, String> {
     let (low, high) = (super::level::number(low)?, super::level::number(high)?);
     let count = count.trim().parse().ok().filter(|count| (1..=MOST_STEPS).contains(count));
     let count = count.ok_or("COUNT must be a whole number from 1 to 1,000")?;
-    // Twelve figures keep 0.3 from becoming 0.30000000000000004.
+    // Digits past a ten-thousandth of a step would only make the values long to read.
+    let steps = (count - 1).max(1) as f64;
+    let digits = (4.0 - libm::log10((high - low).abs() / steps).floor()).clamp(0.0, 300.0) as usize;
     let value = |step| {
-        let along = step as f64 / (count - 1).max(1) as f64;
-        let exact = low * (1.0 - along) + high * along;
-        let is_zero = exact.abs() < 1e-12 * (high - low).abs();
-        let short = if is_zero { 0.0 } else { format!("{exact:.11e}").parse().unwrap_or(exact) };
-        short.clamp(low.min(high), low.max(high))
+        let exact = low * (1.0 - step as f64 / steps) + high * (step as f64 / steps);
+        let is_end = step == 0 || step == count - 1;
+        if is_end { exact } else { format!("{exact:.digits$}").parse().unwrap_or(exact) + 0.0 }
     };
     Ok(Values { name: name.trim().into(), values: (0..count).map(value).collect() })
 }
@@ -75,33 +75,38 @@ struct Files {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let steps = args.sweep.as_ref().map_or(1, |sweep| sweep.values.len() as u64);
-    let bar = study::progress(args.balls.count * steps, "balls");
+    let bar = study::progress(0, "balls");
     let print = if args.json { output::note } else { output::line };
     let (study, machine) = args.effort.study(&args.level, &bar, print)?;
-    if let Some(sweep) = &args.sweep {
-        check(sweep, &machine)?;
-    }
+    let values = args.sweep.as_ref().map(|sweep| checked(sweep, &machine)).transpose()?;
+    let steps = values.as_ref().map_or(1, |sweep| sweep.values.len() as u64);
+    bar.set_length(args.balls.count * steps);
     study::start(&bar);
     let files = Files {
         plot: args.plot.as_deref().map(Plot::prepare).transpose()?,
         sheet: args.csv.as_deref().map(Spreadsheet::create).transpose()?,
     };
     let sample = Sample { listed: files.sheet.is_some(), ..args.balls.sample() };
-    match &args.sweep {
+    match &values {
         Some(values) => sweep(args, &study, sample, values, files, &bar, &machine),
         None => single(args, &study, sample, files, &bar, &machine),
     }
 }
 
-fn check(sweep: &Values, machine: &Machine) -> Outcome {
+/// Between whole ends, a parameter that counts something takes only whole values.
+fn checked(sweep: &Values, machine: &Machine) -> Result<Values, Failure> {
     let usage = |why| Failure::Usage(printable(&format!("--sweep {}: {why}", sweep.name)));
     let param = find_param(machine, &sweep.name).map_err(usage)?;
-    sweep
-        .values
-        .iter()
-        .try_for_each(|&value| super::level::check_range(&param, value))
-        .map_err(usage)
+    let mut values = sweep.values.clone();
+    let is_whole = |value: &f64| value.fract() == 0.0;
+    let has_whole_ends = values.first().into_iter().chain(values.last()).all(is_whole);
+    if param.whole && has_whole_ends && !values.iter().all(is_whole) {
+        values.iter_mut().for_each(|value| *value = value.round() + 0.0);
+        values.dedup();
+        output::warning(&param.origin.fault(study::only_whole(&param)));
+    }
+    values.iter().try_for_each(|&value| super::level::check_range(&param, value)).map_err(usage)?;
+    Ok(Values { name: sweep.name.clone(), values })
 }
 
 fn single(

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Outcome;
 use crate::fault::{Fault, printable};
 use crate::machine::{Machine, Printer, Report};
+use crate::odds::natural_order;
 
 /// Writes a line to standard output. If the reader has gone, as `head` does, the program ends.
 pub(super) fn line(text: &str) {
@@ -72,11 +73,10 @@ pub(super) fn report(report: &Report, as_json: bool) -> Outcome {
     ));
     line(&format!("  impacts  {}", counts.impacts));
     if !report.pockets.is_empty() {
-        let pockets: Vec<_> = report
-            .pockets
-            .iter()
-            .map(|(name, count)| format!("{} {count}", printable(name)))
-            .collect();
+        let mut pockets: Vec<_> = report.pockets.iter().collect();
+        pockets.sort_by(|a, b| natural_order(a.0, b.0));
+        let pockets: Vec<_> =
+            pockets.iter().map(|(name, count)| format!("{} {count}", printable(name))).collect();
         line(&format!("  pockets  {}", pockets.join(", ")));
     }
     line(&format!("  hash     {}", report.hash));

@@ -120,3 +120,9 @@ pub(super) fn start(bar: &ProgressBar) {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
 }
+
+/// Why a search passes over fractions.
+pub(super) fn only_whole(param: &crate::machine::Param) -> String {
+    let (name, value) = (&param.name, param.value.round());
+    format!("only whole values of '{name}' are tried; for any, give it a default such as {value}.0")
+}

@@ -164,7 +164,14 @@ pub(super) fn run(args: &Args) -> Outcome {
     let none =
         format!("no value of '{}' brings {} to {}", args.vary, target.subject(), target.goal());
     let why = match (verdict, steps.last()) {
-        (Ok(Verdict::Found), Some(step)) => return report(args, &study, &machine, step),
+        (Ok(Verdict::Found), Some(step)) => {
+            let Mean { low, high, .. } = target.measure(&step.odds);
+            if [range.least, range.most].contains(&step.value) && low < high {
+                let doubt = "this is the end of the range, so the target may lie past it; more --balls would tell";
+                output::warning(&Origin::new(study.sources.name(), 0).fault(doubt));
+            }
+            return report(args, &study, &machine, step);
+        }
         (Ok(Verdict::OutOfReach([low, high])), _) => {
             let Range { least, most, .. } = range;
             format!("{none}: from {least} to {most}, it ranged from {} to {}", at(low), at(high))
@@ -199,6 +206,9 @@ fn range(machine: &Machine, name: &str) -> Result<Range, Failure> {
         let why = format!("parameter '{name}' needs a 'min' and a 'max' to be tuned");
         return Err(param.origin.fault(why).into());
     };
+    if param.whole {
+        output::warning(&param.origin.fault(study::only_whole(&param)));
+    }
     Ok(Range { least, most, now: param.value, is_whole: param.whole })
 }
 

@@ -1,9 +1,11 @@
 //! Where pockets are, and where their tags can go without hiding them or each other.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::Odds;
 use crate::world::schema::field::Key;
 use crate::world::schema::kinds::Native;
 use crate::world::{Thing, World};
@@ -13,7 +15,10 @@ const ROWS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
-    pub name: Arc<str>,
+    id: u64,
+    name: Arc<str>,
+    /// Another pocket has the same name.
+    has_namesake: bool,
     pub center: Vec2,
     /// Half its width and height.
     pub half: Vec2,
@@ -21,15 +26,24 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn all(world: &World) -> Vec<Self> {
-        let pockets = world.parts().filter(|(_, part)| part.native == Native::Pocket);
+        let pockets = || world.parts().filter(|(_, part)| part.native == Native::Pocket);
+        let mut uses = BTreeMap::new();
+        pockets().for_each(|(_, pocket)| *uses.entry(pocket.pocket_name()).or_insert(0) += 1);
         let place = |(slot, pocket): (usize, &crate::world::Part)| {
             let number = |key| world.get(Thing::Part(slot), key).number().map(|it| it as f32);
             let size = Vec2::from([Key::Width, Key::Height].map(|key| number(key).unwrap_or(0.0)));
             let half = number(Key::Radius).map_or(size / 2.0, Vec2::splat);
             let center = world.position(Thing::Part(slot)).as_vec2();
-            Self { name: pocket.pocket_name(), center, half }
+            let name = pocket.pocket_name();
+            Self { id: pocket.identity.id, has_namesake: uses[&name] > 1, name, center, half }
         };
-        pockets.map(place).collect()
+        pockets().map(place).collect()
+    }
+
+    /// Its own share. One that is alone in its name also has the balls of any that replaced it in a run.
+    pub fn share(&self, odds: &Odds) -> Option<f64> {
+        let own = odds.taken.get(&self.id).map_or(0.0, |&count| count as f64 / odds.balls as f64);
+        odds.pockets.get(&self.name).map(|all| if self.has_namesake { own } else { all.share })
     }
 }
 

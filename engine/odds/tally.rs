@@ -42,6 +42,9 @@ pub(crate) struct Odds {
     /// Whether any ball scored.
     #[serde(skip)]
     pub is_scored: bool,
+    /// How many balls each pocket took, by its id.
+    #[serde(skip)]
+    pub taken: BTreeMap<u64, u64>,
 }
 
 impl Odds {
@@ -144,6 +147,7 @@ pub(crate) struct Tally {
     balls: u64,
     sizes: Sizes,
     pockets: BTreeMap<Arc<str>, Totals>,
+    taken: BTreeMap<u64, u64>,
     /// Lost, removed and stuck.
     others: [Totals; 3],
     score: Totals,
@@ -185,7 +189,10 @@ impl Tally {
             total += ball.score();
             self.score_squares += ball.score() * ball.score();
             *match &ball.end {
-                End::Pocket(name) => pockets.entry(name).or_default(),
+                End::Pocket(name) => {
+                    *self.taken.entry(ball.entry.pocket_id).or_default() += 1;
+                    pockets.entry(name).or_default()
+                }
                 End::Lost => &mut others[0],
                 End::Removed => &mut others[1],
                 End::Stuck(trap) => {
@@ -239,6 +246,7 @@ impl Tally {
             span,
             warnings: span.zip(longest).map_or(Vec::new(), |(span, it)| self.warnings(span, it)),
             is_scored: self.score_squares > 0.0,
+            taken: self.taken.clone(),
             format: 1,
             balls: self.balls,
             lost,
@@ -266,7 +274,7 @@ impl Tally {
                     None => format!("the score per ball goes from {early:.2} to {late:.2}"),
                 };
                 format!(
-                    "the odds still drift: {change} as a run goes on. These are the mean {span}."
+                    "the odds still drift: {change} between the first minutes of a run and the later ones. These are the mean {span}."
                 )
             });
         let short = (longest < CYCLE).then(|| {

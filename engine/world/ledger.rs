@@ -27,6 +27,8 @@ pub(crate) struct Entry {
     pub lot: u64,
     pub score: f64,
     pub pocket: Option<Arc<str>>,
+    /// That pocket's id, as several may share its name.
+    pub pocket_id: u64,
 }
 
 /// Whose event is being played.
@@ -127,14 +129,15 @@ impl World {
         let (id, born) = (ball.identity.id, self.physics.tick());
         let score = std::mem::take(&mut ledger.unclaimed) - ledger.shared;
         let lot = mix(ledger.salt ^ id);
-        let entry = Entry { id, born, ended: born, place: 0, lot, score, pocket: None };
+        let entry =
+            Entry { id, born, ended: born, place: 0, lot, score, pocket: None, pocket_id: 0 };
         store(&mut ledger.entries, slot, entry);
         (ledger.made, ledger.live, ledger.last_id) = (ledger.made + 1, ledger.live + 1, id);
     }
 
-    pub(super) fn enter_pocket(&mut self, slot: usize, name: &Arc<str>) {
+    pub(super) fn enter_pocket(&mut self, slot: usize, name: &Arc<str>, id: u64) {
         if let Some(entry) = self.ledger.as_mut().and_then(|ledger| ledger.entry_mut(slot)) {
-            entry.pocket = Some(Arc::clone(name));
+            (entry.pocket, entry.pocket_id) = (Some(Arc::clone(name)), id);
         }
     }
 

@@ -31,6 +31,17 @@ fn a_sweep_gives_the_odds_of_each_value() {
 }
 
 #[test]
+fn a_parameter_that_counts_takes_whole_values_and_says_so() {
+    let level = SLOT.replace("default = 1.0, min = 0.2", "default = 1, min = 1");
+    let swept = run("odds", &level, "--sweep width=1:3:6 --balls 50 --json");
+    let tuned = run("tune", &level, "--vary width --target score=0.75 --balls 1000");
+    assert!([&swept, &tuned].iter().all(|it| it.err.contains("a.lua:2: warning: only whole")));
+    let values: Vec<_> =
+        swept.json().as_array().unwrap().iter().map(|it| it["value"].clone()).collect();
+    assert_eq!((json!(values), tuned.status), (json!([1.0, 2.0, 3.0]), Some(1)));
+}
+
+#[test]
 fn a_fault_at_one_value_keeps_the_others() {
     let level = format!("{SLOT}\nassert(width < 2, 'too wide')");
     let ran = run("odds", &level, "--sweep width=3:1:2 --balls 50 --json");
@@ -84,16 +95,14 @@ fn what_cannot_be_done_is_explained() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_gives_what_a_sweep_or_a_search_knows_so_far() {
-    use std::io::{BufRead, BufReader};
     use std::process::{Command, Stdio};
 
     // The first value is quick, and at any other a ball takes all day.
     let folder = Folder::new();
     let slow = "if width > 0.2 and kugi.mode == 'odds' then
-          kugi.after(0.1, function() print('slow') end)
           kugi.on('tick', function() for _ = 1, 1e5 do end end)
         end";
     folder.write("a.lua", format!("{SLOT}\n{slow}"));
@@ -102,12 +111,19 @@ fn ctrl_c_gives_what_a_sweep_or_a_search_knows_so_far() {
     {
         let mut command = folder.command(&options.split(' ').collect::<Vec<_>>());
         command.args(["a.lua", "--json", "--balls", "100"]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-        assert!(notes.any(|line| line == "slow"));
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // Hundredths of a second of work, which a busy computer does not bring on any sooner.
+        let worked = || -> u64 {
+            let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+            assert_ne!(stat.split(' ').nth(2), Some("Z"), "it has ended");
+            stat.split(' ').nth(13).unwrap().parse().unwrap()
+        };
+        while worked() < 300 {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
         Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
-        assert!(notes.any(|line| line.contains("interrupted")));
         let ran = crate::support::Ran::from(child.wait_with_output().unwrap());
+        assert!(ran.err.contains("interrupted"), "{ran:?}");
         assert!(ran.status == Some(status) && ran.out.contains(r#"{"value":0.2,"#), "{ran:?}");
     }
 }
@@ -128,6 +144,7 @@ fn the_table_leads_with_the_score_and_sorts_by_numbers() {
     let table = run("odds", level, "--balls 100").ok().out;
     let firsts: Vec<_> = table.lines().filter_map(|line| line.split_whitespace().next()).collect();
     assert_eq!(firsts, ["a.lua:", "score", "pocket", "0.3x", "5x", "10x", "41x", "110x"]);
+    assert!(run("sim", level, "--seconds 0").ok().out.contains("0.3x 0, 5x 0, 10x 0"));
 }
 
 #[test]

@@ -15,11 +15,16 @@ pub(super) fn show(ui: &mut Ui, graphs: &[Graph]) {
     }
     for (graph, color) in graphs.iter().zip(COLORS.into_iter().cycle()) {
         row(ui, RichText::new(one_line(&graph.name, 60)), |ui| {
-            ui.label(bold(graph.latest().map_or("–".into(), figure), 13.0).color(color));
+            ui.label(bold(graph.latest().map_or("–".into(), value_of), 13.0).color(color));
         });
         draw(ui, graph, color);
         ui.add_space(4.0);
     }
+}
+
+/// A plot may be of something tiny, such as an error, which the inspector would show as 0.
+fn value_of(number: f64) -> String {
+    if number != 0.0 && number.abs() < 1e-4 { format!("{number:.2e}") } else { figure(number) }
 }
 
 fn draw(ui: &mut Ui, graph: &Graph, color: egui::Color32) {
@@ -51,8 +56,8 @@ fn draw(ui: &mut Ui, graph: &Graph, color: egui::Color32) {
     line.last().map(|&tip| painter.circle_filled(tip, 2.5, color));
     let inner = frame.shrink2(vec2(6.0, 2.0));
     for (at, anchor, text) in [
-        (inner.left_top(), Align2::LEFT_TOP, figure(most)),
-        (inner.left_bottom(), Align2::LEFT_BOTTOM, figure(least)),
+        (inner.left_top(), Align2::LEFT_TOP, value_of(most)),
+        (inner.left_bottom(), Align2::LEFT_BOTTOM, value_of(least)),
         (inner.right_bottom(), Align2::RIGHT_BOTTOM, format!("{first:.0} to {last:.0} s")),
     ] {
         painter.text(at, anchor, text, FontId::proportional(10.0), theme::DIM);

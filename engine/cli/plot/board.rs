@@ -64,10 +64,10 @@ fn softened(heat: &Heat) -> HeatMap {
 }
 
 impl Sheet {
-    /// Tags each pocket with the share of its name, and each trap with its own.
+    /// Tags each pocket and each trap with its share.
     fn tag_board(&mut self, world: &World, odds: &Odds) {
         let pockets = Place::all(world).into_iter().filter_map(|place| {
-            Some((place.center, place.half, percent(odds.pockets.get(&place.name)?.share), GOLD))
+            Some((place.center, place.half, percent(place.share(odds)?), GOLD))
         });
         let mut tags: Vec<_> = pockets.take(MOST_TAGS).collect();
         for trap in odds.traps.iter().take(10) {

@@ -226,8 +226,9 @@ impl World {
 
     /// Counts a ball under its pocket's name. However it is then removed, it was pocketed.
     pub fn claim_ball(&mut self, ball: usize, pocket: usize) {
-        let Some(name) = self.part(pocket).map(|pocket| pocket.pocket_name()) else { return };
-        self.enter_pocket(ball, &name);
+        let Some(pocket) = self.part(pocket) else { return };
+        let (name, id) = (pocket.pocket_name(), pocket.identity.id);
+        self.enter_pocket(ball, &name, id);
         *self.pockets.entry(name).or_default() += 1;
         if let Some(ball) = &mut self.balls[ball] {
             ball.pocketed = true;

@@ -169,8 +169,8 @@ fn o_shows_the_odds_and_how_a_save_changed_them() {
 #[ignore = "needs Xvfb and xdotool"]
 fn the_odds_follow_a_change_of_gravity() {
     let mut window = open(
-        "kugi.emitter { x = 1, y = 2, angle = 0, vx = 4, rate = 5 }
-        kugi.pocket { name = 'in', x = 7, y = 2, width = 1, height = 0.5, color = 'blue' }",
+        "kugi.emitter { x = 1, y = 4, angle = 0, vx = 4, rate = 5 }
+        kugi.pocket { name = 'in', x = 7, y = 4, width = 1, height = 0.5, color = 'blue' }",
     );
     window.keys("o");
     window.see(BRASS, true);
