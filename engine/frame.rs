@@ -114,6 +114,8 @@ pub(crate) struct Camera {
     pub previous: Vec2,
     /// The board units that must be in view. The width may be 0.
     pub size: Vec2,
+    /// The level chose that width, so a picture should take its shape.
+    pub has_width: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -235,6 +237,8 @@ pub(crate) enum Finish {
 /// Where a ball has lately been.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Trail {
+    /// Its ball's.
+    pub id: u64,
     /// Oldest first. The last point is the ball's place now, and the one before is a tick older.
     pub points: Vec<Vec2>,
     pub radius: f32,

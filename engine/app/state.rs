@@ -229,6 +229,7 @@ impl<'a> UiState<'a> {
     pub fn act(&mut self, action: Action) {
         match action {
             Action::Send(request) => self.send(request),
+            Action::Gravity(_) if self.snapshot.replaying => {}
             Action::Gravity(notches) => {
                 self.send(Request::Command(Command::Gravity(notches)));
                 self.gravity = Some(self.sent.get());
@@ -247,6 +248,9 @@ impl<'a> UiState<'a> {
             Action::Ghosts => {
                 self.shows_ghosts = !self.shows_ghosts;
                 self.tell(Ok(if self.shows_ghosts { "ghosts on" } else { "ghosts off" }.into()));
+            }
+            Action::Inspector | Action::Odds if self.snapshot.is_film => {
+                self.tell(Err("this is a film, with no machine to look into".into()))
             }
             Action::Inspector => self.inspecting = !self.inspecting,
             Action::Odds => self.shares = self.shares.is_none().then(Shares::default),

@@ -2,8 +2,6 @@
 
 mod check;
 mod completions;
-#[cfg(feature = "gui")]
-mod film;
 mod interrupt;
 mod level;
 mod list;
@@ -16,6 +14,8 @@ mod render;
 mod replay;
 mod run;
 mod seek;
+#[cfg(feature = "gui")]
+mod shoot;
 mod sim;
 mod spreadsheet;
 mod study;
@@ -62,7 +62,7 @@ enum Command {
     Run(run::Args),
     /// Run a level at full speed, with no graphics, and report
     Sim(sim::Args),
-    /// Run a level into a picture or a film
+    /// Run a level into a picture or a video
     Render(render::Args),
     /// Tell where balls end: each pocket's share, and any traps
     Odds(odds::Args),

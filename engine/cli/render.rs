@@ -1,9 +1,10 @@
-//! `kugi render`: runs a level into a picture or a film.
+//! `kugi render`: runs a level into a picture or a video.
 
 use std::path::{Path, PathBuf};
 
 use super::level::{Settings, Threads, seconds};
 use super::{Failure, Outcome, output};
+use crate::frame::{Frame, Sound};
 use crate::machine::{Machine, Setup, ticks_in};
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub(super) struct Args {
     pub threads: Threads,
 }
 
-/// The options that every command which makes a picture or film shares.
+/// The options that every command which makes a picture or video shares.
 #[derive(clap::Args, Clone, Default)]
 pub(super) struct Filming {
     /// In pixels [default: the board's shape, 1080 on the longer side, or 640 for a GIF]
@@ -52,44 +53,54 @@ fn rate(text: &str) -> Result<f64, String> {
         .ok_or("it must be a number from 0.01 to 1000".into())
 }
 
-/// Something that steps a machine, built with [`Setup::shown`], and so can be filmed.
+/// Something that gives frames and sounds: a machine built with [`Setup::shown`], a replay, or a film.
 pub(super) trait Reel {
-    /// The machine of the moment.
-    fn machine(&self) -> &Machine;
+    fn frame(&mut self) -> Frame;
 
-    /// Runs one tick. Returns false, having run none, once there are no more.
-    fn tick(&mut self) -> Result<bool, Failure>;
+    /// Runs one tick, and returns its sounds, timed from its end. `is_seen` if its frame will be drawn.
+    /// Returns `None`, having run none, once there are no more.
+    fn tick(&mut self, is_seen: bool) -> Result<Option<Vec<Sound>>, Failure>;
+
+    /// Whether the level has ended the run.
+    fn has_stopped(&self) -> bool;
 }
 
 impl Reel for Machine {
-    fn machine(&self) -> &Machine {
-        self
+    fn frame(&mut self) -> Frame {
+        self.world_mut().frame()
     }
 
-    fn tick(&mut self) -> Result<bool, Failure> {
+    fn tick(&mut self, is_seen: bool) -> Result<Option<Vec<Sound>>, Failure> {
         if self.stopped() {
-            return Ok(false);
+            return Ok(None);
+        }
+        if is_seen {
+            self.world_mut().mark_poses();
         }
         Machine::tick(self)?;
         output::warnings(self);
-        Ok(true)
+        Ok(Some(self.take_sounds()))
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.stopped()
     }
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     let setup = Setup { shown: true, threads: args.threads.most(), ..args.settings.setup() };
     let mut machine = args.settings.load(&args.level, setup, output::printer(false))?;
-    film(&mut machine, ticks_in(args.seconds), &args.out, &args.filming)
+    export(&mut machine, ticks_in(args.seconds), &args.out, &args.filming)
 }
 
 /// Writes up to `ticks` of a reel to `out`, in the format that its name asks for.
 #[cfg(feature = "gui")]
-pub(super) fn film(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
-    super::film::shoot(reel, ticks, out, filming)
+pub(super) fn export(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
+    super::shoot::shoot(reel, ticks, out, filming)
 }
 
 #[cfg(not(feature = "gui"))]
-pub(super) fn film(_: &mut dyn Reel, _: u64, out: &Path, _: &Filming) -> Outcome {
+pub(super) fn export(_: &mut dyn Reel, _: u64, out: &Path, _: &Filming) -> Outcome {
     Err(no_graphics(out))
 }
 

@@ -1,15 +1,16 @@
-//! `kugi replay`: plays a recording in a window, at full speed, or into a film.
+//! `kugi replay`: plays a recording in a window, at full speed, or into a video.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::level::Threads;
-use super::render::{Filming, Reel, film};
+use super::render::{Filming, Reel, export};
 use super::run::{attend, conclude, console};
 use super::window::Window;
 use super::{Failure, Outcome, interrupt, output};
-use crate::fault::Origin;
-use crate::live::{Ending, Live, Recording, Run};
-use crate::machine::Machine;
+use crate::fault::printable;
+use crate::frame::{Frame, Sound};
+use crate::live::{Ending, Film, Live, Recording, Run};
 
 #[derive(clap::Args)]
 #[command(
@@ -37,21 +38,30 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Outcome {
     let mut recording = open(&args.file, &args.threads)?;
     let json = args.json;
-    if let Some(out) = &args.out {
-        recording.show();
-        let ticks = recording.length();
-        let mut run = Run::replay(recording, console(json))?;
-        film(&mut run, ticks, out, &args.filming)?;
-        return if json { play_out(run, json) } else { Ok(()) };
+    let Some(out) = &args.out else { return play(recording, args.headless, json) };
+    let ticks = recording.length();
+    if recording.needs_film {
+        let mut film = Film::open(Arc::new(recording))?;
+        export(&mut film, ticks, out, &args.filming)?;
+        return if json { play_film_out(film, json) } else { Ok(()) };
     }
-    play(recording, args.headless, json)
+    recording.show();
+    let mut run = Run::replay(recording, console(json))?;
+    export(&mut run, ticks, out, &args.filming)?;
+    if json { play_out(run, json) } else { Ok(()) }
 }
 
 pub(super) fn open(path: &Path, threads: &Threads) -> Result<Recording, Failure> {
     let mut recording = Recording::open(path)?;
     recording.set_threads(threads.most());
+    let file = &recording.origin;
+    if recording.needs_film {
+        let engine = printable(&recording.engine);
+        output::note(&format!(
+            "{file}: kugi {engine} made it under other rules, so its film plays"
+        ));
+    }
     if !recording.finished {
-        let file = Origin::new(path.to_string_lossy(), 0);
         output::note(&format!(
             "{file}: the run was cut short, and plays as far as it was recorded"
         ));
@@ -62,18 +72,30 @@ pub(super) fn open(path: &Path, threads: &Threads) -> Result<Recording, Failure>
 /// Plays in a window, or else at full speed.
 pub(super) fn play(mut recording: Recording, headless: bool, json: bool) -> Outcome {
     interrupt::catch();
+    // A program that waits for the report cannot close the window.
+    let ending = Ending { tick: None, lingers: !json, interrupted: interrupt::requested };
     match (!headless).then(Window::connect).transpose()? {
+        Some(Ok(window)) if recording.needs_film => {
+            let recording = Arc::new(recording);
+            let summary = attend(Live::of_film(ending, Arc::clone(&recording))?, Some(window))?;
+            if summary.failed {
+                summary.report?;
+            }
+            return report_of_film(&recording, json);
+        }
         Some(Ok(window)) => {
             recording.show();
-            // A program that waits for the report cannot close the window.
-            let ending = Ending { tick: None, lingers: !json, interrupted: interrupt::requested };
             let live = Live::spawn(ending, move || Run::replay(recording, console(json)))?;
-            return attend(live, Some(window), json);
+            return conclude(attend(live, Some(window))?, json);
         }
         Some(Err(why)) => output::note(&format!("{why}, so this is the replay's report")),
         None => {}
     }
-    play_out(Run::replay(recording, console(json))?, json)
+    if recording.needs_film {
+        play_film_out(Film::open(Arc::new(recording))?, json)
+    } else {
+        play_out(Run::replay(recording, console(json))?, json)
+    }
 }
 
 fn play_out(mut run: Run, json: bool) -> Outcome {
@@ -83,16 +105,53 @@ fn play_out(mut run: Run, json: bool) -> Outcome {
     conclude(run.finish(), json)
 }
 
+/// The report is stored, but only playing the film shows that it is whole.
+fn play_film_out(mut film: Film, json: bool) -> Outcome {
+    while film.goes_on() && !interrupt::requested() {
+        film.step()?;
+    }
+    report_of_film(film.recording(), json)
+}
+
+fn report_of_film(recording: &Recording, json: bool) -> Outcome {
+    if json {
+        recording.headline()?;
+        output::json(&recording.report()?)
+    } else if recording.report().is_ok() {
+        output::report(&recording.headline()?, false)
+    } else {
+        Ok(())
+    }
+}
+
 impl Reel for Run {
-    fn machine(&self) -> &Machine {
-        Run::machine(self)
+    fn frame(&mut self) -> Frame {
+        self.machine().world_mut().frame()
     }
 
-    fn tick(&mut self) -> Result<bool, Failure> {
-        let goes_on = self.goes_on();
-        if goes_on {
+    fn tick(&mut self, _: bool) -> Result<Option<Vec<Sound>>, Failure> {
+        let sounds = self.goes_on().then(|| {
             self.step();
-        }
-        if self.trouble.is_some() { Err(Failure::Told) } else { Ok(goes_on) }
+            std::mem::take(&mut self.sounds)
+        });
+        if self.trouble.is_some() { Err(Failure::Told) } else { Ok(sounds) }
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.machine().stopped()
+    }
+}
+
+impl Reel for Film {
+    fn frame(&mut self) -> Frame {
+        Film::frame(self)
+    }
+
+    fn tick(&mut self, _: bool) -> Result<Option<Vec<Sound>>, Failure> {
+        Ok(self.goes_on().then(|| self.step().map(|()| self.sounds())).transpose()?)
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.recording().stopped && !self.goes_on()
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     let ending = Ending { tick, lingers: false, interrupted: interrupt::requested };
     let (for_thread, shown) = (args.clone(), window.is_some());
     interrupt::catch();
-    attend(Live::spawn(ending, move || begin(&for_thread, shown))?, window, args.json)
+    conclude(attend(Live::spawn(ending, move || begin(&for_thread, shown))?, window)?, args.json)
 }
 
 fn replay_instead(args: &Args) -> Outcome {
@@ -67,13 +67,15 @@ fn replay_instead(args: &Args) -> Outcome {
     replay::play(replay::open(&args.level, &args.threads)?, args.headless, args.json)
 }
 
-fn begin(args: &Args, shown: bool) -> Result<Run, Failure> {
+fn begin(args: &Args, is_watched: bool) -> Result<Run, Failure> {
+    let shown = is_watched || args.record.is_some();
     let mut setup = Setup { shown, threads: args.threads.most(), ..args.settings.setup() };
     let seed = args.settings.seed.unwrap_or_else(random_seed);
     setup.options.seed = seed;
     let started =
         Run::start(Load { sources: args.settings.sources(&args.level), setup }, console(args.json));
     let mut run = started?;
+    run.is_watched = is_watched;
     args.settings.check_params(run.machine())?;
     if let Some(path) = &args.record {
         run.record(path)?;
@@ -110,18 +112,18 @@ pub(super) fn console(json: bool) -> Console {
     Console::new(if json { output::note } else { output::line }, output::note)
 }
 
-/// Shows a live machine, if there is a window, and reports when it ends.
-pub(super) fn attend(live: Live, window: Option<Window>, json: bool) -> Outcome {
+/// Shows a live machine, if there is a window, until it ends.
+pub(super) fn attend(live: Live, window: Option<Window>) -> Result<Summary, Failure> {
     if let Some(window) = window {
         let shown = window.show(&live);
         live.send(Request::Quit);
-        if shown.is_err() {
+        if let Err(failure) = shown {
             // A recording gets its end, unless the machine is stuck.
             live.wait_at_most(Duration::from_secs(1));
-            return shown;
+            return Err(failure);
         }
     }
-    conclude(live.wait(), json)
+    Ok(live.wait())
 }
 
 pub(super) fn conclude(summary: Summary, json: bool) -> Outcome {

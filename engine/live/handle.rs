@@ -7,7 +7,8 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::session::Session;
-use super::{Ending, Request, Run, Snapshot, Summary};
+use super::viewer::Viewer;
+use super::{Ending, Film, Recording, Request, Run, Snapshot, Summary};
 use crate::fault::{Fault, Origin};
 use crate::frame::Sound;
 
@@ -41,21 +42,34 @@ impl Live {
         ending: Ending,
         begin: impl FnOnce() -> Result<Run, E> + Send + 'static,
     ) -> Result<Self, E> {
+        Self::serving(move |events| {
+            let mut session = Session::new(begin()?, ending, Instant::now());
+            if !session.run.is_replay() {
+                session.watch.listen(move |event| drop(events.send(Message::Files(event))));
+            }
+            Ok(session)
+        })
+    }
+
+    /// Plays a recording's film in place of a machine.
+    pub fn of_film(ending: Ending, recording: Arc<Recording>) -> Result<Self, Fault> {
+        Self::serving(move |_| Ok(Viewer::new(Film::open(recording)?, ending, Instant::now())))
+    }
+
+    fn serving<S: Server, E: From<Fault> + Send + 'static>(
+        begin: impl FnOnce(Sender<Message>) -> Result<S, E> + Send + 'static,
+    ) -> Result<Self, E> {
         let (messages, inbox) = mpsc::channel();
         let (speaker, sounds) = mpsc::sync_channel(SOUND_QUEUE);
         let (answer, begun) = mpsc::channel();
         let events = messages.clone();
         let work = move || {
-            let run = begin().map_err(|error| answer.send(Err(error))).ok()?;
-            let mut session = Session::new(run, ending, Instant::now());
-            if !session.run.is_replay() {
-                session.watch.listen(move |event| drop(events.send(Message::Files(event))));
-            }
-            let snapshot = Mutex::new(Arc::new(session.snapshot(Instant::now())));
+            let mut server = begin(events).map_err(|error| answer.send(Err(error))).ok()?;
+            let snapshot = Mutex::new(Arc::new(server.snapshot(Instant::now())));
             let shared = Arc::new(Shared { snapshot, waker: OnceLock::new() });
             answer.send(Ok(Arc::clone(&shared))).ok()?;
             let _farewell = Farewell(&shared);
-            Some(serve(session, &inbox, &shared, &speaker))
+            Some(serve(server, &inbox, &shared, &speaker))
         };
         let failure = |why: String| Origin::new("kugi", 0).fault(why);
         let thread = (thread::Builder::new().name("machine".into()).stack_size(STACK_BYTES))
@@ -128,30 +142,84 @@ impl Drop for Farewell<'_> {
     }
 }
 
+/// What a slice of work has led to.
+struct Progress {
+    /// When there will be more work. `None` once the run is over.
+    next: Option<Instant>,
+    has_news: bool,
+    sounds: Vec<Sound>,
+}
+
+/// What runs on the thread: a machine, or a film.
+trait Server {
+    fn hear(&mut self, message: Message);
+    fn work(&mut self) -> Progress;
+    fn snapshot(&mut self, now: Instant) -> Snapshot;
+    fn summary(self) -> Summary;
+}
+
+impl Server for Session {
+    fn hear(&mut self, message: Message) {
+        match message {
+            Message::Request(request) => self.receive(request, Instant::now()),
+            Message::Files(event) => self.watch.hear(&event, Instant::now()),
+        }
+    }
+
+    fn work(&mut self) -> Progress {
+        let next = Some(self.advance(&Instant::now)).filter(|_| !self.ended);
+        let sounds = std::mem::take(&mut self.sounds);
+        Progress { next, has_news: self.changed && self.is_shown(), sounds }
+    }
+
+    fn snapshot(&mut self, now: Instant) -> Snapshot {
+        Session::snapshot(self, now)
+    }
+
+    fn summary(self) -> Summary {
+        Summary { unsaved_edits: self.unsaved(), ..self.run.finish() }
+    }
+}
+
+impl Server for Viewer {
+    fn hear(&mut self, message: Message) {
+        if let Message::Request(request) = message {
+            self.receive(request, Instant::now());
+        }
+    }
+
+    fn work(&mut self) -> Progress {
+        let next = Some(self.advance(&Instant::now)).filter(|_| !self.ended);
+        Progress { next, has_news: self.changed, sounds: std::mem::take(&mut self.sounds) }
+    }
+
+    fn snapshot(&mut self, now: Instant) -> Snapshot {
+        Viewer::snapshot(self, now)
+    }
+
+    fn summary(self) -> Summary {
+        self.finish()
+    }
+}
+
 fn serve(
-    mut session: Session,
+    mut server: impl Server,
     inbox: &Receiver<Message>,
     shared: &Shared,
     speaker: &SyncSender<Vec<Sound>>,
 ) -> Summary {
     loop {
-        let next = session.advance(&Instant::now);
-        if !session.sounds.is_empty() {
-            speaker.try_send(std::mem::take(&mut session.sounds)).ok();
+        let Progress { next, has_news, sounds } = server.work();
+        if !sounds.is_empty() {
+            speaker.try_send(sounds).ok();
         }
-        if session.changed && session.is_shown() {
-            shared.publish(session.snapshot(Instant::now()));
+        if has_news {
+            shared.publish(server.snapshot(Instant::now()));
         }
-        if session.ended {
-            break;
-        }
+        let Some(next) = next else { return server.summary() };
         let first = inbox.recv_timeout(next.saturating_duration_since(Instant::now())).ok();
         for message in first.into_iter().chain(inbox.try_iter()).collect::<Vec<_>>() {
-            match message {
-                Message::Request(request) => session.receive(request, Instant::now()),
-                Message::Files(event) => session.watch.hear(&event, Instant::now()),
-            }
+            server.hear(message);
         }
     }
-    Summary { unsaved_edits: session.unsaved(), ..session.run.finish() }
 }

@@ -18,6 +18,7 @@ mod session;
 pub(crate) mod snapshot;
 #[cfg(test)]
 mod tests;
+mod viewer;
 mod watch;
 
 use std::hash::{BuildHasher, RandomState};
@@ -25,7 +26,7 @@ use std::hash::{BuildHasher, RandomState};
 pub(crate) use console::Console;
 pub(crate) use editor::{Aid, Editing, EditorView, Handle, Pointer, Sheet};
 pub(crate) use handle::Live;
-pub(crate) use recording::Recording;
+pub(crate) use recording::{Film, Recording};
 pub(crate) use request::{Request, Wanted};
 pub(crate) use run::{Run, Summary};
 pub(crate) use run_log::Load;

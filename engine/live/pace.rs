@@ -2,8 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use super::SPEEDS;
 use crate::physics::TICKS_PER_SECOND;
 
+/// Requests are looked at, and a snapshot made, after at most this much work.
+pub(super) const SLICE: Duration = Duration::from_millis(8);
+/// Ctrl+C is noticed within this time.
+pub(super) const LONGEST_REST: Duration = Duration::from_millis(50);
 /// The longest hold-up that is made up for, in seconds.
 const LONGEST_DEBT: f64 = 0.1;
 /// The picture trails the clock by this many seconds, so that a tick which is a little late shows no jerk.
@@ -32,6 +37,20 @@ impl Pace {
     /// Starts afresh, with a tick due at once so that the picture moves on from where it is.
     pub fn reset(&mut self, now: Instant) {
         *self = Self { speed: self.speed, owed: 1.0, ..Self::new(now) };
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        if speed.is_finite() {
+            self.speed = speed.clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
+        }
+    }
+
+    pub fn shift_speed(&mut self, places: i32) {
+        let below = SPEEDS.partition_point(|&speed| speed < self.speed);
+        // From between two speeds, the first place up is the faster of them.
+        let between = places > 0 && SPEEDS.get(below) != Some(&self.speed);
+        let place = below.saturating_add_signed(places as isize) - usize::from(between);
+        self.speed = SPEEDS[place.min(SPEEDS.len() - 1)];
     }
 
     fn rate(&self) -> f64 {

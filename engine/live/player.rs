@@ -92,15 +92,18 @@ impl Player {
                     return Some(Err(format!("a reload fails: {}", rejected.fault)));
                 }
             }
-            &Event::Hash(recorded) => {
-                let hash = self.machine.hash();
-                if hash != recorded {
-                    return Some(Err(format!("the hash is {hash:016x} and not {recorded:016x}")));
-                }
-                self.agreed = self.tick;
-            }
         }
         Some(Ok(()))
+    }
+
+    /// The error says how the hash differs from the recorded one.
+    pub fn check(&mut self, recorded: u64) -> Result<(), String> {
+        let hash = self.machine.hash();
+        if hash != recorded {
+            return Err(format!("the hash is {hash:016x} and not {recorded:016x}"));
+        }
+        self.agreed = self.tick;
+        Ok(())
     }
 
     /// Passes on the faults and warnings that are new.

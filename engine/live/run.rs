@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::console::Console;
 use super::player::Player;
-use super::recording::{Recorder, Recording};
+use super::recording::{Checks, Recorder, Recording};
 use super::run_log::{Event, Load, RunLog};
 use crate::fault::Fault;
+use crate::frame::Sound;
 use crate::machine::{Machine, Rejected, Report};
 use crate::physics::TICKS_PER_SECOND;
 use crate::world::Command;
@@ -19,6 +20,10 @@ pub(crate) struct Run {
     pub(super) number: u64,
     /// Why the recording could not be written, or how the replay diverged from it.
     pub trouble: Option<Fault>,
+    /// Those of the last tick, timed from its end.
+    pub sounds: Vec<Sound>,
+    /// A window may want its frames. A machine is also shown for the sake of a recording's film.
+    pub is_watched: bool,
     log: Log,
 }
 
@@ -40,18 +45,24 @@ enum Log {
         files: usize,
     },
     Replay {
-        recording: Recording,
+        recording: Box<Recording>,
         run_log: usize,
+        checks: Checks,
     },
 }
 
 impl Run {
+    fn new(player: Player, console: Rc<Console>, log: Log) -> Self {
+        let is_watched = player.machine.setup().shown;
+        Self { player, console, number: 0, trouble: None, sounds: Vec::new(), is_watched, log }
+    }
+
     pub fn start(load: Load, console: Console) -> Result<Self, Fault> {
         let console = Rc::new(console);
         let player = Player::start(load, &console, false).map_err(|rejected| rejected.fault)?;
         let files = player.machine.sources().file_count();
         let log = Log::Live { run_log: RunLog::new(player.load()), recorder: None, files };
-        let mut run = Self { player, console, number: 0, trouble: None, log };
+        let mut run = Self::new(player, console, log);
         // A failure this early is the level's failure to start.
         match run.player.machine.take_faults().into_iter().next() {
             Some(fault) => Err(fault),
@@ -66,18 +77,18 @@ impl Run {
         let console = Rc::new(console);
         let player = Player::start(recording.run_logs[0].start.clone(), &console, false)
             .map_err(|rejected| recording.origin.fault(does_not_load(&rejected)))?;
-        let log = Log::Replay { recording, run_log: 0 };
-        let mut run = Self { player, console, number: 0, trouble: None, log };
+        let log =
+            Log::Replay { checks: recording.checks(0), recording: recording.into(), run_log: 0 };
+        let mut run = Self::new(player, console, log);
         run.follow_recording();
         Ok(run)
     }
 
-    /// Starts a recording. It must come before the first tick or command.
+    /// Starts a recording, before the first tick or command of a machine that is shown.
     pub fn record(&mut self, path: &Path) -> Result<(), Fault> {
         if let Log::Live { run_log, recorder, .. } = &mut self.log {
             *recorder = Some(Box::new(Recorder::create(path, &run_log.start)?));
-            let start = run_log.start.clone();
-            self.write(|recorder, _| recorder.begin(&start));
+            self.write(Recorder::begin);
         }
         Ok(())
     }
@@ -94,7 +105,7 @@ impl Run {
     pub(super) fn run_log(&self) -> &RunLog {
         match &self.log {
             Log::Live { run_log, .. } => run_log,
-            Log::Replay { recording, run_log } => &recording.run_logs[*run_log],
+            Log::Replay { recording, run_log, .. } => &recording.run_logs[*run_log],
         }
     }
 
@@ -111,12 +122,14 @@ impl Run {
     }
 
     pub fn step(&mut self) {
+        self.write(Recorder::before_tick);
         self.player.step();
-        if self.is_replay() {
-            return self.follow_recording();
+        self.sounds = self.player.machine.take_sounds();
+        if let Log::Live { recorder: Some(recorder), .. } = &mut self.log {
+            recorder.hear(&self.sounds);
         }
+        self.follow_recording();
         self.note_new_files();
-        self.write(|recorder, player| recorder.tick(player.tick, &player.machine));
     }
 
     pub(super) fn apply(&mut self, command: Command) {
@@ -130,9 +143,8 @@ impl Run {
 
     pub(super) fn reload(&mut self, load: Load) -> Result<(), Rejected> {
         self.player.reload(load)?;
-        let load = self.player.load();
-        self.write(|recorder, player| recorder.reload(player.tick, &load));
-        self.append(Event::Reload(Box::new(load)));
+        self.write(Recorder::reload);
+        self.append(Event::Reload(Box::new(self.player.load())));
         self.count_files();
         Ok(())
     }
@@ -141,8 +153,8 @@ impl Run {
     pub(super) fn restart(&mut self, load: Load) -> Result<(), Rejected> {
         let successor = Player::start(load, &self.console, false)?;
         self.write(|recorder, player| {
-            recorder.hash(player.tick, &player.machine)?;
-            recorder.start(&successor.load())
+            recorder.check(player)?;
+            recorder.start(&successor)
         });
         if let Log::Live { run_log, .. } = &mut self.log {
             *run_log = RunLog::new(successor.load());
@@ -163,21 +175,22 @@ impl Run {
     /// Goes on with a player that is earlier in the run. A live run's future is dropped.
     pub(super) fn go_back_to(&mut self, player: Player) {
         player.muted.set(false);
-        player.machine.world_mut().effects.sounds.take();
+        player.machine.take_sounds();
         self.player = player;
         if let Log::Live { run_log, .. } = &mut self.log {
             run_log.cut(self.player.tick);
         }
         self.count_files();
-        self.write(|recorder, player| recorder.rewind(player.tick));
+        self.write(Recorder::rewind);
     }
 
     /// Ends the recording, if there is one.
     pub fn finish(mut self) -> Summary {
-        self.write(|recorder, player| recorder.end(player.tick, &player.machine));
+        let report = self.machine().report();
+        self.write(|recorder, player| recorder.end(player, report.as_ref().ok()));
         let live = Some(self.machine()).filter(|_| !self.is_replay());
         Summary {
-            report: self.machine().report(),
+            report,
             failed: live.map_or(self.trouble.is_some(), |machine| machine.broken().is_some()),
             unrecorded: live.is_some() && self.trouble.is_some(),
             unsaved_edits: 0,
@@ -210,12 +223,13 @@ impl Run {
 
     /// A recording that cannot be written ends there, and the run goes on.
     fn write(&mut self, line: impl FnOnce(&mut Recorder, &Player) -> Result<(), Fault>) {
-        if let Log::Live { recorder: slot, .. } = &mut self.log
-            && let Some(recorder) = slot
-            && let Err(fault) = line(recorder, &self.player)
-        {
+        let Log::Live { recorder: slot, .. } = &mut self.log else { return };
+        let Some(recorder) = slot else { return };
+        if let Err(fault) = line(recorder, &self.player) {
             *slot = None;
             self.note_trouble(fault);
+        } else if let Some(warning) = recorder.take_warning() {
+            self.console.note(&warning.to_string());
         }
     }
 
@@ -228,10 +242,15 @@ impl Run {
 
     /// Plays what is due, and moves on from each run that has ended.
     fn follow_recording(&mut self) {
-        while let Log::Replay { recording, run_log } = &self.log {
+        while let Log::Replay { recording, run_log, checks } = &mut self.log {
             self.player.tell_faults();
-            let (next, run_logs) = (run_log + 1, recording.run_logs.len());
-            match self.player.play_event(&recording.run_logs[*run_log]) {
+            let (next, run_logs) = (*run_log + 1, recording.run_logs.len());
+            let played = match checks.due(self.player.tick, self.player.next) {
+                Ok(Some(hash)) => Some(self.player.check(hash)),
+                Ok(None) => self.player.play_event(&recording.run_logs[*run_log]),
+                Err(fault) => return self.note_trouble(fault),
+            };
+            match played {
                 Some(Ok(())) => {}
                 Some(Err(why)) => self.diverge(&why),
                 None => {
@@ -244,7 +263,8 @@ impl Run {
     }
 
     fn enter_take(&mut self, index: usize) -> bool {
-        let Log::Replay { recording, run_log } = &mut self.log else { return false };
+        let Log::Replay { recording, run_log, checks } = &mut self.log else { return false };
+        *checks = recording.checks(index);
         match Player::start(recording.run_logs[index].start.clone(), &self.console, false) {
             Ok(player) => (self.player, *run_log, self.number) = (player, index, self.number + 1),
             Err(rejected) => {
@@ -256,7 +276,7 @@ impl Run {
     }
 
     fn diverge(&mut self, why: &str) {
-        let Log::Replay { recording, run_log } = &self.log else { return };
+        let Log::Replay { recording, run_log, .. } = &self.log else { return };
         let [from, to] =
             [self.player.agreed, self.player.tick].map(|t| t as f64 / TICKS_PER_SECOND);
         let when = if from < to {

@@ -14,8 +14,6 @@ pub(crate) struct Load {
 pub(super) enum Event {
     Command(Command),
     Reload(Box<Load>),
-    /// What the hash was when the run was recorded.
-    Hash(u64),
 }
 
 pub(super) struct RunLog {
@@ -34,7 +32,7 @@ impl RunLog {
     pub fn last_load(&mut self) -> &mut Load {
         let reload = self.events.iter_mut().rev().find_map(|(_, event)| match event {
             Event::Reload(load) => Some(&mut **load),
-            _ => None,
+            Event::Command(_) => None,
         });
         reload.unwrap_or(&mut self.start)
     }

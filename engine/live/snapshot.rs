@@ -22,6 +22,8 @@ pub(crate) struct Snapshot {
     pub ended: bool,
     /// It plays a recording.
     pub replaying: bool,
+    /// From its film, so that there is no machine to inspect.
+    pub is_film: bool,
 
     pub paused: bool,
     /// Paused by freezing.
@@ -65,6 +67,48 @@ pub(crate) struct Snapshot {
     /// Of recent impacts, each of length 1.
     pub normals: Vec<Arrow>,
 }
+
+impl Snapshot {
+    /// With nothing of what only a machine can tell.
+    pub(super) fn of_film(reel: Reel, level: Arc<Level>) -> Self {
+        Self {
+            reel,
+            level,
+            handled: 0,
+            ended: false,
+            replaying: true,
+            is_film: true,
+            paused: false,
+            frozen: false,
+            speed: 1.0,
+            slowed_to: None,
+            timeline: Timeline::default(),
+            faults: Vec::new(),
+            warnings: Vec::new(),
+            notices: Vec::new(),
+            printed: Arc::default(),
+            params: Vec::new(),
+            graphs: Vec::new(),
+            gravity: 0,
+            hears_clicks: false,
+            mods: Vec::new(),
+            editor: None,
+            unsaved: 0,
+            moves: Vec::new(),
+            can_undo: false,
+            can_redo: false,
+            hover: None,
+            selection: None,
+            ghosts: Vec::new(),
+            timing: None,
+            velocities: Vec::new(),
+            normals: Vec::new(),
+        }
+    }
+}
+
+/// Enough for the picture to trail the clock at the highest speed.
+pub(super) const REEL_TICKS: u64 = 16;
 
 /// The last few frames, and how they line up with the clock.
 #[derive(Clone)]

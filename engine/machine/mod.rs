@@ -20,6 +20,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::fault::{Fault, Origin};
+use crate::frame::Sound;
 use crate::physics::TICKS_PER_SECOND;
 use crate::rules::Rules;
 use crate::script::Script;
@@ -180,6 +181,12 @@ impl Machine {
             faults.extend(self.world_mut().check_files());
         }
         faults
+    }
+
+    /// The sounds since the last call, timed from now, so that none is after 0.
+    pub(crate) fn take_sounds(&self) -> Vec<Sound> {
+        let (now, sounds) = (self.time(), self.world_mut().effects.sounds.take());
+        sounds.into_iter().map(|sound| Sound { time: sound.time - now, ..sound }).collect()
     }
 
     pub(crate) fn take_warnings(&mut self) -> Vec<Fault> {

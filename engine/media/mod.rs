@@ -9,12 +9,15 @@ mod decoded;
 pub(crate) mod drawing;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use decoded::*;
 
+/// The most memory that a level's files may take once decoded.
+pub(crate) const MOST_DECODED_BYTES: usize = 2 << 30;
+
 /// What a file is wanted for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
     Picture,
     Sound,
@@ -53,15 +56,22 @@ struct File {
     role: Role,
     bytes: Arc<[u8]>,
     decoded: Slot,
+    checksum: OnceLock<u32>,
 }
 
 impl Media {
     pub fn new(name: Arc<str>, role: Role, bytes: Arc<[u8]>) -> Self {
-        Self(Arc::new(File { name, role, bytes, decoded: Default::default() }))
+        let (decoded, checksum) = Default::default();
+        Self(Arc::new(File { name, role, bytes, decoded, checksum }))
     }
 
     pub fn name(&self) -> &Arc<str> {
         &self.0.name
+    }
+
+    /// The CRC-32 of its bytes.
+    pub fn checksum(&self) -> u32 {
+        *self.0.checksum.get_or_init(|| crc32fast::hash(&self.0.bytes))
     }
 }
 

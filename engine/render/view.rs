@@ -116,8 +116,12 @@ mod tests {
 
     #[test]
     fn a_camera_is_blended() {
-        let camera =
-            Camera { center: Vec2::new(2.0, 4.0), previous: Vec2::ZERO, size: Vec2::Y * 10.0 };
+        let camera = Camera {
+            center: Vec2::new(2.0, 4.0),
+            previous: Vec2::ZERO,
+            size: Vec2::Y * 10.0,
+            has_width: false,
+        };
         let view = View::of(
             &Frame { camera: Some(camera), ..Frame::default() },
             Viewport::whole(100, 200),

@@ -6,10 +6,7 @@ use std::sync::Arc;
 use super::World;
 use super::things::form::Form;
 use crate::fault::{Fault, Origin};
-use crate::media::{Media, Role, text};
-
-/// The most memory that they may take once decoded.
-const MOST_BYTES: usize = 2 << 30;
+use crate::media::{MOST_DECODED_BYTES, Media, Role, text};
 
 /// Gives a file's bytes, or says what is wrong with it.
 pub(crate) type Reader<'a> = &'a mut dyn FnMut(&str, Role) -> Result<Arc<[u8]>, String>;
@@ -111,10 +108,10 @@ impl World {
             let decoded = file.decode().and_then(|bytes| {
                 self.files.decoded_bytes += bytes;
                 let why = "the level's pictures and sounds are over the limit of 2 GB once decoded";
-                if self.files.decoded_bytes > MOST_BYTES { Err(why.into()) } else { Ok(()) }
+                if self.files.decoded_bytes > MOST_DECODED_BYTES { Err(why.into()) } else { Ok(()) }
             });
             faults.extend(decoded.err().map(|why| origin.fault(unusable(file.name(), &why))));
-            if self.files.decoded_bytes > MOST_BYTES {
+            if self.files.decoded_bytes > MOST_DECODED_BYTES {
                 break;
             }
         }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::running::Running;
-use crate::support::Folder;
+use crate::support::{Folder, under_other_rules};
 
 const LEVEL: &str = r#"
 local rate = kugi.param { name = "rate", default = 10, min = 1, max = 50 }
@@ -134,6 +134,44 @@ fn a_killed_run_keeps_all_but_its_last_moment() {
     assert!(report["time"].as_f64() >= Some(0.5));
     let sim = format!("sim a.lua --seed 3 --json --seconds {}", report["time"]);
     assert_eq!(folder.kugi(&words(&sim)).json(), report);
+
+    under_other_rules(&folder, &folder.path().join("r.kugi"));
+    assert!(folder.kugi(&words("replay film.kugi --headless")).ok().err.contains("cut short"));
+    let film = folder.kugi(&words("replay film.kugi --json"));
+    assert!(
+        film.status == Some(1) && film.err.contains("no report") && film.out.is_empty(),
+        "{film:?}"
+    );
+}
+
+#[test]
+fn under_other_rules_a_replay_says_so_once_and_gives_the_stored_report() {
+    let folder = folder();
+    let run = folder.kugi(&words("a.lua --seconds 2 --json --record r.kugi")).ok();
+    let text = folder.kugi(&words("replay r.kugi --headless")).ok().out;
+    under_other_rules(&folder, &folder.path().join("r.kugi"));
+    let film = folder.kugi(&words("replay film.kugi --headless --json")).ok();
+    assert_eq!((&film.out, film.err.lines().count()), (&run.out, 1));
+    assert!(film.err.contains("other rules"), "{film:?}");
+    let headline = folder.kugi(&words("film.kugi --headless")).ok().out;
+    assert!(headline.contains("hash") && text.ends_with(&headline), "{headline}");
+
+    let file = fs::read_to_string(folder.path().join("film.kugi")).unwrap();
+    let start: serde_json::Value = serde_json::from_str(file.lines().nth(1).unwrap()).unwrap();
+    assert_eq!(start["start"]["sources"]["files"]["a.lua"]["text"], LEVEL);
+}
+
+#[test]
+fn a_board_that_is_too_full_for_a_film_is_still_recorded() {
+    let folder = folder();
+    let text = "for i = 1, 3300 do kugi.label { text = ('x'):rep(10000), x = 1e6 } end";
+    folder.write("a.lua", text);
+    let run = folder.kugi(&words("a.lua --seconds 0.5 --json --record r.kugi")).ok();
+    assert_eq!(run.err.matches("too much on the board for the film").count(), 1, "{run:?}");
+    under_other_rules(&folder, &folder.path().join("r.kugi"));
+    for file in ["r.kugi", "film.kugi"] {
+        assert_eq!(folder.kugi(&["replay", file, "--json"]).ok().out, run.out);
+    }
 }
 
 #[test]

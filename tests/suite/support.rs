@@ -100,6 +100,12 @@ impl Folder {
     }
 }
 
+/// Copies a recording to `film.kugi`, with a higher version of the rules in its first line.
+pub fn under_other_rules(folder: &Folder, recording: &Path) {
+    let text = std::fs::read_to_string(recording).unwrap();
+    folder.write("film.kugi", text.replacen(r#""rules":"#, r#""rules":900"#, 1));
+}
+
 /// How a run of the binary ended.
 #[derive(Debug)]
 pub struct Ran {

@@ -29,10 +29,11 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
     let snapshot = ui_state.snapshot();
     let frame = snapshot.reel.newest();
     let is_picking = matches!(ui_state.dialog, Some(Dialog::Picker { .. }));
+    let for_machines = |width| if snapshot.is_film { f32::MAX } else { width };
     let buttons = [
         ("H for help", "Every key", ui_state.dialog == Some(Dialog::Help), Action::Help, 260.0),
-        ("Inspector", "Tab", ui_state.inspecting, Action::Inspector, 560.0),
-        ("Odds", "O", ui_state.shares.is_some(), Action::Odds, 620.0),
+        ("Inspector", "Tab", ui_state.inspecting, Action::Inspector, for_machines(560.0)),
+        ("Odds", "O", ui_state.shares.is_some(), Action::Odds, for_machines(620.0)),
         ("Machines", "L", is_picking, Action::Picker, 420.0),
         (
             "Edit",
@@ -69,7 +70,11 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
                 let score = bold(grouped(frame.score), 14.0).color(theme::BRASS);
                 ui.add(Label::new(score).truncate()).on_hover_text("Score");
             }
-            let replay = if snapshot.replaying { "replay, " } else { "" };
+            let replay = match (snapshot.is_film, snapshot.replaying) {
+                (true, _) => "film, ",
+                (_, true) => "replay, ",
+                _ => "",
+            };
             let seed = format!("{replay}seed {}", snapshot.level.setup.options.seed);
             if ui.available_width() > 60.0 {
                 ui.add(Label::new(dim(seed)).truncate());

@@ -1,28 +1,41 @@
 //! Reading a recording, which may be cut short, damaged or made by a stranger.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::wire::{self, FORMAT, Header, Line, MAGIC};
+use serde_json::value::RawValue;
+
+use super::checks::Checks;
+use super::lines::{Cursor, Lines, Span, unreadable, without_place};
+use super::wire::{self, FORMAT, Header, Headline, Line, MAGIC};
 use crate::fault::{Fault, Origin};
 use crate::live::run_log::{Event, Load, RunLog};
-use crate::machine::Setup;
+use crate::machine::{Report, Setup};
 use crate::rules::{self, Rules};
 
 /// Lines are never further apart, so a small file cannot ask for a long run.
 const LONGEST_GAP: u64 = 120;
-const LONGEST_LINE: u64 = 2 << 30;
 const LONGEST_HEADER: u64 = 1000;
 
+/// The levels and input of a recording. Its hashes and film stay in the file until they are wanted.
 pub(crate) struct Recording {
-    pub(in crate::live) origin: Origin,
+    pub origin: Origin,
     /// The version of kugi that wrote it.
-    pub(in crate::live) engine: String,
+    pub engine: String,
+    /// It was made under rules that this kugi lacks, so only its film can play.
+    pub needs_film: bool,
     /// At least one.
     pub(in crate::live) run_logs: Vec<RunLog>,
     /// The run ended, and was not killed.
     pub finished: bool,
+    /// The level ended it.
+    pub stopped: bool,
+    /// Kept only if it needs its film.
+    report: Option<Box<RawValue>>,
+    lines: Lines,
+    /// Where each run is in the file.
+    spans: Vec<Vec<Span>>,
 }
 
 impl Recording {
@@ -41,38 +54,74 @@ impl Recording {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         let origin = Origin::new(path.to_string_lossy(), 0);
         let file = File::open(path).map_err(|error| unreadable(&origin, &error))?;
-        Self::read(origin, BufReader::new(file))
+        if path.is_file() { Self::of_file(origin, file) } else { Self::read(origin, file) }
     }
 
-    pub(in crate::live) fn read(origin: Origin, mut input: impl BufRead) -> Result<Self, Fault> {
-        let mut next_line = |limit| {
-            let mut bytes = Vec::new();
-            let read = input.by_ref().take(limit).read_until(b'\n', &mut bytes);
-            read.map(|_| bytes).map_err(|error| unreadable(&origin, &error))
+    /// Takes what can be read only once, such as a pipe.
+    pub(in crate::live) fn read(origin: Origin, mut input: impl Read) -> Result<Self, Fault> {
+        let mut copy = || {
+            let (mut file, mut start) = (tempfile::tempfile()?, Vec::new());
+            input.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
+            let rest = if start == MAGIC.as_bytes() { u64::MAX } else { 0 };
+            io::copy(&mut start.chain(input.by_ref().take(rest)), &mut file).map(|_| file)
         };
+        let file = copy().map_err(|error| unreadable(&origin, &error))?;
+        Self::of_file(origin, file)
+    }
+
+    fn of_file(origin: Origin, file: File) -> Result<Self, Fault> {
+        let mut lines = Lines::new(origin.clone(), file);
         let (rules, engine) =
-            header(&next_line(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?;
+            header(&lines.bytes(LONGEST_HEADER)?).map_err(|why| origin.fault(why))?;
+        lines.is_lenient = rules.is_none();
+        let (needs_film, (run_logs, finished, stopped, report, spans)) =
+            (rules.is_none(), Default::default());
         let mut recording =
-            Self { origin: origin.clone(), engine, run_logs: Vec::new(), finished: false };
-        for number in 2..u32::MAX {
-            let bytes = next_line(LONGEST_LINE)?;
-            let is_last = !bytes.ends_with(b"\n") && (bytes.len() as u64) < LONGEST_LINE;
-            let added = match serde_json::from_slice(&bytes) {
-                Ok(line) => recording.add(line),
-                Err(error) if error.is_eof() && is_last => break,
-                Err(_) if bytes.trim_ascii().is_empty() => Ok(()),
-                Err(error) => Err(without_place(&error)),
-            };
-            added.map_err(|why| {
-                let place = Origin { line: number, ..origin.clone() };
-                place.fault(format!("the recording is damaged: {why}"))
-            })?;
+            Self { origin, engine, needs_film, run_logs, finished, stopped, report, lines, spans };
+        while let Some(line) = recording.lines.next()? {
+            recording.add(line).map_err(|why| recording.lines.damaged(&why))?;
         }
         if recording.run_logs.is_empty() {
-            return Err(origin.fault("the recording is cut off before the end of its level"));
+            return Err(recording
+                .origin
+                .fault("the recording is cut off before the end of its level"));
         }
-        recording.each_setup(|setup| setup.rules = rules);
+        recording.each_setup(|setup| setup.rules = rules.unwrap_or_default());
         Ok(recording)
+    }
+
+    pub(super) fn cursor(&self, run: usize) -> Cursor {
+        Cursor::new(&self.lines, &self.spans[run])
+    }
+
+    pub(in crate::live) fn checks(&self, run: usize) -> Checks {
+        Checks::new(self.cursor(run))
+    }
+
+    /// Every version of the level.
+    pub(super) fn loads(&self) -> impl Iterator<Item = &Load> {
+        self.run_logs.iter().flat_map(|run_log| {
+            let reloads = run_log.events.iter().filter_map(|(_, event)| match event {
+                Event::Reload(load) => Some(&**load),
+                Event::Command(_) => None,
+            });
+            [&run_log.start].into_iter().chain(reloads)
+        })
+    }
+
+    /// The report that a film ends with, as it was written.
+    pub fn report(&self) -> Result<&RawValue, Fault> {
+        let why = if self.finished { "it could not be made" } else { "the run was cut short" };
+        let none = || self.origin.fault(format!("the recording has no report, as {why}"));
+        self.report.as_deref().ok_or_else(none)
+    }
+
+    /// The same, without its state, balls and parts.
+    pub fn headline(&self) -> Result<Report, Fault> {
+        serde_json::from_str::<Headline>(self.report()?.get()).map(Into::into).map_err(|error| {
+            self.origin
+                .fault(format!("the recording's report is damaged: {}", without_place(&error)))
+        })
     }
 
     /// In ticks, over all its restarts.
@@ -104,25 +153,41 @@ impl Recording {
         if self.finished {
             return Err("it goes on after its end".into());
         }
+        let place = self.lines.place;
+        let span = |first| Span { from: place, to: place, first, last: u64::MAX };
         match line {
             Line::Start { setup, sources } => {
                 let start = self.load(setup, sources)?;
                 self.run_logs.push(RunLog::new(start));
+                self.spans.push(vec![span(0)]);
             }
             Line::Reload { tick, setup, sources } => {
                 let load = self.load(setup, sources)?;
-                self.add_event(tick, Event::Reload(Box::new(load)))?;
+                self.go_on(tick)?.events.push((tick, Event::Reload(Box::new(load))));
             }
             Line::Files(files) => self.run_log()?.last_load().sources.absorb(&files.restore(None)),
+            Line::Input { .. } if self.needs_film => {}
             Line::Input { tick, command } => {
-                self.add_event(tick, Event::Command(command.into()))?
+                self.go_on(tick)?.events.push((tick, Event::Command(command.into())));
             }
-            Line::Check { tick, hash } => self.add_hash(tick, &hash)?,
-            Line::Rewind { tick } => self.reach(tick)?.cut(tick),
-            Line::End { tick, hash } => {
-                self.add_hash(tick, &hash)?;
-                self.finished = true;
+            Line::Check { tick, .. } => self.go_on(tick).map(drop)?,
+            Line::Film(_) => self.run_log().map(drop)?,
+            Line::Rewind { tick } => {
+                self.reach(tick)?.cut(tick);
+                if let Some(spans) = self.spans.last_mut() {
+                    spans.truncate(spans.partition_point(|span| span.first <= tick));
+                    spans.last_mut().into_iter().for_each(|span| span.last = tick);
+                    spans.push(span(tick));
+                }
             }
+            Line::End { tick, stopped, report, .. } => {
+                self.go_on(tick)?;
+                (self.finished, self.stopped) = (true, stopped);
+                self.report = report.filter(|_| self.needs_film);
+            }
+        }
+        if let Some(span) = self.spans.last_mut().and_then(|spans| spans.last_mut()) {
+            span.to = place;
         }
         Ok(())
     }
@@ -154,24 +219,19 @@ impl Recording {
         Ok(run_log)
     }
 
-    fn add_event(&mut self, tick: u64, event: Event) -> Result<(), String> {
+    /// The last run, having gone on to this tick.
+    fn go_on(&mut self, tick: u64) -> Result<&mut RunLog, String> {
         let run_log = self.reach(tick)?;
         if tick < run_log.length {
             return Err(format!("it goes back from tick {} to {tick}", run_log.length));
         }
-        run_log.events.push((tick, event));
         run_log.length = tick;
-        Ok(())
-    }
-
-    fn add_hash(&mut self, tick: u64, hash: &str) -> Result<(), String> {
-        let hash = u64::from_str_radix(hash, 16).map_err(|_| "a hash is not hexadecimal")?;
-        self.add_event(tick, Event::Hash(hash))
+        Ok(run_log)
     }
 }
 
-/// Reads the first line for the rules to play by, and the version of kugi that wrote it.
-fn header(line: &[u8]) -> Result<(Rules, String), String> {
+/// Reads the first line for its rules, if this kugi has them, and the version of kugi that wrote it.
+fn header(line: &[u8]) -> Result<(Option<Rules>, String), String> {
     if !line.starts_with(MAGIC.as_bytes()) {
         return Err("this is not a recording; `kugi run --record FILE` makes one".into());
     }
@@ -179,32 +239,16 @@ fn header(line: &[u8]) -> Result<(Rules, String), String> {
         format!("the recording's first line is damaged: {}", without_place(&error))
     })?;
     match (format, rules) {
-        (1, _) => Ok((Rules::Format1, engine)),
-        (2, _) => Ok((Rules::Format2, engine)),
-        (FORMAT, Some(rules::VERSION)) => Ok((Rules::Current, engine)),
-        (FORMAT, Some(other)) => Err(format!(
-            "the recording was made under version {other} of the rules, and this kugi has version \
-             {}, so it would not play the same. Replay it with the build of kugi {engine} that made it",
-            rules::VERSION
-        )),
+        (1, _) => Ok((Some(Rules::Format1), engine)),
+        (2, _) => Ok((Some(Rules::Format2), engine)),
+        (FORMAT, Some(version)) => {
+            Ok(((version == rules::VERSION).then_some(Rules::Current), engine))
+        }
         (FORMAT, None) => Err("the recording is damaged: its first line names no rules".into()),
         (0, _) => Err("the recording is damaged: there is no format 0".into()),
         _ => Err(format!(
             "the recording has format {format}, from kugi {engine}, and this kugi reads up to \
              {FORMAT}. It needs a newer kugi"
         )),
-    }
-}
-
-/// The parser counts lines within the one that it was given, and may quote all of it.
-fn without_place(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    text.rsplit_once(" at line ").map_or(&*text, |(why, _)| why).chars().take(200).collect()
-}
-
-fn unreadable(origin: &Origin, error: &io::Error) -> Fault {
-    match error.kind() {
-        io::ErrorKind::NotFound => origin.fault("no such file"),
-        _ => origin.fault(format!("cannot be read: {error}")),
     }
 }

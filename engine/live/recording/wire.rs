@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::machine;
 use crate::media::has_ending;
@@ -33,7 +34,7 @@ pub(super) struct Header {
 
 /// Every line after the first. `tick` counts the ticks since the last start.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Line {
     /// Without `sources`, it has those of the last start or reload.
     Start {
@@ -55,16 +56,79 @@ pub(super) enum Line {
     },
     Check {
         tick: u64,
-        hash: String,
+        hash: Hash,
     },
+    /// Moments of the film, through zlib and Base64.
+    Film(String),
     /// What came after this tick and its lines no longer counts.
     Rewind {
         tick: u64,
     },
     End {
         tick: u64,
-        hash: String,
+        hash: Hash,
+        /// The level ended the run.
+        #[serde(default)]
+        stopped: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        report: Option<Box<RawValue>>,
     },
+}
+
+/// The lines that a film cannot do without.
+pub(super) const FILM_KEYS: [&str; 7] =
+    ["start", "reload", "files", "check", "film", "rewind", "end"];
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(super) struct Hash(pub u64);
+
+impl From<Hash> for String {
+    fn from(Hash(hash): Hash) -> Self {
+        format!("{hash:016x}")
+    }
+}
+
+impl TryFrom<String> for Hash {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self).map_err(|_| "a hash is not hexadecimal")
+    }
+}
+
+/// What is shown of a stored report when it is not printed whole.
+#[derive(Deserialize)]
+pub(super) struct Headline {
+    format: u32,
+    level: String,
+    seed: u64,
+    time: f64,
+    score: f64,
+    hash: Hash,
+    counts: Counts,
+    pockets: BTreeMap<String, u64>,
+}
+
+#[derive(Deserialize)]
+struct Counts {
+    spawned: u64,
+    live: u64,
+    pocketed: u64,
+    lost: u64,
+    removed: u64,
+    impacts: u64,
+}
+
+impl From<Headline> for machine::Report {
+    fn from(
+        Headline { format, level, seed, time, score, hash, counts, pockets }: Headline,
+    ) -> Self {
+        let Counts { spawned, live, pocketed, lost, removed, impacts } = counts;
+        let counts = world::Counts { spawned, live, pocketed, lost, removed, impacts };
+        let (hash, (state, balls, parts)) = (hash.into(), Default::default());
+        Self { format, level, seed, time, score, hash, counts, pockets, state, balls, parts }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,10 +6,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::wire::{self, FORMAT, Header, Line};
+use super::film::FilmWriter;
+use super::wire::{self, FORMAT, Hash, Header, Line};
 use crate::fault::{Fault, Origin};
+use crate::frame::Sound;
+use crate::live::player::Player;
 use crate::live::run_log::Load;
-use crate::machine::Machine;
+use crate::machine::Report;
 use crate::rules;
 use crate::sources::Sources;
 use crate::world::Command;
@@ -22,6 +25,9 @@ pub(in crate::live) struct Recorder {
     origin: Origin,
     /// The files that a reader has for the last start or reload, if that is known.
     written: Option<Sources>,
+    film: FilmWriter,
+    heard: Vec<Sound>,
+    has_warned: bool,
 }
 
 impl Recorder {
@@ -32,23 +38,27 @@ impl Recorder {
             return Err(origin.fault("a recording may not take the place of a Lua source"));
         }
         let file = File::create(path).map_err(|error| unwritable(&origin, &error))?;
-        Ok(Self { file, origin, written: None })
+        let (written, film, heard, has_warned) = Default::default();
+        Ok(Self { file, origin, written, film, heard, has_warned })
     }
 
-    pub fn begin(&mut self, start: &Load) -> Result<(), Fault> {
+    pub fn begin(&mut self, player: &Player) -> Result<(), Fault> {
         let engine = env!("CARGO_PKG_VERSION").into();
         self.put(&Header { format: FORMAT, engine, rules: Some(rules::VERSION) })?;
-        self.start(start)
+        self.start(player)
     }
 
-    pub fn start(&mut self, load: &Load) -> Result<(), Fault> {
+    pub fn start(&mut self, player: &Player) -> Result<(), Fault> {
+        let load = player.load();
         let sources = self.unless_written(&load.sources);
-        self.put(&Line::Start { setup: (&load.setup).into(), sources })
+        self.put(&Line::Start { setup: (&load.setup).into(), sources })?;
+        self.cut_to(player)
     }
 
-    pub fn reload(&mut self, tick: u64, load: &Load) -> Result<(), Fault> {
+    pub fn reload(&mut self, player: &Player) -> Result<(), Fault> {
+        let load = player.load();
         let sources = self.unless_written(&load.sources);
-        self.put(&Line::Reload { tick, setup: (&load.setup).into(), sources })
+        self.put(&Line::Reload { tick: player.tick, setup: (&load.setup).into(), sources })
     }
 
     /// Adds those of the running version's files that are not yet in the recording.
@@ -67,22 +77,71 @@ impl Recorder {
         self.put(&Line::Input { tick, command: command.clone().into() })
     }
 
-    /// Follows every tick.
-    pub fn tick(&mut self, tick: u64, machine: &Machine) -> Result<(), Fault> {
-        if tick.is_multiple_of(TICKS_PER_CHECK) { self.hash(tick, machine) } else { Ok(()) }
+    /// Comes before every tick, so that the film has the last one with all that was done after it.
+    pub fn before_tick(&mut self, player: &Player) -> Result<(), Fault> {
+        self.film.earn();
+        if player.tick > 0 && player.tick.is_multiple_of(TICKS_PER_CHECK) {
+            return self.check(player);
+        }
+        self.film(player, self.film.is_due())
     }
 
-    pub fn hash(&mut self, tick: u64, machine: &Machine) -> Result<(), Fault> {
-        self.put(&Line::Check { tick, hash: format!("{:016x}", machine.hash()) })
+    /// Takes the sounds of the tick that has just run.
+    pub fn hear(&mut self, sounds: &[Sound]) {
+        sounds.clone_into(&mut self.heard);
     }
 
-    pub fn rewind(&mut self, tick: u64) -> Result<(), Fault> {
+    /// Writes the film up to now, and then the hash, which is what says that the run got here.
+    pub fn check(&mut self, player: &Player) -> Result<(), Fault> {
+        self.film(player, self.film.is_due())?;
+        self.flush_film()?;
+        self.put(&Line::Check { tick: player.tick, hash: Hash(player.machine.hash()) })
+    }
+
+    pub fn rewind(&mut self, player: &Player) -> Result<(), Fault> {
         self.written = None;
-        self.put(&Line::Rewind { tick })
+        self.heard.clear();
+        self.flush_film()?;
+        self.put(&Line::Rewind { tick: player.tick })?;
+        self.cut_to(player)
     }
 
-    pub fn end(&mut self, tick: u64, machine: &Machine) -> Result<(), Fault> {
-        self.put(&Line::End { tick, hash: format!("{:016x}", machine.hash()) })
+    pub fn end(&mut self, player: &Player, report: Option<&Report>) -> Result<(), Fault> {
+        self.film(player, true)?;
+        self.flush_film()?;
+        let Player { tick, machine, .. } = player;
+        let report = report.and_then(|report| serde_json::value::to_raw_value(report).ok());
+        let (hash, stopped) = (Hash(machine.hash()), machine.stopped());
+        self.put(&Line::End { tick: *tick, hash, stopped, report })
+    }
+
+    /// Given once.
+    pub fn take_warning(&mut self) -> Option<Fault> {
+        let is_new = self.film.has_overflowed && !std::mem::replace(&mut self.has_warned, true);
+        let why = "warning: there is too much on the board for the film, which shows it bare";
+        is_new.then(|| self.origin.fault(why))
+    }
+
+    fn cut_to(&mut self, player: &Player) -> Result<(), Fault> {
+        self.film.cut();
+        self.film(player, true)?;
+        self.flush_film()
+    }
+
+    fn film(&mut self, player: &Player, is_seen: bool) -> Result<(), Fault> {
+        let frame = is_seen.then(|| player.machine.world_mut().frame());
+        let line = self.film.add(player.tick, frame.as_ref(), &std::mem::take(&mut self.heard));
+        self.put_film(line)
+    }
+
+    fn flush_film(&mut self) -> Result<(), Fault> {
+        let line = self.film.finish_line();
+        self.put_film(line)
+    }
+
+    fn put_film(&mut self, line: io::Result<Option<String>>) -> Result<(), Fault> {
+        let line = line.map_err(|error| unwritable(&self.origin, &error))?;
+        line.map_or(Ok(()), |line| self.put(&Line::Film(line)))
     }
 
     /// A slider reloads many times a second, with the same files each time.

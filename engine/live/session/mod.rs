@@ -11,24 +11,20 @@ mod selection;
 mod time;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::Request;
 use super::draft::Draft;
 use super::ghosts::{Ghosts, Tracer};
 use super::history::History;
-use super::pace::Pace;
+use super::pace::{LONGEST_REST, Pace};
 use super::run::Run;
 use super::snapshot::Notice;
 use super::watch::Watch;
-use super::{Request, SPEEDS};
 use crate::fault::printable;
 use crate::frame::Sound;
 use crate::world::Command;
 
-/// Requests are looked at, and a snapshot made, after at most this much work.
-const SLICE: Duration = Duration::from_millis(8);
-/// Ctrl+C is noticed within this time.
-const LONGEST_REST: Duration = Duration::from_millis(50);
 const MOST_NOTICES: usize = 5;
 
 /// When a session ends, short of being asked to.
@@ -99,7 +95,7 @@ impl Session {
             changed: true,
             sounds: Vec::new(),
             ending,
-            shown: run.machine().setup().shown,
+            shown: run.is_watched,
             now,
             pace: Pace::new(now),
             paused: false,
@@ -150,8 +146,8 @@ impl Session {
             }
             Request::Step(ticks) => self.step_by(ticks),
             Request::Scrub(tick) => self.scrub(tick),
-            Request::Speed(speed) => self.set_speed(speed),
-            Request::ShiftSpeed(places) => self.shift_speed(places),
+            Request::Speed(speed) => self.change_speed(|pace| pace.set_speed(speed)),
+            Request::ShiftSpeed(places) => self.change_speed(|pace| pace.shift_speed(places)),
             Request::Inspect(wanted) => self.view.wanted = wanted,
             Request::Hover { at, reach } => self.hover(at, reach),
             Request::Quit => self.ended = true,
@@ -239,19 +235,9 @@ impl Session {
         by_itself || self.ending.tick.is_some_and(|end| tick >= end) || (self.ending.interrupted)()
     }
 
-    fn set_speed(&mut self, speed: f64) {
-        if speed.is_finite() {
-            self.pace.speed = speed.clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
-            self.flow_from_here();
-        }
-    }
-
-    fn shift_speed(&mut self, places: i32) {
-        let below = SPEEDS.partition_point(|&speed| speed < self.pace.speed);
-        // From between two speeds, the first place up is the faster of them.
-        let between = places > 0 && SPEEDS.get(below) != Some(&self.pace.speed);
-        let place = below.saturating_add_signed(places as isize) - usize::from(between);
-        self.set_speed(SPEEDS[place.min(SPEEDS.len() - 1)]);
+    fn change_speed(&mut self, change: impl FnOnce(&mut Pace)) {
+        change(&mut self.pace);
+        self.flow_from_here();
     }
 
     /// Tells the user, in the window and on the terminal.

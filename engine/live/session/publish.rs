@@ -9,13 +9,13 @@ use crate::live::Wanted;
 use crate::live::draft::Moved;
 use crate::live::editor::Editor;
 use crate::live::run_log::Load;
-use crate::live::snapshot::{Arrow, Level, Move, Reel, Selection, Snapshot, Timeline, Timing};
+use crate::live::snapshot::{
+    Arrow, Level, Move, REEL_TICKS, Reel, Selection, Snapshot, Timeline, Timing,
+};
 use crate::machine::{Machine, Probe};
 use crate::physics::Impact;
 use crate::world::Thing;
 
-/// Enough for the picture to trail the clock at the highest speed.
-const REEL_TICKS: u64 = 16;
 const MOST_ARROWS: usize = 2000;
 /// For how many ticks an impact's normal is shown.
 const NORMAL_TICKS: u64 = 40;
@@ -87,6 +87,7 @@ impl Session {
             handled: self.handled,
             ended: self.ended,
             replaying: self.run.is_replay(),
+            is_film: false,
             paused: self.paused,
             frozen: self.frozen,
             speed: self.pace.speed,

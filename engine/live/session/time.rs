@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::{SLICE, Session};
+use super::Session;
 use crate::frame::Sound;
+use crate::live::pace::SLICE;
 use crate::live::player::Player;
 use crate::live::run_log::Event;
 use crate::machine::Probe;
@@ -205,8 +206,9 @@ impl Session {
                 let tick = self.run.player.tick;
                 self.tracer.see(tick, self.history.at(tick));
             }
-            let sounds = self.run.machine().world_mut().effects.sounds.take().into_iter();
-            self.sounds.extend(sounds.map(|sound| Sound { time: sound.time / speed, ..sound }));
+            let now = self.run.machine().time();
+            let retimed = |sound: Sound| Sound { time: (now + sound.time) / speed, ..sound };
+            self.sounds.extend(self.run.sounds.drain(..).map(retimed));
         }
     }
 

@@ -81,8 +81,10 @@ fn every_recorded_level_runs_under_the_present_rules() {
                         machine = (machine.reloaded(sources, setup))
                             .unwrap_or_else(|rejected| panic!("{path:?}: {}", rejected.fault));
                     }
-                    Event::Hash(_) => {}
                 }
+            }
+            for _ in ticks..run_log.length.min(1200) {
+                machine.tick().unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
             }
             assert!(machine.report().unwrap().time > 0.0, "{path:?}");
         }

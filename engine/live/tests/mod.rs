@@ -4,6 +4,8 @@ mod art;
 mod carry;
 mod corpus;
 mod editing;
+mod film;
+mod film_damage;
 mod kept;
 mod mechanisms;
 mod recording;

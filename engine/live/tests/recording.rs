@@ -9,7 +9,7 @@ use crate::live::Recording;
 const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/format1.kugi");
 
 /// Nothing in it moves by itself, so no change to the physics can change its hashes.
-const STILL: &str = r#"
+pub(super) const STILL: &str = r#"
 kugi.board { gravity = 0 }
 local step = kugi.param { name = "step", default = 1, min = 1, max = 9 }
 local ball = kugi.ball { x = 2, y = 9 }
@@ -23,7 +23,7 @@ end)
 kugi.on("click", function(x, y) kugi.state.clicked = { x, y } end)
 "#;
 
-fn read(bytes: &[u8]) -> Result<Recording, Fault> {
+pub(super) fn read(bytes: &[u8]) -> Result<Recording, Fault> {
     Recording::read(Origin::new("run.kugi", 0), bytes)
 }
 
@@ -36,7 +36,7 @@ pub(super) fn replay(bytes: &[u8]) -> Result<Report, Fault> {
 }
 
 /// Does one of everything that a recording can hold, and returns its bytes and its last report.
-fn record(level: &str) -> (Vec<u8>, Report) {
+pub(super) fn record(level: &str) -> (Vec<u8>, Report) {
     let mut bench =
         Bench::with_files(&[("level.lua", level), ("late.lua", "return { points = 7 }")]);
     let tap = |bench: &mut Bench| {
@@ -120,7 +120,6 @@ fn each_kind_of_damage_has_its_message() {
         (r#"{"kugi""#, "-- lua", "run.kugi: this is not a recording"),
         (r#""format":1"#, r#""format":4"#, "It needs a newer kugi"),
         (r#""format":1"#, r#""format":3"#, "its first line names no rules"),
-        (r#""format":1"#, r#""format":3,"rules":0"#, "made under version 0 of the rules, and"),
         (r#"{"check""#, r#"{"chock""#, "run.kugi:3: the recording is damaged: unknown variant"),
         (r#""tick":30"#, r#""tick":3000000000"#, "run.kugi:3: the recording is damaged: it jumps"),
         (r#""tick":60"#, r#""tick":6"#, "it goes back from tick 45 to 6"),

@@ -82,7 +82,7 @@ pub fn gallery(k: f32) -> Frame {
         flashes: vec![flash(&scenery[0]), flash(&scenery[scenery.len() - 3])],
         scenery: Arc::new(scenery),
         balls,
-        trails: vec![Trail { points: flight, radius: 0.2 * k, color: CYAN, layer: 0 }],
+        trails: vec![Trail { id: 0, points: flight, radius: 0.2 * k, color: CYAN, layer: 0 }],
         labels: vec![
             label(pose(8.0, 11.2, 0.0), "JACKPOT 1,770 ★", 0.7 * k, [255, 215, 110, 255]),
             label(pose(2.0, 0.8, 0.0), "100", 0.45 * k, GREEN),

@@ -197,7 +197,13 @@ fn nonsense_harms_nothing_else() {
         ];
         frame.lively.extend(shapes.map(|shape| part(at(3.0, 3.0), shape, METAL, RED)));
         frame.balls.push(ball(at(bad, 3.0), 0.2, RED));
-        frame.trails.push(Trail { points: points.to_vec(), radius: 0.2, color: RED, layer: 0 });
+        frame.trails.push(Trail {
+            id: 0,
+            points: points.to_vec(),
+            radius: 0.2,
+            color: RED,
+            layer: 0,
+        });
         frame.labels.push(label(at(3.0, bad), &"long\n釘".repeat(100_000), 0.01, RED));
         frame.labels.push(label(at(3.0, 3.0), "x", bad, RED));
     }

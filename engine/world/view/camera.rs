@@ -60,6 +60,7 @@ impl World {
         };
         self.effects.camera_aim = (request.follow, center.distance(target));
         let [center, previous, size] = [center, previous, size].map(|it| it.as_vec2());
-        self.effects.camera = Some(Camera { center, previous, size });
+        self.effects.camera =
+            Some(Camera { center, previous, size, has_width: request.width.is_some() });
     }
 }

@@ -81,6 +81,7 @@ impl World {
             |(&slot, trail)| {
                 let ball = self.ball(slot).filter(|it| it.visible && !it.parked)?;
                 Some(frame::Trail {
+                    id: ball.identity.id,
                     points: trail.points.iter().copied().collect(),
                     radius: self.physics.ball_pose(slot).2 as f32,
                     color: ball.paint.color,

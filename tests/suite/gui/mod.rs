@@ -4,6 +4,7 @@ mod art;
 mod desktop;
 mod dragging;
 mod editor;
+mod film;
 mod pictures;
 mod testbed;
 mod window;

@@ -1,4 +1,4 @@
-//! Draws a run, moment by moment, into a picture or a film.
+//! Draws a run, moment by moment, into a picture or a video.
 
 use std::path::Path;
 
@@ -11,15 +11,13 @@ use crate::frame::{Frame, Sound};
 use crate::physics::TICKS_PER_SECOND;
 use crate::render::{Gpu, Offscreen, Overlay, View};
 
-/// After `kugi.stop`, a film holds its last picture for up to so many seconds, while notes ring out.
+/// After `kugi.stop`, a video holds its last picture for up to so many seconds, while notes ring out.
 const LONGEST_TAIL: f64 = 4.0;
 
 pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filming) -> Outcome {
     let format = Format::of(out).map_err(Failure::Usage)?;
     let (longer_side, fps) = if format == Format::Gif { (640.0, 25.0) } else { (1080.0, 60.0) };
-    let first = reel.machine().world_mut().frame();
-    let width = reel.machine().world().effects.camera_request.and_then(|it| it.width);
-    let [width, height] = filming.size.unwrap_or_else(|| shape_of(&first, width, longer_side));
+    let [width, height] = filming.size.unwrap_or_else(|| shape_of(&reel.frame(), longer_side));
     // From here on there are drafts to remove, so Ctrl+C must come back as an error.
     interrupt::catch();
     let gpu = Gpu::headless().map_err(Failure::Fault)?;
@@ -45,7 +43,7 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
             break;
         }
     }
-    if set.reel.machine().stopped() {
+    if set.reel.has_stopped() {
         let (mut frame, mut left) = (set.frame(1.0), LONGEST_TAIL);
         while movie.is_ringing() && left > 0.0 {
             frame.linger(fps.recip());
@@ -62,7 +60,7 @@ struct Set<'a> {
     out: &'a Path,
     /// Ticks run so far.
     done: u64,
-    /// Not yet in the film, and timed from its start.
+    /// Not yet in the video, and timed from its start.
     sounds: Vec<Sound>,
     bar: ProgressBar,
 }
@@ -72,19 +70,12 @@ impl Set<'_> {
     fn run_to(&mut self, tick: u64, with_sound: bool) -> Result<bool, Failure> {
         while self.done < tick {
             check_interrupt(self.out)?;
-            if self.done + 1 == tick {
-                self.reel.machine().world_mut().mark_poses();
-            }
-            if !self.reel.tick()? {
-                return Ok(false);
-            }
+            let Some(sounds) = self.reel.tick(self.done + 1 == tick)? else { return Ok(false) };
             self.done += 1;
             self.bar.set_position(self.done);
-            // A recording's restart sets the machine's clock back, but not the film's.
-            let ahead = self.done as f64 / TICKS_PER_SECOND - self.reel.machine().time();
-            let sounds = self.reel.machine().world_mut().effects.sounds.take();
+            let now = self.done as f64 / TICKS_PER_SECOND;
             if with_sound {
-                let retimed = |sound: Sound| Sound { time: sound.time + ahead, ..sound };
+                let retimed = |sound: Sound| Sound { time: now + sound.time, ..sound };
                 self.sounds.extend(sounds.into_iter().map(retimed));
             }
         }
@@ -92,8 +83,8 @@ impl Set<'_> {
     }
 
     /// Its music is as at the moment `blend` of the last tick.
-    fn frame(&self, blend: f64) -> Frame {
-        let mut frame = self.reel.machine().world_mut().frame();
+    fn frame(&mut self, blend: f64) -> Frame {
+        let mut frame = self.reel.frame();
         frame.music.iter_mut().for_each(|music| music.position -= (1.0 - blend) / TICKS_PER_SECOND);
         frame
     }
@@ -120,9 +111,9 @@ fn check_interrupt(out: &Path) -> Outcome {
 }
 
 /// A size with even sides, shaped like what the level shows, but never a sliver.
-fn shape_of(frame: &Frame, width: Option<f64>, longer_side: f32) -> [u32; 2] {
-    let aspect =
-        (width.map_or(frame.board.size.x, |it| it as f32) / frame.stage().y).clamp(0.5, 2.0);
+fn shape_of(frame: &Frame, longer_side: f32) -> [u32; 2] {
+    let width = frame.camera.filter(|it| it.has_width).map_or(frame.board.size.x, |it| it.size.x);
+    let aspect = (width / frame.stage().y).clamp(0.5, 2.0);
     [aspect.min(1.0), aspect.recip().min(1.0)]
         .map(|share| (share * longer_side / 2.0).round() as u32 * 2)
 }
