@@ -33,7 +33,7 @@ pub(super) fn overlay(
 ) -> Overlay {
     let snapshot = state.snapshot();
     let mut canvas = Canvas { marks: Vec::new(), frame, blend };
-    let captions = state.shares.iter().flat_map(|shares| shares.captions(view));
+    let captions = state.shares.iter().flat_map(|shares| shares.captions(frame, view));
     if let Some(editor) = &snapshot.editor {
         canvas.editor(editor, view.scale / view.viewport.density);
         canvas.marks.extend(captions);

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::marks::BACKING;
-use crate::frame::{Align, Color};
+use crate::frame::{Align, Color, Frame, Label};
 use crate::live::snapshot::Level;
 use crate::odds::{
     Background, Mean, OTHER_ENDS, Odds, Patch, Progress, Share, lay_out_tags, percent,
@@ -12,6 +14,7 @@ use crate::render::{Mark, View};
 
 /// More would hide the board. The panel lists them all.
 const MOST_CAPTIONS: usize = 40;
+const MOST_LABELS: usize = 200;
 /// Odds whose work is less far along than this are too rough to compare with.
 const GLIMPSE: f32 = 0.1;
 const GOLD: Color = [255, 208, 110, 255];
@@ -90,8 +93,8 @@ impl Shares {
         Some(Change::between(before.score_per_ball, now.score_per_ball))
     }
 
-    /// A tag over each pocket.
-    pub fn captions(&self, view: &View) -> Vec<Mark> {
+    /// A tag at each pocket, clear of the labels that stand still.
+    pub fn captions(&self, frame: &Frame, view: &View) -> Vec<Mark> {
         let Some(odds) = &self.progress.odds else { return Vec::new() };
         let tags = self.progress.places.iter().take(MOST_CAPTIONS).filter_map(|place| {
             let text = percent(place.share(odds)?);
@@ -100,11 +103,15 @@ impl Shares {
             Some(((pocket, Patch::half_of_tag(&text, LETTER * view.viewport.density)), text))
         });
         let (owners, texts): (Vec<_>, Vec<_>) = tags.unzip();
+        let labels = frame.labels.iter().filter(|it| it.anchor.is_none() && it.pose == it.previous);
+        let labels = labels.take(MOST_LABELS).map(|label| patch_of(label, view)).collect();
         let (mut leaders, mut captions) = (Vec::new(), Vec::new());
-        for ((tag, (pocket, _)), text) in lay_out_tags(&owners).into_iter().zip(&owners).zip(texts)
+        for ((tag, (pocket, _)), text) in
+            lay_out_tags(&owners, labels).into_iter().zip(&owners).zip(texts)
         {
-            let Some(position) = tag.map(|tag| view.to_board(tag.center)) else { continue };
-            let points = vec![view.to_board(pocket.top()), position];
+            let Some(tag) = tag else { continue };
+            let position = view.to_board(tag.center);
+            let points = pocket.line_to(&tag).map(|end| view.to_board(end)).into();
             leaders.push(Mark::Line { points, closed: false, width: 1.0, color: LEADER });
             let (align, backing) = (Align::Center, Some(BACKING));
             captions.push(Mark::Caption {
@@ -118,6 +125,17 @@ impl Shares {
         }
         [leaders, captions].concat()
     }
+}
+
+/// Roughly, as its text is not shaped here.
+fn patch_of(label: &Label, view: &View) -> Patch {
+    let half = Vec2::new(0.28 * label.text.chars().count() as f32, 0.4) * label.size * view.scale;
+    let shift = match label.align {
+        Align::Left => half.x,
+        Align::Center => 0.0,
+        Align::Right => -half.x,
+    };
+    Patch { center: view.to_pixel(label.pose.position) + Vec2::X * shift, half }
 }
 
 /// A restart is a new generation, but of the same board.

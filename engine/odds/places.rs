@@ -60,8 +60,10 @@ impl Patch {
         Vec2::new(0.3 * text.chars().count() as f32 + 0.5, 0.85) * size
     }
 
-    pub fn top(&self) -> Vec2 {
-        self.center - Vec2::Y * self.half.y
+    /// From its edge to that of a tag over or under it.
+    pub fn line_to(&self, tag: &Self) -> [Vec2; 2] {
+        let way = Vec2::Y * (tag.center.y - self.center.y).signum();
+        [self.center + way * self.half.y, tag.center - way * 0.9 * tag.half.y]
     }
 
     fn meets(&self, other: &Self) -> bool {
@@ -69,13 +71,23 @@ impl Patch {
     }
 }
 
-/// Puts a tag of each half size in the lowest free row over its owner.
-pub(crate) fn lay_out_tags(owners: &[(Patch, Vec2)]) -> Vec<Option<Patch>> {
-    let mut taken: Vec<_> = owners.iter().map(|&(owner, _)| owner).collect();
+/// Puts a tag of each half size in the nearest free row over its owner. Where its line would have to cross
+/// another owner, it goes under its own. No tag covers what is `taken`.
+pub(crate) fn lay_out_tags(owners: &[(Patch, Vec2)], mut taken: Vec<Patch>) -> Vec<Option<Patch>> {
+    taken.extend(owners.iter().map(|&(owner, _)| owner));
     let place = |&(owner, half): &(Patch, Vec2)| {
-        let row =
-            |row| Patch { center: owner.top() - Vec2::Y * half.y * (2.1 * row as f32 + 1.8), half };
-        let tag = (0..ROWS).map(row).find(|tag| !taken.iter().any(|other| other.meets(tag)))?;
+        let row = |side: f32, row| {
+            let away = owner.half.y + half.y * (2.1 * row as f32 + 1.8);
+            Patch { center: owner.center + Vec2::Y * side * away, half }
+        };
+        let is_clear = |tag: &Patch| {
+            let [from, to] = owner.line_to(tag);
+            let line = Patch { center: from.midpoint(to), half: (to - from).abs() / 2.0 };
+            !owners.iter().any(|(other, _)| other.center != owner.center && other.meets(&line))
+        };
+        let rows = [-1.0, 1.0].into_iter().flat_map(|side| (0..ROWS).map(move |it| row(side, it)));
+        let mut free = rows.filter(|tag| !taken.iter().any(|other| other.meets(tag)));
+        let tag = free.clone().find(is_clear).or_else(|| free.next())?;
         taken.push(tag);
         Some(tag)
     };
@@ -87,12 +99,20 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_pocket_under_another_has_its_tag_below() {
+        let pocket = |y| (Patch { center: Vec2::Y * y, half: Vec2::splat(10.0) }, Vec2::splat(9.0));
+        let tags = lay_out_tags(&[pocket(100.0), pocket(125.0)], Vec::new());
+        assert!(tags[0].unwrap().center.y < 90.0 && tags[1].unwrap().center.y > 135.0, "{tags:?}");
+    }
+
+    #[test]
     fn tags_on_a_row_of_narrow_bins_all_show_and_hide_nothing() {
         let bin =
             |at| Patch { center: Vec2::new(20.0 * at as f32, 500.0), half: Vec2::new(10.0, 8.0) };
         let owners: Vec<_> =
             (0..21).map(|at| (bin(at), Patch::half_of_tag("12.5%", 11.0))).collect();
-        let tags: Vec<_> = lay_out_tags(&owners).into_iter().map(Option::unwrap).collect();
+        let tags: Vec<_> =
+            lay_out_tags(&owners, Vec::new()).into_iter().map(Option::unwrap).collect();
         for (index, tag) in tags.iter().enumerate() {
             assert!(!tags[..index].iter().any(|other| other.meets(tag)));
             assert!(!owners.iter().any(|(owner, _)| owner.meets(tag)));

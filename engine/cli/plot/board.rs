@@ -83,10 +83,11 @@ impl Sheet {
             (patch, Patch::half_of_tag(text, TAG))
         };
         let owners: Vec<_> = tags.iter().map(owner).collect();
-        let placed = lay_out_tags(&owners).into_iter().zip(owners);
+        let placed = lay_out_tags(&owners, Vec::new()).into_iter().zip(owners);
         for ((tag, (owner, _)), (.., text, color)) in placed.zip(tags) {
             let Some(tag) = tag else { continue };
-            self.stroke(owner.top(), tag.center + Vec2::Y * 0.8 * TAG, 1.5, color);
+            let [from, to] = owner.line_to(&tag);
+            self.stroke(from, to, 1.5, color);
             let (position, backing) = (self.view.to_board(tag.center), Some(DARK));
             let (size, align) = (TAG, Align::Center);
             self.marks.push(Mark::Caption { position, text, size, align, color, backing });
