@@ -43,6 +43,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     if recording.needs_film {
         let mut film = Film::open(Arc::new(recording))?;
         export(&mut film, ticks, out, &args.filming)?;
+        film.warning().inspect(|warning| output::note(&warning.to_string()));
         return if json { play_film_out(film, json) } else { Ok(()) };
     }
     recording.show();
@@ -94,8 +95,18 @@ pub(super) fn play(mut recording: Recording, headless: bool, json: bool) -> Outc
     if recording.needs_film {
         play_film_out(Film::open(Arc::new(recording))?, json)
     } else {
-        play_out(Run::replay(recording, console(json))?, json)
+        play_out(Run::replay(with_film_checked(recording), console(json))?, json)
     }
+}
+
+/// Damage to the film should be known before the day on which only the film can play.
+fn with_film_checked(recording: Recording) -> Recording {
+    let shared = Arc::new(recording);
+    let play = || Film::open(Arc::clone(&shared))?.play_out(interrupt::requested);
+    if let Some(Err(fault)) = shared.has_film.then(play) {
+        output::warning(&fault);
+    }
+    Arc::into_inner(shared).unwrap_or_else(|| unreachable!("the film has been dropped"))
 }
 
 fn play_out(mut run: Run, json: bool) -> Outcome {
@@ -107,9 +118,7 @@ fn play_out(mut run: Run, json: bool) -> Outcome {
 
 /// The report is stored, but only playing the film shows that it is whole.
 fn play_film_out(mut film: Film, json: bool) -> Outcome {
-    while film.goes_on() && !interrupt::requested() {
-        film.step()?;
-    }
+    film.play_out(interrupt::requested)?;
     report_of_film(film.recording(), json)
 }
 

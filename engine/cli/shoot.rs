@@ -43,6 +43,10 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
             break;
         }
     }
+    // A recording's stop comes in its last tick, which may follow the last frame.
+    if format == Format::Mp4 {
+        set.run_to(ticks, true)?;
+    }
     if set.reel.has_stopped() {
         let (mut frame, mut left) = (set.frame(1.0), LONGEST_TAIL);
         while movie.is_ringing() && left > 0.0 {

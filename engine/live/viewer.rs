@@ -183,7 +183,7 @@ impl Viewer {
             speed: self.pace.speed,
             slowed_to: self.pace.slowed_to,
             timeline: Timeline { first: 0, shown: self.shown(), last: self.last, catching_up },
-            faults: self.fault.iter().cloned().collect(),
+            faults: self.fault.iter().cloned().chain(self.film.warning()).collect(),
             notices: self.notice.iter().cloned().collect(),
             ..Snapshot::of_film(Reel { earlier, newest, stamp, behind, rate }, level)
         }

@@ -159,6 +159,11 @@ fn under_other_rules_a_replay_says_so_once_and_gives_the_stored_report() {
     let file = fs::read_to_string(folder.path().join("film.kugi")).unwrap();
     let start: serde_json::Value = serde_json::from_str(file.lines().nth(1).unwrap()).unwrap();
     assert_eq!(start["start"]["sources"]["files"]["a.lua"]["text"], LEVEL);
+
+    let whole = fs::read_to_string(folder.path().join("r.kugi")).unwrap();
+    folder.write("r.kugi", whole.replacen(r#"{"film":""#, r#"{"film":"AAAA"#, 1));
+    let damaged = folder.kugi(&words("replay r.kugi --headless")).ok();
+    assert!(damaged.err.starts_with("r.kugi:3: warning: the recording is damaged"), "{damaged:?}");
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub(crate) struct Recording {
     pub engine: String,
     /// It was made under rules that this kugi lacks, so only its film can play.
     pub needs_film: bool,
+    pub has_film: bool,
     /// At least one.
     pub(in crate::live) run_logs: Vec<RunLog>,
     /// The run ended, and was not killed.
@@ -76,8 +77,18 @@ impl Recording {
         lines.is_lenient = rules.is_none();
         let (needs_film, (run_logs, finished, stopped, report, spans)) =
             (rules.is_none(), Default::default());
-        let mut recording =
-            Self { origin, engine, needs_film, run_logs, finished, stopped, report, lines, spans };
+        let mut recording = Self {
+            origin,
+            engine,
+            needs_film,
+            has_film: false,
+            run_logs,
+            finished,
+            stopped,
+            report,
+            lines,
+            spans,
+        };
         while let Some(line) = recording.lines.next()? {
             recording.add(line).map_err(|why| recording.lines.damaged(&why))?;
         }
@@ -171,7 +182,7 @@ impl Recording {
                 self.go_on(tick)?.events.push((tick, Event::Command(command.into())));
             }
             Line::Check { tick, .. } => self.go_on(tick).map(drop)?,
-            Line::Film(_) => self.run_log().map(drop)?,
+            Line::Film(_) => self.has_film = self.run_log().map(|_| true)?,
             Line::Rewind { tick } => {
                 self.reach(tick)?.cut(tick);
                 if let Some(spans) = self.spans.last_mut() {

@@ -156,7 +156,9 @@ fn a_crowd_keeps_fewer_pictures_and_moves_between_them() {
     let level = "kugi.board { width = 200, height = 200, gravity = 0, edges = 'box', restitution = 1 }
         for i = 0, 5999 do
           kugi.ball { x = 2 + i % 78 * 2.5, y = 2 + i // 78 * 2.5, vx = 9 * math.random(), vy = 9 * math.random() }
-        end";
+        end
+        local clock = kugi.label { text = 0 }
+        kugi.on('tick', function() clock.text = ('%.0f'):format(kugi.time() * 120) end)";
     std::fs::write(folder.path().join("a.lua"), level).unwrap();
     let bytes = recorded(&folder.path().join("a.lua"), 4.0);
     let lines = bytes.split(|&byte| byte == b'\n').filter(|it| it.starts_with(b"{\"film"));
@@ -165,7 +167,10 @@ fn a_crowd_keeps_fewer_pictures_and_moves_between_them() {
     let (mut film, mut last) = (film(&bytes).unwrap(), None);
     while film.goes_on() {
         film.step().unwrap();
-        let ball = film.frame().balls.swap_remove(3000);
+        let mut frame = film.frame();
+        let lag = frame.tick as i64 - frame.labels[0].text.parse::<i64>().unwrap();
+        assert!((0..30).contains(&lag), "tick {}: the label is {lag} behind", frame.tick);
+        let ball = frame.balls.swap_remove(3000);
         let step = ball.pose.position.distance(last.unwrap_or(ball.previous.position));
         assert!(step > 0.0 && step < 0.3, "tick {}: {step}", film.elapsed());
         last = Some(ball.pose.position);
@@ -246,8 +251,8 @@ fn the_stored_films_play_for_good() {
 #[test]
 #[ignore = "a measurement: run it with --nocapture"]
 fn cost_of_recording() {
-    for machine in ["classic", "pinball", "avalanche"] {
-        let seconds = if machine == "avalanche" { 10.0 } else { 60.0 };
+    for machine in ["classic", "pinball"] {
+        let seconds = 60.0;
         let quickest = |work: &dyn Fn()| {
             let timed = |_| Some(Instant::now()).inspect(|_| work()).map(|it| it.elapsed());
             (0..3).filter_map(timed).min().unwrap().as_secs_f64()
@@ -259,7 +264,7 @@ fn cost_of_recording() {
         });
         let size = std::cell::Cell::new(0);
         let filmed = quickest(&|| size.set(recorded(Path::new(machine), seconds).len()));
-        let (share, rate) = ((filmed - plain) / seconds, size.get() as f64 * 60.0 / seconds / 1e6);
+        let (share, rate) = ((filmed - plain) / seconds, size.get() as f64 / 1e6);
         println!("{machine}: {rate:.2} MB a minute, and {:.1}% of a tick", 100.0 * share);
     }
 }

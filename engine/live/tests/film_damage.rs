@@ -104,6 +104,12 @@ fn each_kind_of_damage_has_its_message() {
         let fault = play(&with_line(&line), |_, _, _| {}).unwrap_err().to_string();
         assert!(fault.contains(message), "{message}: {fault}");
     }
+    let mut lines = lines();
+    let mut altered = film(lines.concat().replace("#246", "#247").as_bytes()).unwrap();
+    altered.frame();
+    assert!(altered.warning().unwrap().message.contains("is left out"));
+    lines.remove(lines.len() - 2);
+    assert!(play(&lines.concat(), |_, _, _| {}).unwrap_err().message.contains("lacks its end"));
 }
 
 /// Changes numbers in the film's JSON, where its checksums would hide that from plain damage. Half are in

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::desktop::{Desktop, Window};
-use super::pictures::read_png;
+use super::pictures::{probe, read_png};
 use crate::support::{Folder, under_other_rules};
 
 fn fixture(name: &str) -> std::path::PathBuf {
@@ -88,6 +88,25 @@ fn a_video_from_a_film_looks_and_sounds_the_same() {
         heard.len() == right.len() && off < 0.05 * right.iter().sum::<f64>(),
         "{heard:?} {right:?}"
     );
+}
+
+#[test]
+#[ignore = "needs a graphics adapter and ffmpeg"]
+fn the_last_note_of_a_recording_rings_out() {
+    let folder = Folder::new();
+    folder.write("a.lua", "kugi.peg {} kugi.after(0.5, function() kugi.sound {} kugi.stop() end)");
+    kugi(&folder, "run a.lua --record a.kugi");
+    under_other_rules(&folder, &folder.path().join("a.kugi"));
+    let frames = ["render a.lua", "replay a.kugi", "replay film.kugi"].map(|command| {
+        kugi(&folder, &format!("{command} --out a.mp4 --size 32x32 --fps 10"));
+        probe(&folder, "a.mp4", "stream=nb_read_frames")
+            .lines()
+            .next()
+            .unwrap()
+            .parse::<u32>()
+            .unwrap()
+    });
+    assert!(frames.iter().all(|it| *it > 10 && it.abs_diff(frames[0]) <= 1), "{frames:?}");
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn a_picture_takes_the_boards_shape() {
 }
 
 /// The values of some of ffprobe's entries, for each stream.
-fn probe(folder: &Folder, file: &str, entries: &str) -> String {
+pub fn probe(folder: &Folder, file: &str, entries: &str) -> String {
     let mut command = Command::new("ffprobe");
     command.args([
         "-v",

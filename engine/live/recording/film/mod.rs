@@ -2,6 +2,8 @@
 //!
 //! `wire.rs` has the file's types, and `pack.rs` and `unpack.rs` convert frames to them and back.
 
+mod files;
+mod moments;
 mod pack;
 mod play;
 mod track;

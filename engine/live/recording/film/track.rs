@@ -128,6 +128,16 @@ impl<L: Look, const N: usize> Track<L, N> {
         }
     }
 
+    /// Keeps its rows and looks, but takes on the moves that they make in the next picture.
+    pub fn head_for(&mut self, next: &Self) {
+        let later: FxHashMap<_, _> = next.rows.iter().map(|row| (row.id, row)).collect();
+        for row in &mut self.rows {
+            row.before = row.now;
+            row.now =
+                later.get(&row.id).filter(|it| it.before == row.now).map_or(row.now, |it| it.now);
+        }
+    }
+
     /// Goes on to the next picture. After an error the track is of no use.
     pub fn decode(&mut self, changes: Option<Changes<L>>) -> Result<(), &'static str> {
         const STRAY: &str = "a change is to a thing that is not there";

@@ -92,7 +92,7 @@ impl Blend<'_> {
     }
 
     pub fn scenery(self) -> Vec<Part> {
-        let settled = Self { shares: [1.0; 2], ..self };
+        let settled = Self { shares: [self.shares[1].floor(); 2], ..self };
         self.scene.scenery.rows.iter().filter_map(|row| settled.part(row)).collect()
     }
 

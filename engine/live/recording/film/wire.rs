@@ -220,6 +220,10 @@ macro_rules! tracks {
                 Ok(())
             }
 
+            pub fn head_for(&mut self, next: &Self) {
+                $(self.$name.head_for(&next.$name);)*
+            }
+
             pub fn rows(&self) -> usize {
                 0 $(+ self.$name.rows.len())*
             }

@@ -14,7 +14,7 @@ use crate::physics::TICKS_PER_SECOND;
 
 /// Bytes of the file in a simulated second.
 const RATE: f64 = 250_000.0;
-/// How far the file may get ahead of that, as with a first picture.
+/// How far the file may get ahead of that, when much happens at once.
 const BURST: f64 = 60_000.0;
 /// A thing that costs no bytes still costs time, so each is charged at least this many.
 const LEAST_CHARGE: f64 = 0.5;
@@ -30,6 +30,8 @@ pub(in crate::live::recording) struct FilmWriter {
     pending: Vec<u8>,
     /// A leaky bucket, in bytes of the file. A picture is due unless it is full.
     spent: f64,
+    /// The next picture is not charged, or a large one would leave a gap after it.
+    is_cut: bool,
     /// Bytes of the file for each byte of JSON, in the last line.
     ratio: Option<f64>,
     /// A picture has had too much in it, and kept only its board.
@@ -39,7 +41,7 @@ pub(in crate::live::recording) struct FilmWriter {
 impl FilmWriter {
     /// Has the next picture stand alone, as it must after a start or a rewind.
     pub fn cut(&mut self) {
-        self.scene = Scene::default();
+        (self.scene, self.is_cut) = (Scene::default(), true);
     }
 
     /// Lets a tick pass.
@@ -65,7 +67,7 @@ impl FilmWriter {
             moment.picture = self.picture(tick, frame);
             serde_json::to_writer(&mut json, &moment)?;
             if moment.picture.is_none() || json.len() >= MOST_BYTES {
-                self.cut();
+                self.scene = Scene::default();
                 let (board, music) = (frame.board.clone(), frame.music.clone());
                 let bare = Frame { board, music, time: frame.time, ..Frame::default() };
                 moment.picture = self.picture(tick, &bare);
@@ -80,7 +82,9 @@ impl FilmWriter {
         json.push(b'\n');
         let moving = frame.map_or(0, |_| self.scene.rows() - self.scene.scenery.rows.len());
         let bytes = json.len() as f64 * self.ratio.unwrap_or(0.4);
-        self.spent += bytes.max(LEAST_CHARGE * moving as f64);
+        if !std::mem::take(&mut self.is_cut) {
+            self.spent += bytes.max(LEAST_CHARGE * moving as f64);
+        }
         let is_full = self.pending.len() + json.len() > MOST_BYTES;
         let line = if is_full { self.finish_line()? } else { None };
         self.pending.append(&mut json);
