@@ -1,4 +1,4 @@
--- A neon pyramid of pegs: the edges pay 25 times the stake, but the house keeps its share.
+-- A neon pyramid of pegs, whose edges pay 25 times the stake.
 local patterns = require "patterns"
 local tween = require "tween"
 

@@ -49,7 +49,7 @@ pub(super) fn shoot(reel: &mut dyn Reel, ticks: u64, out: &Path, filming: &Filmi
     }
     if set.reel.has_stopped() {
         let (mut frame, mut left) = (set.frame(1.0), LONGEST_TAIL);
-        while movie.is_ringing() && left > 0.0 {
+        while (movie.is_ringing() || !set.sounds.is_empty()) && left > 0.0 {
             frame.linger(fps.recip());
             set.push(&mut movie, &frame, 1.0)?;
             left -= fps.recip();

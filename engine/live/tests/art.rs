@@ -111,6 +111,7 @@ fn a_click_goes_to_the_topmost_part_and_is_recorded_with_the_files() {
     let report = bench.session.run.finish().report.unwrap();
     assert_eq!(report.state["log"], "top 4 4; wide 5.5 4; button 0.6 0.9; board 9 9; ");
     let bytes = std::fs::read(path).unwrap();
-    assert!(bytes.len() < 100_000, "the picture is there once");
+    let copies = str::from_utf8(&bytes).unwrap().matches(&" ".repeat(50_000)).count();
+    assert_eq!(copies, 1, "the picture is there once");
     assert_eq!(super::recording::replay(&bytes).unwrap(), report);
 }

@@ -55,13 +55,13 @@ fn a_symmetric_table_of_sixty_parts_is_built_without_typing_lua() {
     window.place("flipper", &[[5.5, 3.0]]);
     window.place("polygon", &[[3.75, 10.0], [3.75, 7.5], [5.5, 6.25]]);
     window.until("the sling's swatches", |window| {
-        window.pixels().at([1103.0, 243.0]) == [0xb0, 0x6c, 0xff]
+        window.pixels().at([1103.0, 189.0]) == [0xb0, 0x6c, 0xff]
     });
-    window.click([1103.0, 243.0]);
+    window.click([1103.0, 189.0]);
     window.save_until("color = \"#b06cff\"");
     // Its `kick`, which takes a number once it shows a cursor.
-    window.click([1020.0, 319.0]);
-    window.until("the field", |window| window.pixels().at([1006.0, 319.0]) == [12, 14, 20]);
+    window.click([1020.0, 265.0]);
+    window.until("the field", |window| window.pixels().at([1006.0, 265.0]) == [12, 14, 20]);
     window.keys("7 Return");
     window.save_until("kick = 7");
 

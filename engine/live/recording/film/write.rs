@@ -30,8 +30,10 @@ pub(in crate::live::recording) struct FilmWriter {
     pending: Vec<u8>,
     /// A leaky bucket, in bytes of the file. A picture is due unless it is full.
     spent: f64,
-    /// The next picture is not charged, or a large one would leave a gap after it.
-    is_cut: bool,
+    /// What the pending moments were charged, by estimate. The rest is charged when their size is known.
+    charged: f64,
+    /// The line after a cut is free, or a large first picture would leave a gap after it.
+    is_free: bool,
     /// Bytes of the file for each byte of JSON, in the last line.
     ratio: Option<f64>,
     /// A picture has had too much in it, and kept only its board.
@@ -41,7 +43,7 @@ pub(in crate::live::recording) struct FilmWriter {
 impl FilmWriter {
     /// Has the next picture stand alone, as it must after a start or a rewind.
     pub fn cut(&mut self) {
-        (self.scene, self.is_cut) = (Scene::default(), true);
+        (self.scene, self.is_free) = (Scene::default(), true);
     }
 
     /// Lets a tick pass.
@@ -82,9 +84,8 @@ impl FilmWriter {
         json.push(b'\n');
         let moving = frame.map_or(0, |_| self.scene.rows() - self.scene.scenery.rows.len());
         let bytes = json.len() as f64 * self.ratio.unwrap_or(0.4);
-        if !std::mem::take(&mut self.is_cut) {
-            self.spent += bytes.max(LEAST_CHARGE * moving as f64);
-        }
+        let charge = if self.is_free { 0.0 } else { bytes.max(LEAST_CHARGE * moving as f64) };
+        (self.spent, self.charged) = (self.spent + charge, self.charged + charge);
         let is_full = self.pending.len() + json.len() > MOST_BYTES;
         let line = if is_full { self.finish_line()? } else { None };
         self.pending.append(&mut json);
@@ -111,9 +112,13 @@ impl FilmWriter {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
         encoder.write_all(&self.pending)?;
         let line = BASE64_STANDARD.encode(encoder.finish()?);
-        // A line of sounds alone says nothing of what a large picture will take.
-        if self.pending.len() > 50_000 {
-            self.ratio = Some(line.len() as f64 / self.pending.len() as f64);
+        let (size, charged) = (line.len() as f64, std::mem::take(&mut self.charged));
+        if !std::mem::take(&mut self.is_free) {
+            self.spent += (size - charged).max(0.0);
+            // A line of sounds alone says nothing of what a large picture will take.
+            self.ratio = (self.pending.len() > 50_000)
+                .then(|| size / self.pending.len() as f64)
+                .or(self.ratio);
         }
         self.pending.clear();
         Ok(Some(line))
