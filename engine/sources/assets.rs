@@ -133,9 +133,7 @@ pub(super) const TOO_MUCH: &str =
 fn bytes_of(content: Content) -> Result<Arc<[u8]>, String> {
     const _: () = assert!(LARGEST_ASSET <= MOST_BYTES);
     match content {
-        Content::Text(text) => Ok(text.into()),
-        Content::Bytes(bytes) => Ok(bytes),
         Content::Unreadable(why) => Err(format!("it {why}")),
-        Content::Missing => Err("it is missing".into()),
+        content => content.shared_bytes().ok_or("it is missing".into()),
     }
 }

@@ -27,6 +27,15 @@ impl Content {
         str::from_utf8(bytes).map_or_else(|_| Self::Bytes(bytes.into()), |t| Self::Text(t.into()))
     }
 
+    /// Its bytes, with no copy made.
+    pub fn shared_bytes(&self) -> Option<Arc<[u8]>> {
+        match self {
+            Self::Text(text) => Some(Arc::clone(text).into()),
+            Self::Bytes(bytes) => Some(Arc::clone(bytes)),
+            Self::Missing | Self::Unreadable(_) => None,
+        }
+    }
+
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {
             Self::Text(text) => Some(text.as_bytes()),

@@ -21,10 +21,10 @@ impl Files {
         let (mut stored, mut seen) = (FxHashMap::default(), FxHashSet::default());
         for (name, content) in recording.loads().flat_map(|load| load.sources.files()) {
             // Loads share a file that has not changed.
-            if let Some(bytes) = content.bytes().filter(|bytes| seen.insert(bytes.as_ptr()))
+            if let Some(bytes) = content.shared_bytes().filter(|bytes| seen.insert(bytes.as_ptr()))
                 && !has_ending(name, "lua")
             {
-                stored.insert(crc32fast::hash(bytes), (Arc::clone(name), bytes.into()));
+                stored.insert(crc32fast::hash(&bytes), (Arc::clone(name), bytes));
             }
         }
         Self { stored, decoded: FxHashMap::default(), bytes: 0, lacks_one: false }

@@ -63,23 +63,20 @@ impl FilmWriter {
         sounds: &[Sound],
     ) -> io::Result<Option<String>> {
         let sounds = sounds.iter().filter_map(pack::sound).collect();
-        let mut moment = Moment { tick, sounds, picture: None };
-        let mut json = Vec::new();
-        if let Some(frame) = frame {
-            moment.picture = self.picture(tick, frame);
-            serde_json::to_writer(&mut json, &moment)?;
-            if moment.picture.is_none() || json.len() >= MOST_BYTES {
-                self.scene = Scene::default();
-                let (board, music) = (frame.board.clone(), frame.music.clone());
-                let bare = Frame { board, music, time: frame.time, ..Frame::default() };
-                moment.picture = self.picture(tick, &bare);
-                json = serde_json::to_vec(&moment)?;
-                (self.spent, self.has_overflowed) = (BURST + RATE, true);
-            }
-        } else if moment.sounds.is_empty() {
+        let picture = frame.and_then(|frame| self.picture(tick, frame));
+        let mut moment = Moment { tick, sounds, picture };
+        if frame.is_none() && moment.sounds.is_empty() {
             return Ok(None);
-        } else {
-            serde_json::to_writer(&mut json, &moment)?;
+        }
+        let mut json = serde_json::to_vec(&moment)?;
+        let is_too_large = moment.picture.is_none() || json.len() >= MOST_BYTES;
+        if let Some(frame) = frame.filter(|_| is_too_large) {
+            self.scene = Scene::default();
+            let (board, music) = (frame.board.clone(), frame.music.clone());
+            let bare = Frame { board, music, time: frame.time, ..Frame::default() };
+            moment.picture = self.picture(tick, &bare);
+            json = serde_json::to_vec(&moment)?;
+            (self.spent, self.has_overflowed) = (BURST + RATE, true);
         }
         json.push(b'\n');
         let moving = frame.map_or(0, |_| self.scene.rows() - self.scene.scenery.rows.len());
