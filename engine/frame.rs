@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 use crate::media::Media;
 
@@ -104,6 +104,18 @@ pub(crate) enum Edges {
     Sides,
     Box,
     None,
+}
+
+/// A press of the pointer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Press {
+    /// On the board, and how far from there still counts.
+    pub at: DVec2,
+    pub reach: f64,
+    /// From 0 to 1 across and up the view.
+    pub in_view: DVec2,
+    /// The view's size, in the units of what is fixed to it.
+    pub view_size: DVec2,
 }
 
 /// Where the level wants the view.

@@ -9,6 +9,7 @@
 
 #[cfg(feature = "gui")]
 mod app;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod draft;
 mod edit;
@@ -25,15 +26,18 @@ mod odds;
 mod physics;
 #[cfg(test)]
 mod reference;
-#[cfg(feature = "gui")]
+#[cfg(feature = "graphics")]
 mod render;
 mod rules;
 mod script;
-#[cfg(feature = "gui")]
+#[cfg(feature = "graphics")]
 mod sound;
 mod sources;
+#[cfg(target_family = "wasm")]
+mod web;
 mod world;
 
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use fault::Fault;

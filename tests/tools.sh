@@ -27,3 +27,27 @@ need_packages() {
   "${apt[@]}" update
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Prints the folder with the programs of some conda-forge packages, which it installs under target/tools
+# unless they are there. The first argument names the folder, and the others are PACKAGE=VERSION.
+conda_tools() {
+  local folder=$PWD/target/tools/$1
+  shift
+  if [[ ! -d $folder/bin ]]; then
+    if ! type -P micromamba >/dev/null; then
+      echo "Install micromamba, so that these can be fetched, or install them yourself: $*" >&2
+      exit 1
+    fi
+    echo "Installing $*" >&2
+    micromamba create -y -q -p "$folder" -c conda-forge "$@" >&2 || { rm -rf "$folder" && exit 1; }
+  fi
+  echo "$folder/bin"
+}
+
+# Puts Node.js 20 or later on PATH, and installs the packages of web/.
+need_node() {
+  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null ||
+    PATH=$(conda_tools node nodejs=22):$PATH
+  [[ web/node_modules/.package-lock.json -nt web/package-lock.json ]] ||
+    npm ci --prefix web --ignore-scripts --no-audit --no-fund --loglevel=error
+}

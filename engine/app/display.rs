@@ -3,6 +3,7 @@
 use winit::event_loop::EventLoop;
 
 use super::window::App;
+use super::{Mode, system};
 use crate::live::Live;
 
 pub(crate) struct Display(EventLoop<()>);
@@ -19,18 +20,19 @@ impl Display {
     pub fn connect() -> Result<Self, Unavailable> {
         #[cfg(target_os = "linux")]
         libraries::check().map_err(Unavailable::Missing)?;
-        EventLoop::new().map(Self).map_err(|_| Unavailable::NoDisplay)
+        system::event_loop().map(Self).map_err(|_| Unavailable::NoDisplay)
     }
 
     /// Shows the machine in a window until its run ends.
-    pub fn show(self, live: &Live) -> Result<(), String> {
+    pub fn show(self, live: &Live, mode: Mode) -> Result<(), String> {
         let proxy = self.0.create_proxy();
         live.on_snapshot(move || {
             // It fails only once the window has closed.
             proxy.send_event(()).ok();
         });
-        let mut app = App::new(live);
-        self.0.run_app(&mut app).map_err(|why| format!("the window failed: {why}"))?;
+        let mut app = App::new(live, mode);
+        system::with_fine_timer(|| self.0.run_app(&mut app))
+            .map_err(|why| format!("the window failed: {why}"))?;
         app.outcome()
     }
 }

@@ -7,8 +7,9 @@ use glam::DVec2;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
-use super::leaving::Answer;
+use super::leaving::{Answer, Destination};
 use super::state::{Action, Dialog, UiState};
+use super::system::RELEASES_SHIFTS_TOGETHER;
 use crate::live::{Aid, Editing, Request};
 use crate::world::{Command, KEYS};
 
@@ -46,6 +47,7 @@ impl Keyboard {
         let stroke = Stroke::new(&event.logical_key, event.physical_key, self.control());
         let stroke = Stroke { shift: self.modifiers.shift_key(), ..stroke };
         let meaning = match &state.dialog {
+            None if state.is_playing() => stroke.in_play(),
             None | Some(Dialog::Help) if state.is_editing() => stroke.in_editor().map(Meaning::Act),
             dialog => stroke.meaning(dialog.as_ref(), pointer),
         };
@@ -60,13 +62,21 @@ impl Keyboard {
     }
 
     pub fn release(&mut self, place: PhysicalKey, state: &UiState) {
-        let released: Vec<_> = self.held.extract_if(.., |(held, _)| *held == place).collect();
-        for (_, key) in released {
-            // The number pad has a second Enter, and second digits.
-            if self.held.iter().all(|(_, other)| *other != key) {
-                state.send(Request::Command(Command::Key { key: key.into(), down: false }));
-            }
+        for key in self.free(place, RELEASES_SHIFTS_TOGETHER) {
+            state.send(Request::Command(Command::Key { key: key.into(), down: false }));
         }
+    }
+
+    /// Returns the level's keys that are no longer held.
+    fn free(&mut self, place: PhysicalKey, shifts_go_together: bool) -> Vec<&'static str> {
+        let is_shift =
+            |place| matches!(place, PhysicalKey::Code(KeyCode::ShiftLeft | KeyCode::ShiftRight));
+        let goes = |held| held == place || shifts_go_together && is_shift(held) && is_shift(place);
+        let mut freed: Vec<_> =
+            self.held.extract_if(.., |(held, _)| goes(*held)).map(|(_, key)| key).collect();
+        // The number pad has a second Enter, and second digits.
+        freed.retain(|key| self.held.iter().all(|(_, other)| other != key));
+        freed
     }
 
     pub fn release_all(&mut self, state: &UiState) {
@@ -125,6 +135,7 @@ impl Stroke {
         if self.control {
             return match self.typed? {
                 's' => Some(Action::Save),
+                'q' => Some(Action::Leave(Destination::Quit)),
                 'z' if !self.shift => Some(Send(Request::Undo)),
                 'z' | 'y' => Some(Send(Request::Redo)),
                 _ => None,
@@ -133,6 +144,8 @@ impl Stroke {
         Some(match (self.named, self.typed) {
             (Some(NamedKey::Space), _) => Send(Request::ToggleFreeze),
             (Some(NamedKey::Tab), _) => Action::Inspector,
+            (Some(NamedKey::F5), _) => Action::Trial,
+            (Some(NamedKey::F11), _) => Action::Fullscreen,
             (Some(NamedKey::F12), _) => Action::Screenshot,
             (Some(NamedKey::Escape), _) => Action::Escape,
             (_, Some('a')) => Send(Request::Command(Command::AddBall(pointer))),
@@ -157,6 +170,18 @@ impl Stroke {
         })
     }
 
+    fn in_play(&self) -> Option<Meaning> {
+        let action = match (self.named, self.typed, self.control) {
+            (Some(NamedKey::Escape | NamedKey::F5 | NamedKey::F11), ..) | (_, Some('q'), true) => {
+                self.action(None)?
+            }
+            (_, Some('r'), true) => Action::Send(Request::Restart),
+            (_, Some('m'), true) => Action::Mute,
+            _ => return self.level_key().map(Meaning::Level),
+        };
+        Some(Meaning::Act(action))
+    }
+
     fn in_editor(&self) -> Option<Action> {
         let nudge = |x, y| Editing::Nudge(DVec2::new(x, y) * if self.shift { 0.2 } else { 1.0 });
         let editing = match (self.named, self.typed, self.control) {
@@ -172,7 +197,7 @@ impl Stroke {
             (_, Some('r'), false) => Editing::Turn(if self.shift { -15.0 } else { 15.0 }),
             (_, Some('s'), false) => Editing::Toggle(Aid::Symmetry),
             (_, Some('g'), false) => Editing::Toggle(Aid::Snap),
-            (Some(NamedKey::Escape | NamedKey::F12), ..)
+            (Some(NamedKey::Escape | NamedKey::F5 | NamedKey::F11 | NamedKey::F12), ..)
             | (_, Some('e' | 'f' | 'h' | 'l' | 'o'), _)
             | (.., true) => {
                 return self.action(None);
@@ -193,6 +218,7 @@ impl Stroke {
             (Some(NamedKey::ArrowUp), _) => Some("up"),
             (Some(NamedKey::ArrowDown), _) => Some("down"),
             (Some(NamedKey::Enter), _) => Some("enter"),
+            (Some(NamedKey::Space), _) => Some("space"),
             _ if self.control => None,
             _ => self.typed.and_then(known).or_else(|| digit().and_then(known)),
         }
@@ -222,13 +248,16 @@ impl Stroke {
 fn us_character(code: KeyCode) -> Option<char> {
     use KeyCode::*;
     let letters = [
-        KeyA, KeyD, KeyE, KeyF, KeyG, KeyH, KeyL, KeyM, KeyN, KeyO, KeyP, KeyR, KeyS, KeyX, KeyY,
-        KeyZ,
+        KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM, KeyN, KeyO,
+        KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
     ];
     let digits = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
     let marks = [Comma, Period, BracketLeft, BracketRight];
     let places = letters.into_iter().chain(digits).chain(marks);
-    places.zip("adefghlmnoprsxyz0123456789,.[]".chars()).find(|(at, _)| *at == code).map(|(_, c)| c)
+    places
+        .zip("abcdefghijklmnopqrstuvwxyz0123456789,.[]".chars())
+        .find(|(at, _)| *at == code)
+        .map(|(_, c)| c)
 }
 
 #[cfg(test)]
@@ -244,7 +273,7 @@ mod tests {
         let add_ball = Action::Send(Request::Command(Command::AddBall(None)));
         // French, German, and Caps Lock on the number pad.
         assert_eq!(meaning("a", KeyCode::KeyQ, false), Some(Meaning::Act(add_ball)));
-        assert_eq!(meaning("q", KeyCode::KeyA, false), None);
+        assert_eq!(meaning("q", KeyCode::KeyA, false), Some(Meaning::Level("q")));
         assert_eq!(meaning("-", KeyCode::Digit6, false), Some(Meaning::Act(Action::Gravity(-1))));
         assert_eq!(meaning("Z", KeyCode::KeyY, false), Some(Meaning::Level("z")));
         assert_eq!(meaning("+", KeyCode::NumpadAdd, false), Some(Meaning::Act(Action::Gravity(1))));
@@ -256,6 +285,34 @@ mod tests {
         assert_eq!(meaning("!", KeyCode::Digit1, false), Some(Meaning::Level("1")));
         assert_eq!(meaning("ы", KeyCode::KeyS, true), Some(Meaning::Act(Action::Save)));
         assert_eq!(meaning("ч", KeyCode::KeyX, false), Some(Meaning::Level("x")));
+    }
+
+    #[test]
+    fn a_player_has_every_letter_in_any_alphabet() {
+        let in_play = |typed: &str, code: KeyCode| {
+            Stroke::new(&Key::Character(typed.into()), code.into(), false).in_play()
+        };
+        for letter in KEYS.iter().filter(|key| key.len() == 1) {
+            assert_eq!(
+                in_play(&letter.to_uppercase(), KeyCode::KeyA),
+                Some(Meaning::Level(letter))
+            );
+        }
+        assert_eq!(in_play("ц", KeyCode::KeyW), Some(Meaning::Level("w")));
+        assert_eq!(in_play("+", KeyCode::Equal), None);
+    }
+
+    #[test]
+    fn on_windows_either_shift_frees_both() {
+        let held =
+            [(KeyCode::ShiftLeft, "lshift"), (KeyCode::KeyZ, "z"), (KeyCode::ShiftRight, "rshift")];
+        let keyboard = || Keyboard {
+            held: held.map(|(code, key)| (code.into(), key)).into(),
+            ..Keyboard::default()
+        };
+        assert_eq!(keyboard().free(KeyCode::ShiftRight.into(), true), ["lshift", "rshift"]);
+        assert_eq!(keyboard().free(KeyCode::ShiftRight.into(), false), ["rshift"]);
+        assert_eq!(keyboard().free(KeyCode::KeyZ.into(), true), ["z"]);
     }
 
     #[test]

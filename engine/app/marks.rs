@@ -31,6 +31,9 @@ pub(super) fn overlay(
     view: &View,
     blend: f32,
 ) -> Overlay {
+    if state.is_playing() {
+        return Overlay::default();
+    }
     let snapshot = state.snapshot();
     let mut canvas = Canvas { marks: Vec::new(), frame, blend };
     let captions = state.shares.iter().flat_map(|shares| shares.captions(frame, view));

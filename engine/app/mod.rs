@@ -14,7 +14,9 @@ mod screen;
 mod screenshot;
 mod shares;
 mod state;
+mod system;
 mod user_camera;
 mod window;
 
 pub(crate) use display::{Display, Unavailable};
+pub(crate) use state::Mode;

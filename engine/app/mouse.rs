@@ -8,11 +8,9 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::state::UiState;
 use crate::live::{Editing, Pointer, Request};
-use crate::render::View;
-use crate::world::{Command, Press};
+use crate::render::{REACH, View};
+use crate::world::Command;
 
-/// How near, in points, the pointer must be to take hold of something.
-const REACH: f32 = 7.0;
 const ZOOM_PER_NOTCH: f32 = 1.2;
 const POINTS_PER_NOTCH: f32 = 40.0;
 /// Things pass under a pointer that keeps still, so it is asked again this often what it points at.
@@ -57,7 +55,7 @@ impl Mouse {
     fn would_grab(&self, ui_state: &UiState) -> bool {
         let snapshot = ui_state.snapshot();
         let is_free = self.on_board && self.gesture.is_none() && !snapshot.replaying;
-        is_free && (self.control || !snapshot.hears_clicks)
+        is_free && !ui_state.is_playing() && (self.control || !snapshot.hears_clicks)
     }
 
     /// Whether to show what a press would take hold of.
@@ -113,6 +111,7 @@ impl Mouse {
             WindowEvent::MouseInput { state, button, .. } => match (state.is_pressed(), button) {
                 (true, _) if !self.on_board || self.gesture.is_some() => {}
                 (true, MouseButton::Left) => self.press(ui_state, view, pixel),
+                (true, _) if ui_state.is_playing() => {}
                 (true, MouseButton::Right | MouseButton::Middle) => {
                     self.gesture = Some(Gesture::Pan);
                 }
@@ -125,6 +124,7 @@ impl Mouse {
                 }
                 _ => {}
             },
+            _ if ui_state.is_playing() => {}
             WindowEvent::MouseWheel { delta, .. } if self.on_board => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => lines,
@@ -163,7 +163,7 @@ impl Mouse {
             })
         };
         if let Some(at) = place.filter(|at| self.is_hovering(ui_state) && !is_fresh(at)) {
-            ui_state.send(Request::Hover { at, reach: reach(view) });
+            ui_state.send(Request::Hover { at, reach: view.reach() });
             self.hover = Some((at, Instant::now()));
         }
     }
@@ -172,7 +172,7 @@ impl Mouse {
         let at = view.to_board(pixel).as_dvec2();
         Pointer {
             at,
-            reach: reach(view),
+            reach: view.reach(),
             adds: self.shift,
             is_free: self.control,
             is_double: false,
@@ -215,22 +215,14 @@ impl Mouse {
                 ..self.pointer_at(view, pixel)
             })));
         }
-        let (at, reach) = (view.to_board(pixel).as_dvec2(), reach(view));
+        let (at, reach) = (view.to_board(pixel).as_dvec2(), view.reach());
         if self.would_grab(ui_state) {
             self.gesture = Some(Gesture::Drag { told: at });
             return ui_state.send(Request::Press { at, reach });
         }
-        if ui_state.inspecting {
+        if ui_state.inspecting && !ui_state.is_playing() {
             ui_state.send(Request::Select { at, reach });
         }
-        let (viewport, snapshot) = (view.viewport, ui_state.snapshot());
-        let share = ((pixel - viewport.origin) / viewport.size).as_dvec2();
-        let view_size = (viewport.size / viewport.fixed_scale(snapshot.reel.newest())).as_dvec2();
-        let in_view = share.with_y(1.0 - share.y);
-        ui_state.send(Request::Click(Press { at, reach, in_view, view_size }));
+        ui_state.send(Request::Click(view.press(ui_state.snapshot().reel.newest(), pixel)));
     }
-}
-
-fn reach(view: &View) -> f64 {
-    f64::from(REACH * view.viewport.density / view.scale)
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::screen::Screen;
 use crate::frame::Frame;
-use crate::machine::{Machine, Setup};
+use crate::machine::{Machine, STACK_BYTES, Setup};
 use crate::sources::{Sources, machine_summaries};
 
 /// In points.
@@ -34,7 +34,8 @@ impl Previews {
                 made.try_for_each(|preview| frames.send(preview).ok());
             };
             // Without the thread, the picker shows names alone.
-            let thread = std::thread::Builder::new().name("previews".into()).stack_size(16 << 20);
+            let thread =
+                std::thread::Builder::new().name("previews".into()).stack_size(STACK_BYTES);
             self.coming = thread.spawn(work).ok().map(|_| coming);
         }
         self.pictures.get(name).copied()

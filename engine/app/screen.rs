@@ -8,7 +8,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{Theme, Window};
+use winit::window::{Fullscreen, Theme, Window};
 
 use super::panels;
 use crate::frame::Frame;
@@ -27,6 +27,7 @@ pub(super) struct Screen {
     panels: egui_wgpu::Renderer,
     input: egui_winit::State,
     title: String,
+    is_fullscreen: bool,
     refresh: Duration,
     window: Arc<Window>,
 }
@@ -40,24 +41,37 @@ pub(super) struct Panels {
     density: f32,
 }
 
-impl Screen {
-    pub fn open(event_loop: &ActiveEventLoop, title: &str) -> Result<Self, String> {
-        let [mut width, mut height] = USUAL_SIZE;
-        let monitor = event_loop.primary_monitor().or(event_loop.available_monitors().next());
-        if let Some(monitor) = monitor.filter(|monitor| monitor.size().height > 1) {
-            let room: LogicalSize<f64> = monitor.size().to_logical(monitor.scale_factor());
-            (width, height) = (width.min(0.9 * room.width), height.min(0.88 * room.height));
-        }
-        // A 144 Hz monitor may stand beside a 60 Hz one, and the window can move between them.
-        let rates = event_loop.available_monitors().filter_map(|m| m.refresh_rate_millihertz());
-        let refresh = Duration::from_secs(1000) / rates.fold(60_000, u32::max);
+impl Drop for Panels {
+    /// egui insists on this for changes that were never painted.
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}
 
-        let attributes = Window::default_attributes()
-            .with_title(title)
-            .with_theme(Some(Theme::Dark))
-            .with_inner_size(LogicalSize::new(width, height));
-        let window = event_loop.create_window(attributes);
-        let window = Arc::new(window.map_err(|why| format!("cannot open a window: {why}"))?);
+pub(super) fn open_window(
+    event_loop: &ActiveEventLoop,
+    title: &str,
+) -> Result<Arc<Window>, String> {
+    let [mut width, mut height] = USUAL_SIZE;
+    let monitor = event_loop.primary_monitor().or(event_loop.available_monitors().next());
+    if let Some(monitor) = monitor.filter(|monitor| monitor.size().height > 1) {
+        let room: LogicalSize<f64> = monitor.size().to_logical(monitor.scale_factor());
+        (width, height) = (width.min(0.9 * room.width), height.min(0.88 * room.height));
+    }
+    let attributes = Window::default_attributes()
+        .with_title(title)
+        .with_theme(Some(Theme::Dark))
+        .with_inner_size(LogicalSize::new(width, height));
+    let window = event_loop.create_window(attributes);
+    window.map(Arc::new).map_err(|why| format!("cannot open a window: {why}"))
+}
+
+impl Screen {
+    /// A window can have one at a time. After a failure, a new one starts from the adapter up.
+    pub fn open(window: Arc<Window>) -> Result<Self, String> {
+        // A 144 Hz monitor may stand beside a 60 Hz one, and the window can move between them.
+        let rates = window.available_monitors().filter_map(|m| m.refresh_rate_millihertz());
+        let refresh = Duration::from_secs(1000) / rates.fold(60_000, u32::max);
         let (gpu, surface) = Gpu::for_window(Arc::clone(&window))?;
         let format = gpu.surface_config(&surface, 1, 1)?.format;
         let input = egui_winit::State::new(
@@ -71,7 +85,8 @@ impl Screen {
         Ok(Self {
             board: Renderer::new(&gpu, format),
             panels: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()),
-            title: title.to_owned(),
+            title: String::new(),
+            is_fullscreen: window.fullscreen().is_some(),
             size: None,
             gpu,
             surface,
@@ -101,6 +116,12 @@ impl Screen {
         if self.title != title {
             self.window.set_title(title);
             title.clone_into(&mut self.title);
+        }
+    }
+
+    pub fn set_fullscreen(&mut self, is_fullscreen: bool) {
+        if std::mem::replace(&mut self.is_fullscreen, is_fullscreen) != is_fullscreen {
+            self.window.set_fullscreen(is_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
     }
 
@@ -149,9 +170,10 @@ impl Screen {
                 Ok(Some(target))
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => Ok(None),
-            CurrentSurfaceTexture::Outdated
-            | CurrentSurfaceTexture::Lost
-            | CurrentSurfaceTexture::Validation => {
+            CurrentSurfaceTexture::Lost => {
+                self.gpu.check().and(Err("the window's surface was lost".into()))
+            }
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {
                 self.size = None;
                 self.gpu.check().map(|()| None)
             }
@@ -192,7 +214,12 @@ impl Screen {
         self.board.draw(frame, view, blend, overlay, &target.create_view(&Default::default()));
     }
 
+    /// If the device has failed, this unwinds, with no message. egui-wgpu would panic, and only while unwinding does
+    /// wgpu let go of a lost device's target. A surface that still held one would panic when dropped.
     pub fn draw_panels(&mut self, mut panels: Panels, target: &wgpu::Texture) {
+        if let Err(why) = self.gpu.check() {
+            std::panic::resume_unwind(Box::new(why));
+        }
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in panels.textures.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));

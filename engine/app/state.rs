@@ -12,13 +12,24 @@ use super::shares::Shares;
 use super::user_camera::UserCamera;
 use crate::live::snapshot::Notice;
 use crate::live::{Editing, Live, Request, Snapshot, Wanted, has_board};
-use crate::sound::Speaker;
+use crate::sound::speaker::Speaker;
 use crate::sources::machine_summaries;
 use crate::world::Command;
 use crate::world::schema::value::Value;
 
 /// How long after a wish to quit the machine counts as stuck.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Whom the window is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    Workshop,
+    /// A maker who is trying the level as a player has it.
+    Trial,
+    Play {
+        fullscreen: bool,
+    },
+}
 
 /// Something that a key or a button does.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +46,9 @@ pub(super) enum Action {
     Picker,
     Mute,
     Screenshot,
+    /// From the workshop to playing, or back.
+    Trial,
+    Fullscreen,
     /// Closes the dialog, or with none, quits.
     Escape,
     /// Moves the picker's highlight by columns and rows.
@@ -61,6 +75,8 @@ pub(super) enum Dialog {
 }
 
 pub(super) struct UiState<'a> {
+    mode: Mode,
+    pub is_fullscreen: bool,
     pub user_camera: UserCamera,
     pub dialog: Option<Dialog>,
     pub inspecting: bool,
@@ -94,9 +110,19 @@ pub(super) struct UiState<'a> {
     gravity: Option<u64>,
 }
 
+impl Drop for UiState<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.abandon();
+        }
+    }
+}
+
 impl<'a> UiState<'a> {
-    pub fn new(live: &'a Live) -> Self {
+    pub fn new(live: &'a Live, mode: Mode) -> Self {
         Self {
+            mode,
+            is_fullscreen: mode == Mode::Play { fullscreen: true },
             user_camera: UserCamera::default(),
             dialog: None,
             inspecting: false,
@@ -133,6 +159,11 @@ impl<'a> UiState<'a> {
     pub fn title(&self) -> String {
         let mark = if self.snapshot.unsaved == 0 { "" } else { "* " };
         format!("{mark}{} - Kugi", one_line(&self.snapshot.reel.newest().board.title, 80))
+    }
+
+    /// Whether it shows the machine alone, with every key for the level.
+    pub fn is_playing(&self) -> bool {
+        self.mode != Mode::Workshop
     }
 
     pub fn is_muted(&self) -> bool {
@@ -192,7 +223,7 @@ impl<'a> UiState<'a> {
         if let Some(shares) = &mut self.shares {
             shares.update(&snapshot.level, snapshot.gravity);
         }
-        let wanted = if self.inspecting {
+        let wanted = if self.inspecting && !self.is_playing() {
             Wanted { timing: true, ..self.arrows }
         } else {
             Wanted::default()
@@ -265,6 +296,8 @@ impl<'a> UiState<'a> {
                 self.speaker.set_muted(!self.is_muted());
                 self.tell(Ok(if self.is_muted() { "sound off" } else { "sound on" }.into()));
             }
+            Action::Trial => self.switch_mode(),
+            Action::Fullscreen => self.is_fullscreen = !self.is_fullscreen,
             Action::Screenshot => self.wants_screenshot = true,
             Action::Escape if self.dialog.is_some() => self.dialog = None,
             Action::Escape if self.is_editing() => self.send(Request::Edit(Editing::Cancel)),
@@ -283,6 +316,7 @@ impl<'a> UiState<'a> {
                 self.dialog = None;
                 self.leaving = Some(Leaving { to, after: self.sent.get() });
             }
+            Action::Drop(_) if self.is_playing() => {}
             Action::Drop(path) => match Destination::dropped(path) {
                 Ok(Destination::Level(path)) if !has_board(&path) => {
                     self.dialog = Some(Dialog::Dropped(path))
@@ -290,6 +324,33 @@ impl<'a> UiState<'a> {
                 Ok(to) => self.act(Action::Leave(to)),
                 Err(why) => self.tell(Err(why)),
             },
+        }
+    }
+
+    fn switch_mode(&mut self) {
+        match self.mode {
+            Mode::Play { .. } => {}
+            Mode::Trial => self.mode = Mode::Workshop,
+            Mode::Workshop => {
+                if self.is_editing() {
+                    self.act(Action::Editor);
+                }
+                // A player has no key to go on with, or to change the speed or the view.
+                self.send(Request::Resume);
+                (self.mode, self.dialog, self.user_camera) =
+                    (Mode::Trial, None, UserCamera::default());
+                self.tell(Ok("F5 returns to the workshop".into()));
+            }
+        }
+    }
+
+    /// The window is going, and cannot ask. This gives the machine a moment to put its edits and recording on disk.
+    pub fn abandon(&mut self) {
+        self.send(Request::Rescue);
+        self.send(Request::Quit);
+        let began = Instant::now();
+        while !self.live.snapshot().ended && !self.gives_up && began.elapsed() < 5 * PATIENCE {
+            std::thread::sleep(Duration::from_millis(5));
         }
     }
 

@@ -1,26 +1,39 @@
 //! The event loop: it hands out the window's events, and decides when to draw.
 
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::WindowId;
+use winit::window::{Window, WindowId};
 
 use super::keys::Keyboard;
 use super::leaving::Destination;
 use super::mouse::Mouse;
-use super::screen::Screen;
-use super::state::{Action, UiState};
+use super::previews::Previews;
+use super::screen::{Screen, open_window};
+use super::state::{Action, Mode, UiState};
 use super::{marks, panels, screenshot};
 use crate::live::{Live, Request};
 use crate::render::View;
+
+/// After a failure of the graphics they are opened again this often, so many times. A driver takes a few seconds to reset.
+const RETRY: Duration = Duration::from_millis(500);
+const MOST_RETRIES: u32 = 16;
+/// Graphics that have worked for this long are taken to have recovered.
+const RECOVERED: Duration = Duration::from_secs(5);
 
 pub(super) struct App<'a> {
     ui_state: UiState<'a>,
     keyboard: Keyboard,
     mouse: Mouse,
+    window: Option<Arc<Window>>,
+    /// `None` after a failure of the graphics, until they are opened again.
     screen: Option<Screen>,
+    /// When they last failed, and how many times in a row.
+    setback: Option<(Instant, u32)>,
     /// The view of the last picture, which is what the pointer points at.
     view: Option<View>,
     occluded: bool,
@@ -31,12 +44,14 @@ pub(super) struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(live: &'a Live) -> Self {
+    pub fn new(live: &'a Live, mode: Mode) -> Self {
         Self {
-            ui_state: UiState::new(live),
+            ui_state: UiState::new(live, mode),
             keyboard: Keyboard::default(),
             mouse: Mouse::default(),
+            window: None,
             screen: None,
+            setback: None,
             view: None,
             occluded: false,
             last_drawn: Instant::now(),
@@ -52,13 +67,48 @@ impl<'a> App<'a> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), String> {
         // The first picture compiles the shaders, and the start of the run is not to be missed.
         self.ui_state.send(Request::TogglePause);
-        self.screen = Some(Screen::open(event_loop, &self.ui_state.title())?);
+        let window = self.window.insert(open_window(event_loop, &self.ui_state.title())?);
+        self.screen = Some(Screen::open(Arc::clone(window))?);
         self.draw()?;
         self.ui_state.send(Request::TogglePause);
         Ok(())
     }
 
     fn draw(&mut self) -> Result<(), String> {
+        let drawn = panic::catch_unwind(AssertUnwindSafe(|| self.try_draw())).or_else(|panic| {
+            // Only a failed device excuses a panic.
+            self.screen.as_ref().map_or(Ok(()), |screen| screen.gpu.check())?;
+            panic::resume_unwind(panic)
+        });
+        drawn.flatten().or_else(|why| self.lose_screen(why))
+    }
+
+    /// Fails once the graphics have had their chances.
+    fn lose_screen(&mut self, why: String) -> Result<(), String> {
+        let recent =
+            self.setback.filter(|(at, _)| self.screen.is_none() || at.elapsed() < RECOVERED);
+        let count = recent.map_or(1, |(_, count)| count + 1);
+        (self.screen, self.setback) = (None, Some((Instant::now(), count)));
+        // Their pictures were on the old device.
+        self.ui_state.previews = Previews::default();
+        if count > MOST_RETRIES { Err(why) } else { Ok(()) }
+    }
+
+    /// Opens lost graphics again, if it is time to try.
+    fn recover(&mut self) -> Result<(), String> {
+        let is_due =
+            self.screen.is_none() && self.setback.is_some_and(|(at, _)| at.elapsed() >= RETRY);
+        let Some(window) = self.window.clone().filter(|_| is_due) else { return Ok(()) };
+        match Screen::open(window) {
+            Ok(screen) => (self.screen, self.due) = (Some(screen), Some(Instant::now())),
+            Err(why) => {
+                self.lose_screen(format!("the graphics failed, and cannot be opened again: {why}"))?
+            }
+        }
+        Ok(())
+    }
+
+    fn try_draw(&mut self) -> Result<(), String> {
         let Some(screen) = self.screen.as_mut() else { return Ok(()) };
         (self.last_drawn, self.due) = (Instant::now(), None);
         if screen.is_hidden() {
@@ -86,6 +136,7 @@ impl<'a> App<'a> {
         let overlay = marks::overlay(ui_state, &self.mouse, frame, &view, blend);
         let rest = if snapshot.paused { panels.rest } else { Duration::ZERO };
         screen.set_title(&ui_state.title());
+        screen.set_fullscreen(ui_state.is_fullscreen);
         screen.draw_board(frame, &view, blend, &overlay, &target.texture);
         screen.draw_panels(panels, &target.texture);
         ui_state.note_drawing(began.elapsed());
@@ -103,7 +154,11 @@ impl<'a> App<'a> {
     }
 
     fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
-        let Some(screen) = self.screen.as_mut() else { return Ok(()) };
+        let Some(screen) = self.screen.as_mut() else {
+            // A release may come while there are no graphics.
+            self.keyboard.release_all(&self.ui_state);
+            return Ok(());
+        };
         let panels_take_keys = screen.panels_take_keys();
         let is_keystroke =
             matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
@@ -121,7 +176,7 @@ impl<'a> App<'a> {
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::CloseRequested => ui_state.act(Action::Leave(Destination::Quit)),
-            WindowEvent::Destroyed => ui_state.send(Request::Quit),
+            WindowEvent::Destroyed => ui_state.abandon(),
             WindowEvent::DroppedFile(path) => ui_state.act(Action::Drop(path.clone())),
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
             WindowEvent::ModifiersChanged(modifiers) => self.keyboard.modifiers = modifiers.state(),
@@ -160,7 +215,7 @@ impl<'a> App<'a> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.screen.is_none() {
+        if self.window.is_none() {
             let opened = self.open(event_loop);
             self.check(event_loop, opened);
         }
@@ -179,7 +234,11 @@ impl ApplicationHandler for App<'_> {
         if self.ui_state.snapshot().ended {
             return event_loop.exit();
         }
-        let Some(screen) = &self.screen else { return };
+        let recovered = self.recover();
+        self.check(event_loop, recovered);
+        let Some(screen) = &self.screen else {
+            return event_loop.set_control_flow(ControlFlow::WaitUntil(now + RETRY));
+        };
         let due = self.due.filter(|_| !self.occluded && !screen.is_hidden());
         // Vsync sets the pace where there is one, and this where there is none.
         let flow = match due.map(|due| due.max(self.last_drawn + screen.least_interval())) {
@@ -194,7 +253,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // On macOS, quitting from the Dock ends the process straight after this.
+        self.ui_state.abandon();
         // The surface must go before the connection to the display does.
-        self.screen = None;
+        (self.screen, self.window) = (None, None);
     }
 }

@@ -79,10 +79,7 @@ impl Settings {
         setup: Setup,
         print: Printer,
     ) -> Result<Machine, Failure> {
-        if Recording::is_at(level) {
-            let why = "this is a recording, not a level; `kugi replay` plays it";
-            return Err(Origin::new(level.to_string_lossy(), 0).fault(why).into());
-        }
+        refuse_recording(level)?;
         let machine = Machine::build(self.sources(level), setup, print)
             .map_err(|rejected| rejected.fault)?
             .checked()?;
@@ -98,6 +95,14 @@ impl Settings {
                 .map_err(|why| Failure::Usage(printable(&format!("--set {name}={value}: {why}"))))
         })
     }
+}
+
+pub(super) fn refuse_recording(level: &Path) -> Result<(), Failure> {
+    if Recording::is_at(level) {
+        let why = "this is a recording, not a level; `kugi replay` plays it";
+        return Err(Origin::new(level.to_string_lossy(), 0).fault(why).into());
+    }
+    Ok(())
 }
 
 /// The error lists the parameters that there are.

@@ -8,6 +8,8 @@ mod list;
 mod new;
 mod odds;
 mod output;
+mod pack;
+mod play;
 #[cfg_attr(not(feature = "gui"), path = "no_plot.rs")]
 mod plot;
 mod render;
@@ -33,6 +35,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::fault::Fault;
+use crate::machine::STACK_BYTES;
+use crate::sources::Sources;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +46,7 @@ Examples:
   kugi my.lua                        Run it, and see each save at once
   kugi odds my.lua                   Find out where its balls end
   kugi render my.lua --out my.gif    Film it
+  kugi pack my.lua --out my.html     Make a page that plays it in any browser
 
 `kugi COMMAND --help` has more examples.";
 
@@ -60,6 +65,10 @@ struct Cli {
 enum Command {
     /// Run a level in a window, and reload it when it is saved (the default)
     Run(run::Args),
+    /// Play a level, with no bars or editing, and every key for the level
+    Play(play::Args),
+    /// Write a level as one web page that plays offline
+    Pack(pack::Args),
     /// Run a level at full speed, with no graphics, and report
     Sim(sim::Args),
     /// Run a level into a picture or a video
@@ -100,18 +109,29 @@ impl From<Fault> for Failure {
 
 type Outcome = Result<(), Failure>;
 
+/// Runs work that calls Lua. The main thread has 1 MB of stack on Windows, and a window must stay on it.
+fn on_large_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|why| Failure::Fault(format!("cannot start a thread: {why}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 /// Reads the arguments. Options may also come before a command, as in `kugi --seed 3 sim a.lua`.
 fn parse() -> Cli {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     Cli::try_parse_from(&args).unwrap_or_else(|error| {
-        // A level named `tune` ran by that name before there was such a command.
-        let is_level = Path::new("tune").is_file();
-        if let Some(place) = args.iter().position(|arg| arg == "tune").filter(|_| is_level) {
-            let mut as_level = args.clone();
-            as_level[place] = "./tune".into();
-            if let Ok(cli) = Cli::try_parse_from(as_level) {
-                return cli;
-            }
+        // A level with the name of a newer command ran by that name before there was one.
+        let is_level = |word: &&OsString| {
+            ["tune", "play", "pack"].iter().any(|new| word == new)
+                && Sources::open(Path::new(word)).level().is_ok()
+        };
+        if args.iter().any(|word| is_level(&word))
+            && let Ok(cli) = Cli::try_parse_from([&args[..1], &["run".into()], &args[1..]].concat())
+        {
+            return cli;
         }
         let commands = Cli::command();
         let is_command = |arg: &OsString| commands.find_subcommand(arg).is_some();
@@ -143,14 +163,16 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => run::run(&args),
         Command::Replay(args) => replay::run(&args),
-        Command::Sim(args) => sim::run(&args),
-        Command::Render(args) => render::run(&args),
-        Command::Odds(args) => odds::run(&args),
-        Command::Tune(args) => tune::run(&args),
-        Command::Seek(args) => seek::run(&args),
-        Command::Check(args) => check::run(&args),
+        Command::Play(args) => play::run(args),
+        Command::Pack(args) => on_large_stack(|| pack::run(&args)),
+        Command::Sim(args) => on_large_stack(|| sim::run(&args)),
+        Command::Render(args) => on_large_stack(|| render::run(&args)),
+        Command::Odds(args) => on_large_stack(|| odds::run(&args)),
+        Command::Tune(args) => on_large_stack(|| tune::run(&args)),
+        Command::Seek(args) => on_large_stack(|| seek::run(&args)),
+        Command::Check(args) => on_large_stack(|| check::run(&args)),
         Command::List => list::run(),
-        Command::New(args) => new::run(&args),
+        Command::New(args) => on_large_stack(|| new::run(&args)),
         Command::Completions(args) => completions::run(&args),
     };
     let (message, status) = match outcome {

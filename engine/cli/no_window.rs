@@ -11,6 +11,10 @@ impl Window {
         Ok(Err("this kugi was built without graphics"))
     }
 
+    pub fn for_players(self, _: bool) -> Self {
+        self
+    }
+
     /// Returns when the run has ended, or the window has failed.
     pub fn show(self, _: &Live) -> Outcome {
         match self {}

@@ -7,7 +7,7 @@ use super::level::Threads;
 use super::render::{Filming, Reel, export};
 use super::run::{attend, conclude, console};
 use super::window::Window;
-use super::{Failure, Outcome, interrupt, output};
+use super::{Failure, Outcome, interrupt, on_large_stack, output};
 use crate::fault::printable;
 use crate::frame::{Frame, Sound};
 use crate::live::{Ending, Film, Live, Recording, Run};
@@ -36,10 +36,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let mut recording = open(&args.file, &args.threads)?;
-    let json = args.json;
-    let Some(out) = &args.out else { return play(recording, args.headless, json) };
-    let ticks = recording.length();
+    let recording = open(&args.file, &args.threads)?;
+    match &args.out {
+        Some(out) => on_large_stack(|| render(recording, out, args)),
+        None => play(recording, args.headless, args.json),
+    }
+}
+
+fn render(mut recording: Recording, out: &Path, args: &Args) -> Outcome {
+    let (ticks, json) = (recording.length(), args.json);
     if recording.needs_film {
         let mut film = Film::open(Arc::new(recording))?;
         export(&mut film, ticks, out, &args.filming)?;
@@ -95,7 +100,7 @@ pub(super) fn play(mut recording: Recording, headless: bool, json: bool) -> Outc
     if recording.needs_film {
         play_film_out(Film::open(Arc::new(recording))?, json)
     } else {
-        play_out(Run::replay(with_film_checked(recording), console(json))?, json)
+        on_large_stack(|| play_out(Run::replay(with_film_checked(recording), console(json))?, json))
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::level::{Settings, Threads, seconds};
 use super::window::Window;
-use super::{Failure, Outcome, interrupt, output, replay};
+use super::{Failure, Outcome, interrupt, on_large_stack, output, replay};
 use crate::live::{Console, Ending, Live, Load, Recording, Request, Run, Summary, random_seed};
 use crate::machine::{Setup, ticks_in};
 
@@ -42,9 +42,13 @@ pub(super) fn run(args: &Args) -> Outcome {
         return replay_instead(args);
     }
     let window = match (!args.headless).then(Window::connect).transpose()? {
-        Some(Err(why)) => return simulate(args, why),
+        Some(Err(why)) => return on_large_stack(|| simulate(args, why)),
         window => window.and_then(Result::ok),
     };
+    in_real_time(args, window)
+}
+
+pub(super) fn in_real_time(args: &Args, window: Option<Window>) -> Outcome {
     let tick = args.seconds.map(ticks_in);
     let ending = Ending { tick, lingers: false, interrupted: interrupt::requested };
     let (for_thread, shown) = (args.clone(), window.is_some());

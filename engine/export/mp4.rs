@@ -15,8 +15,9 @@ const RATE: u32 = 48_000;
 const NO_FFMPEG: &str = "MP4 needs the ffmpeg program, which was not found. \
 Install it (see https://ffmpeg.org/download.html, or your system's ffmpeg package), or write a .gif";
 /// H.264 in 4:2:0 needs even sides. Players assume BT.709, which is not what ffmpeg converts to by default.
-const PICTURE_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
--colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 18 -f mp4";
+/// The tags are set by a filter, as ffmpeg 9 drops them if they are given as options.
+const PICTURE_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 -c:v libx264 -preset veryfast -crf 18 -f mp4";
 
 pub(super) struct Mp4 {
     // It comes first, so that its file is closed before the draft removes that.

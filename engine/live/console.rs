@@ -35,7 +35,7 @@ impl Console {
         (self.note)(line);
     }
 
-    pub(super) fn printed(&self) -> Arc<Vec<Arc<str>>> {
+    pub fn printed(&self) -> Arc<Vec<Arc<str>>> {
         let lines = || Arc::new(self.lines.borrow().iter().cloned().collect());
         Arc::clone(self.copy.borrow_mut().get_or_insert_with(lines))
     }

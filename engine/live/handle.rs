@@ -4,16 +4,16 @@ use std::cell::Cell;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+
+use web_time::{Duration, Instant};
 
 use super::session::Session;
 use super::viewer::Viewer;
 use super::{Ending, Film, Recording, Request, Run, Snapshot, Summary};
 use crate::fault::{Fault, Origin};
 use crate::frame::Sound;
+use crate::machine::STACK_BYTES;
 
-/// Lua's deepest recursion must fit, as it does on the main thread.
-const STACK_BYTES: usize = 16 << 20;
 /// Batches of sounds that nobody has taken. Later ones are dropped.
 const SOUND_QUEUE: usize = 32;
 

@@ -1,12 +1,12 @@
 //! How many ticks the clock asks for. What cannot be run in time is forgiven, so lag never builds.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 use super::SPEEDS;
 use crate::physics::TICKS_PER_SECOND;
 
 /// Requests are looked at, and a snapshot made, after at most this much work.
-pub(super) const SLICE: Duration = Duration::from_millis(8);
+pub(crate) const SLICE: Duration = Duration::from_millis(8);
 /// Ctrl+C is noticed within this time.
 pub(super) const LONGEST_REST: Duration = Duration::from_millis(50);
 /// The longest hold-up that is made up for, in seconds.
@@ -17,7 +17,7 @@ const PICTURE_DELAY: f64 = 0.006;
 const SHORTEST_REST: Duration = Duration::from_millis(3);
 const MEASURED_OVER: Duration = Duration::from_millis(500);
 
-pub(super) struct Pace {
+pub(crate) struct Pace {
     pub speed: f64,
     /// The speed reached, if it is short of the one asked.
     pub slowed_to: Option<f64>,
@@ -77,6 +77,12 @@ impl Pace {
             self.tally.1 += 1.0;
         }
         due
+    }
+
+    /// How far the last reading of the clock is towards the next tick, from 0 to 1.
+    #[allow(dead_code, reason = "only a browser draws between its own ticks")]
+    pub fn share_of_next_tick(&self) -> f64 {
+        self.owed.min(1.0)
     }
 
     /// From the last reading of the clock until a tick is due.

@@ -12,7 +12,7 @@ use crate::world::Command;
 /// Of faults, and of warnings, that are kept to be shown.
 const MOST_KEPT: usize = 20;
 
-pub(super) struct Player {
+pub(crate) struct Player {
     pub machine: Machine,
     /// Ticks run since the start. One that the level cut short counts too.
     pub tick: u64,
@@ -82,7 +82,7 @@ impl Player {
     }
 
     /// Plays the next event, if one is due. The error says how it went amiss.
-    pub fn play_event(&mut self, run_log: &RunLog) -> Option<Result<(), String>> {
+    pub(super) fn play_event(&mut self, run_log: &RunLog) -> Option<Result<(), String>> {
         let (_, event) = run_log.events.get(self.next).filter(|(at, _)| *at <= self.tick)?;
         self.next += 1;
         match event {

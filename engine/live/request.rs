@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use glam::DVec2;
 
 use super::Editing;
-use crate::world::{Command, Press};
+use crate::frame::Press;
+use crate::world::Command;
 
 /// Places and lengths are in board units. A replay ignores whatever would change its run.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,8 @@ pub(crate) enum Request {
 
     /// Pauses, or goes on from the moment that is shown. Going on from the past drops its future.
     TogglePause,
+    /// Goes on likewise, at the usual speed.
+    Resume,
     /// Pauses and sets every velocity to 0, or goes on if it has just done so.
     ToggleFreeze,
     /// Pauses, and moves by this many ticks either way.
@@ -66,6 +69,8 @@ pub(crate) enum Request {
     Save,
     /// Writes a bundled machine, with its edits, to a new file in the current folder, and runs that.
     SaveCopy,
+    /// Writes any unsaved edits to a new file beside the level, for a window that can no longer ask.
+    Rescue,
 
     Inspect(Wanted),
     Quit,

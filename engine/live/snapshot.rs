@@ -1,9 +1,9 @@
 //! What the live machine publishes: all that a window shows of it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use glam::Vec2;
+use web_time::{Duration, Instant};
 
 use super::EditorView;
 use crate::fault::{Fault, Origin};

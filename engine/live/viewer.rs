@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::pace::{LONGEST_REST, Pace, SLICE};
 use super::snapshot::{Level, Notice, REEL_TICKS, Reel, Snapshot, Timeline};
@@ -72,6 +73,10 @@ impl Viewer {
         (self.changed, self.received) = (true, self.received + 1);
         match request {
             Request::TogglePause | Request::ToggleFreeze => self.paused = !self.paused,
+            Request::Resume => {
+                self.pace.set_speed(1.0);
+                self.paused = false;
+            }
             Request::Step(ticks) => self.seek(self.shown().saturating_add_signed(ticks), true),
             Request::Scrub(tick) => self.seek(tick, true),
             Request::Restart => self.seek(0, false),

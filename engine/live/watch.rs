@@ -4,10 +4,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use web_time::{Duration, Instant};
 
 /// A save is a burst of events. It counts as over after this much quiet.
 const QUIET: Duration = Duration::from_millis(15);

@@ -30,6 +30,9 @@ use crate::world::{Adjust, Command, World};
 pub(crate) use probe::Probe;
 pub use report::{BallReport, PartReport, Report};
 
+/// The stack of a thread that runs a machine. Lua's deepest recursion takes about 1 MB.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
+
 /// How to run a level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,6 +1,6 @@
 //! Measuring ticks for an inspector: the time that scripts take, and the impacts.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 use super::Machine;
 use crate::physics::{Event, Impact};

@@ -1,10 +1,10 @@
 //! A level's pictures, sounds and fonts. Naming one only keeps its bytes. It is decoded when it is to be
 //! seen, heard or checked, so a run never depends on what it holds.
 
-#[cfg(feature = "gui")]
+#[cfg(feature = "graphics")]
 mod decoded;
 #[path = "undecoded.rs"]
-#[cfg(not(feature = "gui"))]
+#[cfg(not(feature = "graphics"))]
 mod decoded;
 pub(crate) mod drawing;
 

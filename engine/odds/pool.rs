@@ -8,9 +8,8 @@ use std::thread;
 
 use super::Study;
 use crate::fault::Fault;
+use crate::machine::STACK_BYTES;
 
-/// Lua may recurse as deeply here as on the main thread.
-const STACK: usize = 16 << 20;
 /// How many jobs a thread may be ahead of the slowest, which bounds the results that wait.
 const LEAD: u64 = 16;
 
@@ -62,8 +61,9 @@ pub(super) fn in_order<R: Send>(
         }
     };
     thread::scope(|scope| {
-        let start =
-            |_: &usize| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).is_ok();
+        let start = |_: &usize| {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).is_ok()
+        };
         // Fewer threads give the same answer, so a refusal is no error.
         if (0..study.threads).take_while(start).count() == 0 {
             work();

@@ -91,7 +91,11 @@ pub(super) const METHODS: [(&str, Function); 10] = {
 
 /// Name, type and meaning.
 pub(super) const VALUES: [(&str, &str, &str); 2] = [
-    ("mode", r#""play"|"odds""#, r#"`"odds"` under `kugi odds` and `kugi seek`, else `"play"`."#),
+    (
+        "mode",
+        r#""play"|"odds""#,
+        r#"`"odds"` under `odds`, `tune` and `seek`, and for the odds in the window; else `"play"`."#,
+    ),
     ("state", "table<any, any>", "Plain data that survives reloads and appears in reports."),
 ];
 

@@ -5,9 +5,9 @@ use super::catalogue::{
 };
 use crate::script::tables::DEFINE_FIELDS;
 use crate::sources::bundled_scripts;
-use crate::world::KEYS;
 use crate::world::schema::field::{Field, Initial, Range, Type};
 use crate::world::schema::kinds::Native;
+use crate::world::{KEYS, KEYS_IN_WORDS};
 
 const OPEN: &str = "<!-- generated: ";
 const CLOSE: &str = "<!-- end -->";
@@ -53,7 +53,10 @@ fn section(name: &str) -> String {
                     };
                     format!("\n### kugi.{name}\n\n{more}{}", fields(options))
                 });
-            let keys = format!("\nThe keys are {}.\n", choices(KEYS));
+            let keys = format!(
+                "\nA key is {}, as a string. The workshop [keeps some letters and Space](workshop.md#play-mode) for itself.\n",
+                KEYS_IN_WORDS.replace("\"", "`")
+            );
             table(["Name", "Returns", "Meaning"], rows) + &keys + &options.collect::<String>()
         }
         "define" => fields(DEFINE_FIELDS),

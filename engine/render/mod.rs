@@ -1,5 +1,7 @@
 //! A frame in, pixels out: one renderer for the window and for files.
 
+#[cfg(feature = "gui")]
+mod adapter;
 mod atlas;
 mod balls;
 mod effects;
@@ -31,4 +33,4 @@ pub(crate) use heat::HeatMap;
 pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::{Mark, Overlay};
 pub(crate) use renderer::Renderer;
-pub(crate) use view::{View, Viewport};
+pub(crate) use view::{REACH, View, Viewport};

@@ -2,10 +2,12 @@
 
 use glam::Vec2;
 
-use crate::frame::{Board, Frame};
+use crate::frame::{Board, Frame, Press};
 
 /// The space left round a fitted board, as a share of the viewport's shorter side.
 const MARGIN: f32 = 0.03;
+/// How near, in points, the pointer must be to touch something.
+pub(crate) const REACH: f32 = 7.0;
 
 /// A rectangle of the target, in physical pixels from its top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +76,21 @@ impl View {
     /// The pixel at a screen label's position, which runs from 0 to 1 across and up the viewport.
     pub fn screen_to_pixel(self, position: Vec2) -> Vec2 {
         self.viewport.origin + Vec2::new(position.x, 1.0 - position.y) * self.viewport.size
+    }
+
+    /// [`REACH`] in board units.
+    pub fn reach(self) -> f64 {
+        f64::from(REACH * self.viewport.density / self.scale)
+    }
+
+    pub fn press(self, frame: &Frame, pixel: Vec2) -> Press {
+        let share = ((pixel - self.viewport.origin) / self.viewport.size).as_dvec2();
+        Press {
+            at: self.to_board(pixel).as_dvec2(),
+            reach: self.reach(),
+            in_view: share.with_y(1.0 - share.y),
+            view_size: (self.viewport.size / self.viewport.fixed_scale(frame)).as_dvec2(),
+        }
     }
 
     /// Magnified by `factor`, with the board point under `pixel` staying there.

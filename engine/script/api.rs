@@ -13,7 +13,7 @@ use crate::physics::TICKS_PER_SECOND;
 use crate::world::schema::field::{Field, HUGE, Initial, Range, Type, option};
 use crate::world::schema::kinds::Native;
 use crate::world::schema::value::{Value, whole};
-use crate::world::{Identity, KEYS, Part, Thing};
+use crate::world::{Identity, KEYS, KEYS_IN_WORDS, Part, Thing};
 
 const MOST_PARAMS: usize = 1000;
 const ANY: Type = Type::Number(Range::Any);
@@ -237,13 +237,16 @@ impl Bindings {
 
     fn key_down(&self, lua: &Lua, key: &LuaValue) -> mlua::Result<bool> {
         let name = short_text(key).unwrap_or_default();
-        if !KEYS.contains(&name.as_str()) {
-            let hint = did_you_mean(&name, KEYS.iter().copied());
+        let keys = if self.rules.is_legacy() { &KEYS[..released::KEY_COUNT] } else { KEYS };
+        let Some(place) = keys.iter().position(|known| *known == name) else {
+            let hint = did_you_mean(&name, keys.iter().copied());
+            let choices = if self.rules.is_legacy() { one_of(keys) } else { KEYS_IN_WORDS.into() };
             return Err(sandbox::raise(
                 lua,
-                format!("key_down: the key must be {}, not {}{hint}", one_of(KEYS), shown(key)),
+                format!("key_down: the key must be {choices}, not {}{hint}", shown(key)),
             ));
-        }
+        };
+        self.asked_keys.update(|bits| bits | 1 << place);
         Ok(self.world.borrow().input.keys_down.contains(&name))
     }
 

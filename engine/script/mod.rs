@@ -90,6 +90,8 @@ struct Bindings {
     visitors: each::Visitors,
     mirrors: mirror::Mirrors,
     waiting: adjust::Waiting,
+    /// A bit for each key that `kugi.key_down` has been asked about.
+    asked_keys: Cell<u64>,
     /// Only under `check`.
     copies: OnceCell<copies::Copies>,
     /// By id: what the `data` of each declared ball held when loading ended.
@@ -176,6 +178,7 @@ impl Script {
                 declared_data: RefCell::default(),
                 settings: settings.clone(),
                 params: RefCell::default(),
+                asked_keys: Cell::new(0),
                 faults: RefCell::default(),
                 has_failed: Cell::new(false),
             });
@@ -366,6 +369,16 @@ impl Script {
     pub fn hears_clicks(&self) -> bool {
         self.bindings.callbacks.listens(Signal::Click)
             || self.bindings.world.borrow().has_clickable()
+    }
+
+    /// The keys that the level has asked about so far, and whether it listens for any key.
+    #[allow(dead_code, reason = "only a browser shows buttons for keys")]
+    pub fn keys_in_use(&self) -> (Vec<&'static str>, bool) {
+        let asked = crate::world::KEYS
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| self.bindings.asked_keys.get() >> place & 1 == 1);
+        (asked.map(|(_, key)| *key).collect(), self.bindings.callbacks.listens(Signal::Key))
     }
 
     pub fn params(&self) -> Vec<Param> {

@@ -5,6 +5,8 @@
 
 use crate::world::schema::kinds::Native;
 
+/// How many of the keys it knew.
+pub(super) const KEY_COUNT: usize = 19;
 /// In the `kugi` table, beside the kinds.
 const FUNCTIONS: &str = "bumper booster flipper after every task wait mode state define on time score stop find \
      parts balls balls_near predict key_down pointer param camera sound burst adjust";

@@ -5,6 +5,7 @@ mod bundled;
 pub(crate) mod decode;
 mod disk;
 mod mods;
+mod portable;
 mod search;
 #[cfg(test)]
 mod tests;

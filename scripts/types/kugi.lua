@@ -20,7 +20,7 @@
 ---@class kugi.Timer
 ---@field cancel fun(self: kugi.Timer) Stops it. Doing so again does nothing.
 
----@alias kugi.Key "left"|"right"|"up"|"down"|"enter"|"lshift"|"rshift"|"z"|"x"|"0"|"1"|"2"|"3"|"4"|"5"|"6"|"7"|"8"|"9"
+---@alias kugi.Key "left"|"right"|"up"|"down"|"enter"|"lshift"|"rshift"|"z"|"x"|"0"|"1"|"2"|"3"|"4"|"5"|"6"|"7"|"8"|"9"|"space"|"a"|"b"|"c"|"d"|"e"|"f"|"g"|"h"|"i"|"j"|"k"|"l"|"m"|"n"|"o"|"p"|"q"|"r"|"s"|"t"|"u"|"v"|"w"|"y"
 
 ---@alias kugi.Voice "click"|"thud"|"bell"|"beep"|"pop"|"piano"
 
@@ -865,7 +865,7 @@ function Emitter:emit(overrides) end
 
 --- The engine.
 ---@class kugi
----@field mode "play"|"odds" `"odds"` under `kugi odds` and `kugi seek`, else `"play"`.
+---@field mode "play"|"odds" `"odds"` under `odds`, `tune` and `seek`, and for the odds in the window; else `"play"`.
 ---@field state table<any, any> Plain data that survives reloads and appears in reports.
 kugi = {}
 

@@ -24,10 +24,11 @@ const LAYERS: &[(&str, &str)] = &[
     ("reference", "sources world script machine"),
     ("odds", "fault frame physics rules sources world machine"),
     ("live", "fault frame media physics rules sources world machine edit"),
+    ("web", "fault frame sources world machine live render sound"),
     ("app", "fault frame media physics sources world machine odds live render sound export"),
     (
         "cli",
-        "draft fault frame media physics sources world machine odds live render sound export app",
+        "draft fault frame media physics rules sources world machine odds live render sound export app",
     ),
 ];
 
@@ -103,7 +104,7 @@ fn the_physics_has_layers_too() {
 
 #[test]
 fn each_large_library_stays_in_its_place() {
-    let homes = [("mlua", "script"), ("wgpu", "render app"), ("winit", "app"), ("egui", "app")];
+    let homes = [("mlua", "script"), ("wgpu", "render app web"), ("winit", "app"), ("egui", "app")];
     for source in sources() {
         for (library, modules) in homes {
             let at_home = modules.split(' ').any(|it| it == source.module);
@@ -146,13 +147,27 @@ fn only_what_is_seen_and_heard_uses_the_systems_maths() {
 }
 
 #[test]
-fn the_gui_feature_only_declares_modules_and_picks_commands() {
+fn features_only_declare_modules_and_pick_commands() {
     for source in sources().iter().filter(|it| it.module != "cli") {
         let lines: Vec<_> = source.code.lines().collect();
-        for pair in lines.windows(2).filter(|pair| pair[0].contains(r#"feature = "gui""#)) {
+        for pair in lines.windows(2).filter(|pair| pair[0].contains("feature = ")) {
             let is_lint = source.module == "lib" && pair[1].trim().starts_with("allow(");
             let is_module = pair[1].split(' ').any(|it| it == "mod");
             assert!(is_module || is_lint, "{}: {}", source.name, pair[1]);
         }
     }
+}
+
+#[test]
+fn what_runs_in_a_browser_keeps_its_differences_in_a_few_files() {
+    let on_desktops = ["app", "cli", "export", "odds"];
+    let mut differing = Vec::new();
+    for source in sources().iter().filter(|it| !on_desktops.contains(&&*it.module)) {
+        // The standard clock panics there.
+        let mut clocks = source.code.lines().filter(|line| line.contains("std::time"));
+        assert!(!clocks.any(|line| line.contains("Instant")), "{}: use web_time", source.name);
+        differing.extend(source.names("wasm").then(|| source.name.replace('\\', "/")));
+    }
+    differing.sort();
+    assert_eq!(differing, ["lib.rs", "media/decoded/mod.rs", "script/sandbox/memory.rs"]);
 }

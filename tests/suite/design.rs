@@ -129,13 +129,6 @@ fn ctrl_c_gives_what_a_sweep_or_a_search_knows_so_far() {
 }
 
 #[test]
-fn a_level_named_tune_still_runs_by_its_name() {
-    let folder = Folder::new();
-    folder.write("tune", "kugi.score(7) kugi.peg {}");
-    assert_eq!(folder.kugi(&["tune", "--headless", "--seconds", "0", "--json"]).json()["score"], 7);
-}
-
-#[test]
 fn the_table_leads_with_the_score_and_sorts_by_numbers() {
     let level = "kugi.emitter { x = 8, y = 2, vy = -30, spread = 15 }
         for i, pay in ipairs { 110, 5, 0.3, 41, 10 } do

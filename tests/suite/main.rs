@@ -26,6 +26,7 @@ mod mods;
 mod modules;
 mod new;
 mod odds;
+mod pack;
 mod parts;
 mod paths;
 mod properties;

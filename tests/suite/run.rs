@@ -1,4 +1,4 @@
-//! `kugi run` with no window, and `kugi replay`.
+//! `kugi run` with no window, and `kugi replay`. Only on Linux can a test take the display away.
 
 use std::fs;
 
@@ -23,6 +23,7 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_run_ends_on_the_tick_asked_for_with_the_report_of_sim() {
     let folder = folder();
     let report = |command: &str| {
@@ -38,6 +39,7 @@ fn a_run_ends_on_the_tick_asked_for_with_the_report_of_sim() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn with_no_display_it_says_so_and_simulates_thirty_seconds_of_a_seed_that_it_shows() {
     let ran = folder().kugi(&["--json"]).ok();
     let err = ran.err.clone();
@@ -62,6 +64,7 @@ fn a_level_can_stop_its_run_and_its_replay() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_bad_start_fails_and_spares_an_old_recording() {
     let folder = folder();
     let old = folder.write("old.kugi", "precious");
@@ -81,6 +84,7 @@ fn a_bad_start_fails_and_spares_an_old_recording() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_recording_never_takes_the_place_of_a_source() {
     let folder = folder();
     let (plain, module) = (folder.write("plain", LEVEL), folder.write("later.lua", "return 1"));
@@ -94,6 +98,7 @@ fn a_recording_never_takes_the_place_of_a_source() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_failing_callback_is_told_once_and_ends_only_a_batch_run() {
     let folder = folder();
     folder.write("a.lua", "kugi.peg {}\nkugi.on('tick', function() error('oops') end)");
@@ -125,6 +130,7 @@ fn ctrl_c_ends_with_a_report_and_a_recording_that_holds_the_reloads() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_killed_run_keeps_all_but_its_last_moment() {
     let folder = folder();
     Running::start(&folder, &words("a.lua --seed 3 --record r.kugi")).expect("at 0.6");
@@ -145,6 +151,7 @@ fn a_killed_run_keeps_all_but_its_last_moment() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn under_other_rules_a_replay_says_so_once_and_gives_the_stored_report() {
     let folder = folder();
     let run = folder.kugi(&words("a.lua --seconds 2 --json --record r.kugi")).ok();
@@ -167,6 +174,7 @@ fn under_other_rules_a_replay_says_so_once_and_gives_the_stored_report() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_board_that_is_too_full_for_a_film_is_still_recorded() {
     let folder = folder();
     let text = "for i = 1, 3300 do kugi.label { text = ('x'):rep(10000), x = 1e6 } end";
@@ -180,6 +188,7 @@ fn a_board_that_is_too_full_for_a_film_is_still_recorded() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_replay_that_diverges_or_cannot_be_read_fails() {
     let folder = folder();
     folder.kugi(&words("a.lua --seed 1 --seconds 2 --record r")).ok();
@@ -199,5 +208,36 @@ fn a_replay_that_diverges_or_cannot_be_read_fails() {
     for (file, message) in cases {
         let ran = folder.kugi(&["replay", file, "--headless"]);
         assert!(ran.status == Some(1) && ran.err.starts_with(message), "{ran:?}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
+fn play_needs_a_window() {
+    let ran = folder().kugi(&["play", "a.lua"]);
+    assert!(ran.status == Some(1) && ran.err.contains("needs a window"), "{ran:?}");
+}
+
+#[test]
+fn a_level_with_the_name_of_a_newer_command_still_runs_by_it() {
+    let folder = Folder::new();
+    for (name, file) in [("tune", "tune"), ("play", "levels/play.lua"), ("pack", "pack")] {
+        folder.write(file, "kugi.score(7) kugi.peg {}");
+        let report = folder.kugi(&[name, "--headless", "--seconds", "0", "--json"]).json();
+        assert_eq!(report["score"], 7);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn lua_never_runs_on_the_stack_of_the_main_thread() {
+    let folder = Folder::new();
+    folder
+        .write("a.lua", "local function f() return (('x'):gsub('.', f)) end pcall(f) kugi.peg {}");
+    for command in ["sim a.lua", "check a.lua", "a.lua --seconds 0 --record r", "replay r"] {
+        let mut shell = std::process::Command::new("sh");
+        let line = format!("unset DISPLAY WAYLAND_DISPLAY; ulimit -s 256; exec \"$0\" {command}");
+        shell.args(["-c", &line, env!("CARGO_BIN_EXE_kugi")]).current_dir(folder.path());
+        crate::support::Ran::from(shell.output().unwrap()).ok();
     }
 }

@@ -5,6 +5,7 @@ use crate::support::{Folder, sim};
 const LEVEL: &str = "kugi.emitter { x = 8, y = 20, spread = 4, rate = 9 }";
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "would open a window")]
 fn a_recording_plays_when_it_is_named_as_a_level() {
     let folder = Folder::new();
     folder.write("a.lua", LEVEL);

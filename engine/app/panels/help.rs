@@ -19,6 +19,7 @@ const GROUPS: [Group; 4] = [
             ("R", "Restart"),
             ("N", "Restart with a new seed"),
             ("L", "Choose a machine"),
+            ("F5", "Play it as a player does"),
             ("M", "Mute"),
             ("Esc", "Quit"),
         ],
@@ -51,6 +52,7 @@ const GROUPS: [Group; 4] = [
             ("Right Drag", "Pan"),
             ("F", "Fit"),
             ("G", "Ghosts"),
+            ("F11", "Full screen"),
             ("F12", "Screenshot"),
         ],
     ),
@@ -112,7 +114,7 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) {
         return;
     }
     ui.add_space(14.0);
-    ui.label(dim("The arrows, Enter, Shift, Z, X and digits go to the level. \
+    ui.label(dim("The arrows, Enter, Shift, digits and other letters go to the level. \
         Save its Lua file to reload it."));
 }
 

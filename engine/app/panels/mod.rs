@@ -30,13 +30,11 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
     if window.width() < LEAST_ROOM.x || window.height() < LEAST_ROOM.y {
         return window;
     }
-    bars::top(ui, state);
-    bars::bottom(ui, state);
-    if let Some(editor) = &state.snapshot().editor {
-        let panel = Panel::left("palette").exact_size(palette::WIDTH.min(0.25 * window.width()));
-        column(ui, panel, |ui| palette::show(ui, state, editor));
+    if state.is_playing() {
+        notices::float(ui, state);
+    } else {
+        surround(ui, state);
     }
-    side(ui, state);
     let room = ui.available_rect_before_wrap();
     banner::show(ui.ctx(), &state.snapshot(), room);
     match state.dialog.clone() {
@@ -52,6 +50,17 @@ pub(super) fn show(ui: &mut Ui, state: &mut UiState) -> Rect {
         }
     }
     room
+}
+
+fn surround(ui: &mut Ui, state: &mut UiState) {
+    let width = ui.max_rect().width();
+    bars::top(ui, state);
+    bars::bottom(ui, state);
+    if let Some(editor) = &state.snapshot().editor {
+        let panel = Panel::left("palette").exact_size(palette::WIDTH.min(0.25 * width));
+        column(ui, panel, |ui| palette::show(ui, state, editor));
+    }
+    side(ui, state);
 }
 
 /// The odds have a column of their own, or in a narrow window the lower half of the inspector's.

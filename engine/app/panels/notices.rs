@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Label, RichText, Ui};
+use egui::{Align2, Area, Id, Label, RichText, Ui, vec2};
 
 use super::{one_line, theme};
 use crate::app::state::UiState;
@@ -26,6 +26,16 @@ pub(super) fn show(ui: &mut Ui, notice: &Notice) {
         Label::new(text.color(color.gamma_multiply(left.div_duration_f32(FADE).min(1.0))))
             .truncate(),
     );
+}
+
+/// Over the foot of the board, where there is no bar.
+pub(super) fn float(ui: &Ui, state: &UiState) {
+    let Some(notice) = current(state) else { return };
+    let area = Area::new(Id::unique("notice")).anchor(Align2::CENTER_BOTTOM, vec2(0.0, -16.0));
+    area.interactable(false).show(ui.ctx(), |card| {
+        card.set_max_width(ui.max_rect().width() - 32.0);
+        theme::card().show(card, |ui| show(ui, &notice));
+    });
 }
 
 fn left(notice: &Notice) -> Duration {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 use super::Session;
-use crate::world::{Command, Press};
+use crate::frame::Press;
+use crate::world::Command;
 
 /// As they are now. A machine that was restarted or taken back may believe otherwise.
 #[derive(Default)]

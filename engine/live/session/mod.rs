@@ -11,7 +11,8 @@ mod selection;
 mod time;
 
 use std::collections::VecDeque;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::Request;
 use super::draft::Draft;
@@ -138,6 +139,10 @@ impl Session {
         }
         match request {
             _ if self.is_editing() && request.is_play() => {}
+            Request::Resume => {
+                self.pace.set_speed(1.0);
+                self.set_paused(false);
+            }
             Request::Command(Command::Key { key, down }) => self.press_key(key, down),
             Request::Command(Command::Pointer(at)) => self.input.pointer = at,
             Request::TogglePause => self.set_paused(!self.paused),
@@ -150,6 +155,7 @@ impl Session {
             Request::ShiftSpeed(places) => self.change_speed(|pace| pace.shift_speed(places)),
             Request::Inspect(wanted) => self.view.wanted = wanted,
             Request::Hover { at, reach } => self.hover(at, reach),
+            Request::Rescue => self.rescue(),
             Request::Quit => self.ended = true,
             Request::Restart if self.run.is_replay() => self.replay_again(),
             Request::Select { at, reach } | Request::Press { at, reach }

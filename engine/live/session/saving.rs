@@ -85,6 +85,19 @@ impl Session {
         self.tell(saved.map_err(|why| format!("no copy was saved: {why}")));
     }
 
+    pub(super) fn rescue(&mut self) {
+        if self.ended || self.unsaved() == 0 {
+            return;
+        }
+        self.gather_edits();
+        let sources = self.present_load().sources;
+        let level = Path::new(sources.name());
+        let stem = format!("{}-unsaved", level.file_stem().unwrap_or_default().to_string_lossy());
+        let path = create(level.parent().unwrap_or(Path::new("")), &stem, sources.level_bytes());
+        let kept = path.map(|path| format!("the unsaved edits are in {}", path.display()));
+        self.tell(kept.map_err(|why| format!("the unsaved edits could not be kept: {why}")));
+    }
+
     /// Runs on with a file that holds the draft.
     fn take_up(&mut self, sources: Sources) {
         self.leave_past();

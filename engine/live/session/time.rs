@@ -1,6 +1,6 @@
 //! Running, pausing and stepping, and going back: first in pictures, then by simulating again.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 use super::Session;
 use crate::frame::Sound;

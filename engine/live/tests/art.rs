@@ -1,7 +1,7 @@
 //! Pictures and music through reloads and recordings, and clicks on parts.
 
 use super::*;
-use crate::world::Press;
+use crate::frame::Press;
 
 fn drawing(width: u32) -> String {
     format!("<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='1'/>")

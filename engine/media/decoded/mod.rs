@@ -1,6 +1,8 @@
 //! Decodes each file once, however many versions of a level name it.
 
 mod audio;
+#[cfg_attr(not(target_family = "wasm"), path = "no_browser_fonts.rs")]
+mod browser_fonts;
 mod picture;
 mod raster;
 #[cfg(test)]

@@ -5,7 +5,8 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use cosmic_text::fontdb::{self, Database, Source, Weight};
 use cosmic_text::{
-    Attrs, Buffer, Fallback, Family, FontSystem, Metrics, PlatformFallback, Shaping,
+    Attrs, Buffer, Fallback, Family, FontSystem, LayoutGlyph, LayoutRun, Metrics, PlatformFallback,
+    Shaping,
 };
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -15,13 +16,13 @@ use swash::zeno::{Join, Stroke};
 use unicode_script::Script;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Bitmap, LABEL_FONT, Media};
+use super::{Bitmap, LABEL_FONT, Media, browser_fonts};
 
 /// In ems.
 pub(crate) const LINE_HEIGHT: f32 = 1.25;
 const CAP_HEIGHT: f32 = 0.727;
 /// How far an outline reaches past a glyph, and the standard deviation of a shadow's blur.
-const RIM: f32 = 0.07;
+pub(super) const RIM: f32 = 0.07;
 const BLUR: f32 = 0.05;
 /// The size that text is shaped at. Only sums of widths are rounded, and at this size not visibly.
 const EM: f32 = 1024.0;
@@ -33,11 +34,11 @@ const EMOJI: [&str; 4] =
 /// Asks for the character before it in colour, though a text font may have that too.
 const AS_EMOJI: char = '\u{fe0f}';
 
-/// One glyph of one font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Glyph {
-    font: fontdb::ID,
-    index: u16,
+pub(crate) enum Glyph {
+    OfFont(fontdb::ID, u16),
+    /// A piece of text that the browser paints, by its number.
+    OfBrowser(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -179,15 +180,58 @@ impl Typesetter {
             let width = run.glyphs.iter().map(|it| it.x + it.w - left).fold(0.0, f32::max) / EM;
             let glyphs = run.glyphs.iter().map(|it| {
                 let origin = Vec2::new((it.x - left) / EM + it.x_offset, baseline + it.y_offset);
-                (Glyph { font: it.font_id, index: it.glyph_id }, origin)
+                (Glyph::OfFont(it.font_id, it.glyph_id), origin)
             });
-            layout.lines.push(Line { glyphs: glyphs.collect(), width });
+            let line = Line { glyphs: glyphs.collect(), width };
+            if browser_fonts::EXIST {
+                layout.lines.push(line.completed_by_browser(&run, baseline));
+                continue;
+            }
+            layout.lines.push(line);
             let lacking = run.glyphs.iter().filter(|it| it.glyph_id == 0);
             layout
                 .missing
                 .extend(lacking.filter_map(|it| run.text.get(it.start..)?.chars().next()));
         }
         layout
+    }
+}
+
+impl Line {
+    /// With the browser's own painting of each character, or word of a joining script, that no font here has.
+    fn completed_by_browser(self, run: &LayoutRun, baseline: f32) -> Self {
+        /// Scripts from here on, such as Chinese and emoji, do not join their characters.
+        const UNJOINED: char = '\u{2000}';
+        const LONGEST_WORD: usize = 48;
+        let text_of =
+            |glyph: &LayoutGlyph| run.text.get(glyph.start..glyph.end).unwrap_or_default();
+        let lacks = |glyph: &LayoutGlyph| glyph.glyph_id == 0 || text_of(glyph).contains(AS_EMOJI);
+        let joins = |glyph| lacks(glyph) && text_of(glyph).starts_with(|c| c < UNJOINED);
+        let mut placed: Vec<_> = run.glyphs.iter().zip(self.glyphs).collect();
+        placed.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+        let (mut glyphs, mut shift, mut bytes) = (Vec::new(), 0.0, 0);
+        let left = placed.first().map_or(0.0, |it| it.0.x);
+        for piece in placed.chunk_by(|(a, _), (b, _)| {
+            let goes_on = a.start == b.start || joins(a) && joins(b) && bytes < LONGEST_WORD;
+            bytes = if goes_on { bytes + text_of(a).len() } else { 0 };
+            goes_on
+        }) {
+            if !piece.iter().any(|it| lacks(it.0)) {
+                glyphs.extend(piece.iter().map(|&(_, (glyph, at))| (glyph, at + Vec2::X * shift)));
+                continue;
+            }
+            let (start, end) = piece.iter().fold((usize::MAX, 0), |(start, end), (it, _)| {
+                (start.min(it.start), end.max(it.end))
+            });
+            let (number, width) =
+                browser_fonts::measure(run.text.get(start..end).unwrap_or_default());
+            glyphs.push((
+                Glyph::OfBrowser(number),
+                Vec2::new((piece[0].0.x - left) / EM + shift, baseline),
+            ));
+            shift += width - piece.iter().map(|it| it.0.w).sum::<f32>() / EM;
+        }
+        Self { glyphs, width: self.width + shift }
     }
 }
 
@@ -217,13 +261,21 @@ pub(crate) fn missing(text: &str, font: Option<&Media>) -> Vec<char> {
 
 /// A glyph at `size` pixels an em, unless it has no ink.
 pub(crate) fn paint(glyph: Glyph, size: f32, stroking: Stroking) -> Option<Painted> {
+    let painted = match glyph {
+        Glyph::OfFont(font, index) => paint_from_font(font, index, size, stroking),
+        Glyph::OfBrowser(number) => browser_fonts::paint(number, size, stroking),
+    };
+    Some(painted?.blurred(if stroking == Stroking::Shadow { BLUR * size } else { 0.0 }))
+}
+
+fn paint_from_font(font: fontdb::ID, index: u16, size: f32, stroking: Stroking) -> Option<Painted> {
     use swash::scale::Source::{ColorBitmap, ColorOutline, Outline};
     let Typesetter { fonts, scaler, .. } = &mut *typesetter();
-    let font = fonts.get_font(glyph.font, Weight::NORMAL)?;
+    let font = fonts.get_font(font, Weight::NORMAL)?;
     let mut scaler = scaler.builder(font.as_swash()).size(size).build();
     let sources = [ColorOutline(0), ColorBitmap(StrikeWith::BestFit), Outline];
     // The box of a broken font may be of any size.
-    let bounds = scaler.scale_outline(glyph.index).map(|outline| outline.bounds());
+    let bounds = scaler.scale_outline(index).map(|outline| outline.bounds());
     if bounds.is_some_and(|it| it.width().max(it.height()) > 12.0 * size) {
         return None;
     }
@@ -231,16 +283,14 @@ pub(crate) fn paint(glyph: Glyph, size: f32, stroking: Stroking) -> Option<Paint
     if stroking == Stroking::Outline {
         render.style(*Stroke::new(2.0 * RIM * size).join(Join::Round));
     }
-    let image = render.render(&mut scaler, glyph.index).filter(|it| !it.data.is_empty())?;
+    let image = render.render(&mut scaler, index).filter(|it| !it.data.is_empty())?;
     let (place, has_colors) = (image.placement, image.content == Content::Color);
     let pixels = match has_colors {
         true => image.data.as_chunks().0.to_vec(),
         false => image.data.iter().map(|&alpha| [255, 255, 255, alpha]).collect(),
     };
     let bitmap = Bitmap { size: UVec2::new(place.width, place.height), pixels }.premultiplied();
-    let painted =
-        Painted { bitmap, offset: Vec2::new(place.left as f32, place.top as f32), has_colors };
-    Some(painted.blurred(if stroking == Stroking::Shadow { BLUR * size } else { 0.0 }))
+    Some(Painted { bitmap, offset: Vec2::new(place.left as f32, place.top as f32), has_colors })
 }
 
 impl Painted {

@@ -23,7 +23,11 @@ const WATCHED_BLOCK: usize = 4096;
 /// allocator, whose blocks are aligned to 16 bytes: the header tells ours apart by address.
 const HEADER: usize = 8;
 const ALIGN: usize = 16;
-const _: () = assert!(ffi::SYS_MIN_ALIGN == ALIGN, "the sandbox needs a 64-bit target");
+// In a browser mlua asks for less, but `web/allocator.rs` gives that much in any case.
+const _: () = assert!(
+    ffi::SYS_MIN_ALIGN == ALIGN || cfg!(target_family = "wasm"),
+    "the sandbox needs a 64-bit target"
+);
 /// Set in the header of an object that `tostring` has named.
 const NAMED: u64 = 1 << 63;
 
@@ -129,7 +133,10 @@ unsafe extern "C" fn allocate(
 
 unsafe fn release(shared: &Shared, block: *mut c_void, size: usize) {
     if !is_ours(block) {
-        return alloc::dealloc(block.cast(), Layout::from_size_align_unchecked(size, ALIGN));
+        return alloc::dealloc(
+            block.cast(),
+            Layout::from_size_align_unchecked(size, ffi::SYS_MIN_ALIGN),
+        );
     }
     let start = block.byte_sub(HEADER);
     let header = start.cast::<u64>().read();

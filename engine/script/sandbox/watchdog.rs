@@ -4,7 +4,8 @@
 //! it never ends a level that merely does a lot.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+
+use web_time::{Duration, Instant};
 
 /// Fifty times the usual cost of an instruction.
 const ALLOWED_NANOS: u64 = 500;

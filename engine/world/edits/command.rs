@@ -9,11 +9,14 @@ use crate::world::schema::field::{HUGE, Key};
 use crate::world::schema::value::Value;
 use crate::world::{Thing, World};
 
-/// The keys that a level can read.
+/// The keys that a level can read. Kugi 0.1.0 had those up to "9".
 pub(crate) const KEYS: &[&str] = &[
     "left", "right", "up", "down", "enter", "lshift", "rshift", "z", "x", "0", "1", "2", "3", "4",
-    "5", "6", "7", "8", "9",
+    "5", "6", "7", "8", "9", "space", "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l",
+    "m", "n", "o", "p", "q", "r", "s", "t", "u", "v", "w", "y",
 ];
+
+pub(crate) const KEYS_IN_WORDS: &str = r#""left", "right", "up", "down", "enter", "space", "lshift", "rshift", a small letter or a digit"#;
 
 /// What is pulled heads for the pointer at so many times its distance in a second.
 const PULL: f64 = 20.0;

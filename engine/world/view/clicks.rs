@@ -1,21 +1,7 @@
 //! Which part a click is for.
 
-use glam::DVec2;
-
-use crate::frame::layer_of;
+use crate::frame::{Press, layer_of};
 use crate::world::{Command, World};
-
-/// A press of the pointer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Press {
-    /// On the board, and how far from there still counts.
-    pub at: DVec2,
-    pub reach: f64,
-    /// From 0 to 1 across and up the view.
-    pub in_view: DVec2,
-    /// The view's size, in the units of what is fixed to it.
-    pub view_size: DVec2,
-}
 
 impl World {
     pub fn set_clickable(&mut self, slot: usize, clickable: bool) {

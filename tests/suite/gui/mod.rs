@@ -6,5 +6,7 @@ mod dragging;
 mod editor;
 mod film;
 mod pictures;
+mod play;
+mod recovery;
 mod testbed;
 mod window;

@@ -123,6 +123,16 @@ fn a_gif_needs_no_other_program_and_ends_with_the_level() {
 
 #[test]
 #[ignore = "needs a graphics adapter and ffmpeg"]
+fn an_mp4_names_its_colours() {
+    let folder = with_level(DROP);
+    ran(&mut render(&folder, "--out out.mp4 --size 48x48 --seconds 0.1")).ok();
+    let tags =
+        probe(&folder, "out.mp4", "stream=pix_fmt,color_space,color_transfer,color_primaries");
+    assert!(tags.starts_with("yuv420p,bt709,iec61966-2-1,bt709"), "{tags}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter and ffmpeg"]
 fn an_mp4_sounds_when_the_ball_strikes() {
     let folder = with_level(DROP);
     let name = "$(touch${IFS}x);'a'.mp4";

@@ -39,8 +39,10 @@ unsafe fn run<'a>(
 /// The offset that the optional argument at `index` names in a text of this length.
 unsafe fn start_offset(l: State, index: c_int, length: usize) -> usize {
     match ffi::luaL_optinteger(l, index, 1) {
-        from_start @ 0.. => (from_start as usize).saturating_sub(1),
-        from_end => length.saturating_sub(from_end.unsigned_abs() as usize),
+        from_start @ 0.. => usize::try_from(from_start).unwrap_or(usize::MAX).saturating_sub(1),
+        from_end => {
+            length.saturating_sub(usize::try_from(from_end.unsigned_abs()).unwrap_or(usize::MAX))
+        }
     }
 }
 

@@ -79,7 +79,8 @@ pub(in super::super) unsafe fn block_of(l: State, index: c_int) -> Option<*mut c
             }
             ffi::lua_pop(l, 1);
             // This is `udatamemoffset` in lobject.h.
-            Some(pointer.byte_sub(if values == 0 { 32 } else { 40 + 16 * values }))
+            let (bare, first) = if size_of::<usize>() == 8 { (32, 40) } else { (16, 24) };
+            Some(pointer.byte_sub(if values == 0 { bare } else { first + 16 * values }))
         }
         _ => None,
     }

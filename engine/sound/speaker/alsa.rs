@@ -5,8 +5,7 @@ use std::mem::ManuallyDrop;
 
 use libloading::Library;
 
-use super::Mixer;
-use super::speaker::Feed;
+use super::{Feed, Mixer};
 
 const RATE: u32 = 48_000;
 const LATENCY_MICROSECONDS: c_uint = 50_000;
@@ -26,8 +25,8 @@ type Open = unsafe extern "C" fn(*mut Handle, *const c_char, c_int, c_int) -> c_
 type SetParams = unsafe extern "C" fn(Handle, c_int, c_int, c_uint, c_uint, c_int, c_uint) -> c_int;
 
 /// Plays until the speaker is dropped or the device is lost.
-pub(super) fn run(feed: Feed) -> Option<()> {
-    run_on(c"default", &feed)
+pub(super) fn run(feed: &Feed) -> Option<()> {
+    run_on(c"default", feed)
 }
 
 fn run_on(device: &CStr, feed: &Feed) -> Option<()> {
@@ -130,7 +129,7 @@ mod tests {
 
     use super::*;
     use crate::frame::{Sound, Voice};
-    use crate::sound::Speaker;
+    use crate::sound::speaker::Speaker;
 
     #[test]
     fn a_missing_device_is_not_opened() {
@@ -143,7 +142,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("heard.raw");
         let device = CString::new(format!("file:FILE={},FORMAT=raw", path.display())).unwrap();
-        let speaker = Speaker::on(move |feed| run_on(&device, &feed));
+        let speaker = Speaker::on(move |feed| run_on(&device, feed));
         speaker.play(&[Sound {
             seconds: None,
             time: 0.0,

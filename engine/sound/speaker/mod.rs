@@ -1,14 +1,25 @@
 //! Live sound, on a thread of its own. With no audio device it is silent.
 
-use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
+#[cfg(target_os = "linux")]
+#[path = "alsa.rs"]
+mod device;
+#[cfg(not(target_os = "linux"))]
+#[path = "cpal.rs"]
+mod device;
 
-use super::{Mixer, device};
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Mixer;
 use crate::frame::{Music, Sound};
 
 /// A batch's sounds keep their spacing, squeezed if need be into this many seconds.
 const MAX_SPREAD: f64 = 0.035;
 /// Requests beyond this many are dropped, so that a stalled device costs no memory.
 const QUEUE: usize = 16;
+/// The least time between two attempts to open a device.
+const RETRY: Duration = Duration::from_millis(500);
 
 enum Request {
     Play(Vec<Sound>),
@@ -30,10 +41,21 @@ impl Speaker {
         Self::on(device::run)
     }
 
-    pub(super) fn on(run: impl FnOnce(Feed) -> Option<()> + Send + 'static) -> Self {
+    /// `run` opens a device, and plays until that or the speaker is gone.
+    fn on(mut run: impl FnMut(&Feed) -> Option<()> + Send + 'static) -> Self {
         let (requests, receiver) = mpsc::sync_channel(QUEUE);
+        let feed = Feed(Arc::new(Mutex::new(receiver)));
+        let work = move || -> Option<()> {
+            loop {
+                run(&feed);
+                std::thread::sleep(RETRY);
+                // What has come meanwhile is stale, and no device is needed until there is more.
+                feed.receiver().try_iter().for_each(drop);
+                feed.receiver().recv().ok()?;
+            }
+        };
         // Without the thread, requests go nowhere.
-        let _ = std::thread::Builder::new().name("sound".into()).spawn(move || run(Feed(receiver)));
+        let _ = std::thread::Builder::new().name("sound".into()).spawn(work);
         Self { requests, muted: false, has_music: false }
     }
 
@@ -67,13 +89,18 @@ impl Speaker {
 }
 
 /// The device's end of a speaker. Its methods return `None` once the speaker is gone.
-pub(super) struct Feed(Receiver<Request>);
+#[derive(Clone)]
+struct Feed(Arc<Mutex<Receiver<Request>>>);
 
 impl Feed {
+    fn receiver(&self) -> MutexGuard<'_, Receiver<Request>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Passes on the requests that have come.
     pub fn poll(&self, mixer: &mut Mixer) -> Option<()> {
         loop {
-            match self.0.try_recv() {
+            match self.receiver().try_recv() {
                 Ok(request) => request.apply(mixer),
                 Err(why) => return (why == TryRecvError::Empty).then_some(()),
             }
@@ -83,7 +110,7 @@ impl Feed {
     /// Sleeps until a request comes, and passes it on.
     #[cfg(target_os = "linux")]
     pub fn wait(&self, mixer: &mut Mixer) -> Option<()> {
-        self.0.recv().ok().map(|request| request.apply(mixer))
+        self.receiver().recv().ok().map(|request| request.apply(mixer))
     }
 }
 
@@ -116,11 +143,35 @@ mod tests {
     };
 
     #[test]
+    fn sound_comes_back_on_the_next_device_and_ends_with_the_speaker() {
+        let (report, opened) = mpsc::channel();
+        let mut count = 0;
+        // The first device is missing, and the second is lost once it has played.
+        let speaker = Speaker::on(move |feed| {
+            count += 1;
+            let mut mixer = Mixer::new(8000);
+            while count > 1 && mixer.is_silent() {
+                feed.poll(&mut mixer)?;
+            }
+            report.send((count, !mixer.is_silent())).ok()
+        });
+        let next = || {
+            (0..3000).find_map(|_| {
+                speaker.play(&[NOTE]);
+                opened.recv_timeout(Duration::from_millis(10)).ok()
+            })
+        };
+        assert_eq!([next(), next(), next()], [(1, false), (2, true), (3, true)].map(Some));
+        drop(speaker);
+        assert!(opened.iter().count() <= 1);
+    }
+
+    #[test]
     fn a_muted_speaker_plays_nothing_and_an_unheard_one_never_blocks() {
         let (requests, receiver) = mpsc::sync_channel(QUEUE);
         let (mut speaker, feed, mut mixer) = (
             Speaker { requests, muted: false, has_music: false },
-            Feed(receiver),
+            Feed(Arc::new(Mutex::new(receiver))),
             Mixer::new(8000),
         );
         speaker.set_muted(true);
