@@ -1,5 +1,5 @@
 std = "lua54"
-exclude_files = { "target" }
+exclude_files = { "target", "web/node_modules" }
 max_line_length = false -- stylua sets the width
 
 -- `kugi.state` is the one field that a level writes to.

@@ -1,0 +1,174 @@
+/** Runs the machine and draws it, away from the page's thread. engine/web is the other side. */
+import { XzReadableStream } from "xz-decompress";
+import init, { Game, Level, Screen } from "../../generated/kugi.js";
+import type { News, Place, Request } from "./messages.ts";
+
+type Asking<Type> = Extract<Request, { type: Type }>;
+
+const STATUS_MILLISECONDS = 100;
+
+let game: Game | undefined;
+let screen: { drawer: Screen; isLost: () => boolean } | undefined;
+let size = { width: 1, height: 1, density: 1 };
+let pointer: Place | null = null;
+let isPaused = false;
+let skipTo: number | undefined;
+/** The newest request to load, until it is carried out. */
+let wanted: Asking<"load"> | undefined;
+/** The picture is out of date, even if nothing moves. */
+let isStale = true;
+/** The first picture compiles the shaders, and the run waits for it. */
+let hasDrawn = false;
+let hasBooted = false;
+let told = { status: "", at: 0 };
+let workTimer: ReturnType<typeof setTimeout> | undefined;
+let drawIsDue = false;
+
+function tell(news: News, transfer: Transferable[] = []): void {
+  postMessage(news, { transfer });
+}
+
+/** The engine throws only strings. Anything else is a trap, after which its memory cannot be trusted. */
+function failure(thrown: unknown): string {
+  if (typeof thrown === "string") return thrown;
+  throw thrown;
+}
+
+function crash(why: unknown): void {
+  tell({ type: "crashed", why: String(why), hasBooted });
+  close();
+}
+
+async function boot(compressed: Uint8Array): Promise<void> {
+  const stream = new XzReadableStream(new Blob([compressed as BlobPart]).stream());
+  await init({ module_or_path: await new Response(stream).arrayBuffer() });
+  hasBooted = true;
+}
+
+async function openCanvas({ canvas, withWebGpu }: Asking<"canvas">): Promise<void> {
+  try {
+    const drawer = await Screen.open(canvas, withWebGpu);
+    const context = withWebGpu ? null : canvas.getContext("webgl2");
+    screen = { drawer, isLost: () => context?.isContextLost() ?? false };
+    canvas.addEventListener("webglcontextlost", wake);
+  } catch (why) {
+    tell({ type: "canvasFailed", why: String(why) });
+  }
+}
+
+function load({ level, seed, fresh, skipTo: seconds }: Asking<"load">): void {
+  const made = new Level(level.name, level.folders, BigInt(seed));
+  for (const mod of level.mods) made.addMod(mod.name, mod.folders);
+  for (const [name, bytes] of level.files) made.addFile(name, bytes);
+  for (const [name, value] of level.params) made.setParam(name, value);
+  try {
+    if (game && !fresh) {
+      game.reload(made);
+    } else {
+      const successor = new Game(made);
+      game?.free();
+      [game, skipTo, hasDrawn] = [successor, seconds, false];
+    }
+    tell({ type: "loaded", refusal: null });
+  } catch (thrown) {
+    tell({ type: "loaded", refusal: JSON.parse(failure(thrown)) });
+  }
+}
+
+function isRunning(): boolean {
+  return !isPaused && hasDrawn && skipTo === undefined && screen !== undefined;
+}
+
+function work(): void {
+  clearTimeout(workTimer);
+  if (wanted) load(wanted);
+  wanted = undefined;
+  if (!game) return;
+  if (skipTo !== undefined && game.skipTo(skipTo)) [skipTo, isStale] = [undefined, true];
+  game.setPaused(!isRunning());
+  if (game.isMoving()) {
+    workTimer = setTimeout(work, game.advance());
+    const samples = game.mix();
+    if (samples.length > 0) tell({ type: "sound", samples }, [samples.buffer]);
+  } else if (skipTo !== undefined) {
+    workTimer = setTimeout(work);
+    return;
+  }
+  if ((isStale || game.isMoving()) && !drawIsDue) {
+    drawIsDue = true;
+    requestAnimationFrame(draw);
+  }
+  tellStatus(game);
+}
+
+function draw(): void {
+  drawIsDue = false;
+  if (!game || !screen || skipTo !== undefined) return;
+  try {
+    if (screen.isLost()) throw "the graphics were lost";
+    // The camera may have moved under a pointer that has not.
+    if (isRunning()) game.point(pointer?.[0], pointer?.[1]);
+    if (game.isMoving()) game.advance();
+    screen.drawer.draw(game, size.width, size.height, size.density);
+    [isStale, hasDrawn] = [false, true];
+  } catch (thrown) {
+    tell({ type: "canvasFailed", why: failure(thrown) });
+    screen.drawer.free();
+    screen = undefined;
+  }
+  work();
+}
+
+function tellStatus(game: Game): void {
+  const now = performance.now();
+  if (!hasDrawn || (game.isMoving() && now < told.at + STATUS_MILLISECONDS)) return;
+  const status = game.status();
+  if (status !== told.status) tell({ type: "status", status: JSON.parse(status) });
+  told = { status, at: now };
+}
+
+function wake(): void {
+  isStale = true;
+  clearTimeout(workTimer);
+  workTimer = setTimeout(work);
+}
+
+async function serve(request: Request): Promise<void> {
+  switch (request.type) {
+    case "boot":
+      return boot(request.compressed);
+    case "canvas":
+      await openCanvas(request);
+      break;
+    case "size":
+      size = request;
+      break;
+    case "load":
+      wanted = wanted?.fresh && !request.fresh ? { ...wanted, level: request.level } : request;
+      break;
+    case "pause":
+      isPaused = request.paused;
+      break;
+    // Input has no need to wake it, and a stream of input would keep putting the next tick off.
+    case "key":
+      if (isRunning() || !request.down) game?.setKey(request.key, request.down);
+      return;
+    case "point":
+      pointer = request.place;
+      return;
+    case "click":
+      if (isRunning()) game?.click(...request.place);
+      return;
+  }
+  wake();
+}
+
+let served = Promise.resolve();
+addEventListener("message", ({ data }: MessageEvent<Request>) => {
+  if (data.type === "load") tell({ type: "heard" });
+  served = served.then(() => serve(data)).catch(crash);
+});
+addEventListener("error", (event) => {
+  event.preventDefault();
+  crash(event.message);
+});

@@ -1,0 +1,22 @@
+/** The script of a packed page. */
+import { Base64 } from "js-base64";
+import { byId } from "../shared/dom.ts";
+import { wishesIn } from "../shared/level.ts";
+import { unpack } from "../shared/page.ts";
+import { describe, Player } from "./player.ts";
+
+function play(json: string): void {
+  const level = unpack(json);
+  const player = new Player(byId("player"), Base64.toUint8Array(byId("engine").textContent), () => {
+    const fault = player.refusal ?? player.status?.faults[0];
+    byId("fault").textContent = fault ? describe(fault) : "";
+  });
+  const start = () => player.start(level, wishesIn(location.hash));
+  addEventListener("hashchange", start);
+  start();
+  player.focus();
+}
+
+const json = byId("level").textContent;
+if (json.startsWith("{")) play(json);
+else byId("player").textContent = "This is Kugi's player, with no level in it. `kugi pack` puts one in.";
