@@ -12,6 +12,10 @@ pub(crate) enum Unavailable {
     /// There is no desktop to connect to.
     NoDisplay,
     /// There is one, but something must be installed first. The message says what.
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "only Linux loads libraries late")
+    )]
     Missing(String),
 }
 

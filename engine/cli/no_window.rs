@@ -11,9 +11,7 @@ impl Window {
         Ok(Err("this kugi was built without graphics"))
     }
 
-    pub fn for_players(self, _: bool) -> Self {
-        self
-    }
+    pub fn give_to_players(&mut self, _: bool) {}
 
     /// Returns when the run has ended, or the window has failed.
     pub fn show(self, _: &Live) -> Outcome {

@@ -31,8 +31,9 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { level, fullscreen, json, record, settings, threads }: Args) -> Outcome {
     super::level::refuse_recording(&level)?;
-    let window = Window::connect()?
+    let mut window = Window::connect()?
         .map_err(|why| Failure::Fault(format!("{why}, and `kugi play` needs a window")))?;
+    window.give_to_players(fullscreen);
     let args = run::Args { level, seconds: None, headless: false, json, record, settings, threads };
-    run::in_real_time(&args, Some(window.for_players(fullscreen)))
+    run::in_real_time(&args, Some(window), true)
 }

@@ -45,12 +45,13 @@ pub(super) fn run(args: &Args) -> Outcome {
         Some(Err(why)) => return on_large_stack(|| simulate(args, why)),
         window => window.and_then(Result::ok),
     };
-    in_real_time(args, window)
+    in_real_time(args, window, false)
 }
 
-pub(super) fn in_real_time(args: &Args, window: Option<Window>) -> Outcome {
+/// If it `lingers`, the window stays open when the level stops.
+pub(super) fn in_real_time(args: &Args, window: Option<Window>, lingers: bool) -> Outcome {
     let tick = args.seconds.map(ticks_in);
-    let ending = Ending { tick, lingers: false, interrupted: interrupt::requested };
+    let ending = Ending { tick, lingers, interrupted: interrupt::requested };
     let (for_thread, shown) = (args.clone(), window.is_some());
     interrupt::catch();
     conclude(attend(Live::spawn(ending, move || begin(&for_thread, shown))?, window)?, args.json)

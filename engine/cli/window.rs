@@ -16,8 +16,8 @@ impl Window {
         }
     }
 
-    pub fn for_players(self, fullscreen: bool) -> Self {
-        Self(self.0, Mode::Play { fullscreen })
+    pub fn give_to_players(&mut self, fullscreen: bool) {
+        self.1 = Mode::Play { fullscreen };
     }
 
     /// Returns when the run has ended, or the window has failed.

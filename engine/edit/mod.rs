@@ -3,6 +3,7 @@
 //! Source alone cannot show what a call does with its table, so load the result before saving it.
 
 mod layout;
+mod mentions;
 mod patch;
 mod save;
 mod splice;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(crate) use layout::table;
+pub(crate) use mentions::{Mention, mentions};
 pub(crate) use patch::patch;
 pub(crate) use save::save;
 use splice::Splice;

@@ -20,6 +20,8 @@ pub(crate) struct Snapshot {
     pub handled: u64,
     /// The run is over, by `--seconds`, `kugi.stop`, Ctrl+C or a request. The window should close.
     pub ended: bool,
+    /// The level has called `kugi.stop`.
+    pub stopped: bool,
     /// It plays a recording.
     pub replaying: bool,
     /// From its film, so that there is no machine to inspect.
@@ -76,6 +78,7 @@ impl Snapshot {
             level,
             handled: 0,
             ended: false,
+            stopped: false,
             replaying: true,
             is_film: true,
             paused: false,

@@ -68,6 +68,7 @@ impl Mixer {
         self.follow(None);
     }
 
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "cpal never sleeps"))]
     pub fn is_silent(&self) -> bool {
         self.notes.is_empty() && self.waiting.is_empty() && self.track.is_silent()
     }

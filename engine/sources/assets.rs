@@ -77,17 +77,15 @@ impl Sources {
 
     /// Looks for every file whose name stands in quotes in the Lua, as a callback may want it at any time.
     pub fn find_quoted_assets(&mut self) {
-        for name in self.script_texts().iter().flat_map(|text| text.split(['"', '\''])) {
+        let scripts = self.files.iter().filter(|(name, _)| self.is_script(name));
+        let texts: Vec<_> =
+            scripts.filter_map(|(_, it)| decode(it.content.bytes()?).ok()).collect();
+        for name in texts.iter().flat_map(|text| text.split(['"', '\''])) {
             let roles = [Role::Picture, Role::Sound, Role::Font, Role::Data];
             if let Some(role) = roles.into_iter().find(|role| role.takes(name)) {
                 self.asset(name, role).ok();
             }
         }
-    }
-
-    pub(super) fn script_texts(&self) -> Vec<String> {
-        let scripts = self.files.iter().filter(|(name, _)| self.is_script(name));
-        scripts.filter_map(|(_, it)| decode(it.content.bytes()?).ok()).collect()
     }
 
     pub(super) fn is_script(&self, name: &str) -> bool {

@@ -35,6 +35,11 @@ pub(super) fn script(path: &str) -> Option<&'static [u8]> {
     modules().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)
 }
 
+/// The path of each file of the bundled machines, within `levels/assets/`.
+pub(super) fn asset_names() -> impl Iterator<Item = &'static str> {
+    LEVELS.iter().filter_map(|(file, _)| file.strip_prefix("assets/"))
+}
+
 /// The bytes of a bundled machine's file, at this path within `levels/`.
 pub(super) fn asset(path: &str) -> Option<&'static [u8]> {
     LEVELS.iter().find(|(file, _)| *file == path).map(|&(_, bytes)| bytes)

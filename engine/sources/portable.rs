@@ -1,101 +1,116 @@
-//! Making a level whole for another computer: with the files that it may ask for later, and no path of this one.
+//! Making a level whole for another computer: finding what it could ask for, and dropping the paths of this one.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use super::decode::decode;
 use super::search::{BUNDLED, MOST_FILES};
-use super::{Sources, assets};
-use crate::media::Role;
+use super::{Content, Sources, assets, bundled};
+
+/// Links can make folders endlessly deep.
+const DEEPEST: usize = 8;
 
 impl Sources {
-    /// Reads what callbacks may ask for, as far as the Lua shows it.
-    pub fn read_ahead(&mut self) {
-        let mut known = 0;
-        while std::mem::replace(&mut known, self.file_count()) != known {
-            self.find_required_modules();
-        }
-        self.find_quoted_assets();
-        self.find_computed_assets();
+    /// The files that were found, but for bundled ones.
+    pub fn own_files(&self) -> impl Iterator<Item = &Arc<str>> {
+        let found = self.files.iter().filter(|(_, it)| it.content.bytes().is_some());
+        found.map(|(name, _)| name).filter(|name| !name.starts_with(BUNDLED))
     }
 
-    fn find_required_modules(&mut self) {
-        for text in self.script_texts() {
-            let pieces: Vec<_> = text.split(['"', '\'']).collect();
-            let is_required =
-                |pair: &&[&str]| pair[0].trim_end_matches([' ', '(', ',']).ends_with("require");
-            for pair in pieces.windows(2).filter(is_required) {
-                self.module(pair[1]).ok();
-                (0..self.mods.len()).for_each(|index| drop(self.module_of_mod(index, pair[1])));
-            }
-        }
+    /// The text of a file that was read, if it is Lua.
+    pub fn script_text(&self, name: &str) -> Option<String> {
+        decode(self.bytes_of(name).filter(|_| self.is_script(name))?).ok()
     }
 
-    /// A piece of a name, such as `".png"` or `"hit%d.wav"`, stands for all that end so under `assets/`.
-    fn find_computed_assets(&mut self) {
-        let texts = self.script_texts();
-        let pieces = texts.iter().flat_map(|text| text.split(['"', '\'']));
-        let role_of =
-            |name: &str| [Role::Picture, Role::Sound].into_iter().find(|role| role.takes(name));
-        let computed =
-            pieces.filter(|it| role_of(it).is_some_and(|role| self.asset(it, role).is_err()));
-        let endings: BTreeSet<_> = computed
-            .filter_map(|it| it.rsplit(['%', '/']).next()?.rsplit_once('.'))
-            .map(|(_, ending)| format!(".{ending}"))
-            .collect();
-        let homes = self.mods.iter().flat_map(|it| it.folders.first()).chain(self.folders.first());
-        let mut unlisted: Vec<_> =
-            homes.filter_map(|it| Some((it.path()?.join(assets::FOLDER), String::new()))).collect();
-        while let Some((folder, prefix)) = unlisted.pop().filter(|_| !endings.is_empty()) {
-            for entry in folder.read_dir().into_iter().flatten().flatten().take(MOST_FILES) {
-                let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    unlisted.push((entry.path(), format!("{name}/")));
-                } else if let Some(role) =
-                    role_of(&name).filter(|_| endings.iter().any(|it| name.ends_with(it)))
-                {
-                    self.asset(&name, role).ok();
+    /// The names that start so, of all the files that the level could ask for. With no start, only of those under `assets/`.
+    pub fn names_starting(&self, start: &str) -> BTreeSet<String> {
+        let folders = self
+            .mods
+            .iter()
+            .flat_map(|it| &it.folders)
+            .chain(&self.folders)
+            .filter_map(|it| it.path());
+        let homes = folders.flat_map(|it| {
+            [Some(it.join(assets::FOLDER)), (!start.is_empty()).then(|| it.join("."))]
+        });
+        let mut names: BTreeSet<_> =
+            bundled::asset_names().filter(|it| it.starts_with(start)).map(String::from).collect();
+        for home in homes.flatten() {
+            let mut unlisted = vec![String::new()];
+            while let Some(prefix) = unlisted.pop().filter(|_| names.len() < MOST_FILES) {
+                for entry in home.join(&prefix).read_dir().into_iter().flatten().flatten() {
+                    let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+                    let inside = format!("{name}/");
+                    if !(name.starts_with(start) || start.starts_with(&inside))
+                        || name.matches('/').count() > DEEPEST
+                    {
+                        continue;
+                    }
+                    if entry.path().is_dir() {
+                        unlisted.push(inside)
+                    } else {
+                        names.insert(name);
+                    }
                 }
             }
         }
+        names
     }
 
-    /// Sealed, with every name made relative to the nearest folder that holds them all.
+    /// Sealed, with its Lua in UTF-8, and with names that tell nothing of the folders above the level and its mods.
     pub fn portable(&self) -> Self {
-        let found: Vec<_> =
-            self.files.iter().filter(|(_, it)| it.content.bytes().is_some()).collect();
-        let absolute = |name: &str| {
-            std::path::absolute(Path::new(".").join(name)).unwrap_or_else(|_| name.into())
-        };
-        let on_disk =
-            found.iter().filter(|(_, it)| it.path.is_some()).map(|(name, _)| absolute(name));
-        let root = on_disk.filter_map(|file| file.parent().map(Path::to_owned)).reduce(|a, b| {
-            a.iter().zip(&b).take_while(|(a, b)| a == b).map(|(part, _)| part).collect::<PathBuf>()
-        });
-        let relative = |name: &str| {
-            let path = absolute(name);
-            let parts =
-                path.strip_prefix(root.as_ref()?).ok()?.iter().map(|part| part.to_string_lossy());
-            Some(parts.collect::<Vec<_>>().join("/"))
-        };
-        let renamed =
-            |name: &Arc<str>| match self.path_of(name).filter(|_| !name.starts_with(BUNDLED)) {
-                Some(_) => relative(name).map_or_else(|| Arc::clone(name), Arc::from),
-                None => Arc::clone(name),
+        let on_disk = |name: &str| self.path_of(name).map(whole_path);
+        let folders = self.folders.iter().chain(self.mods.iter().flat_map(|it| &it.folders));
+        let files: Vec<_> = self.own_files().filter_map(|name| on_disk(name)).collect();
+        let mut used: Vec<_> = folders.filter_map(|it| it.path().map(whole_path)).collect();
+        used.retain(|folder| files.iter().any(|file| file.starts_with(folder)));
+        let is_outermost =
+            |it: &&PathBuf| !used.iter().any(|other| other != *it && it.starts_with(other));
+        let roots: Vec<_> = used.iter().filter(is_outermost).collect();
+        // The level's own root has no name. No name within that can start with two dots.
+        let renamed = |path: &Path| {
+            let (place, root) =
+                roots.iter().enumerate().find(|(_, root)| path.starts_with(root))?;
+            let first = match on_disk(&self.name) {
+                Some(level) if level.starts_with(root) => None,
+                Some(_) if place == 1 && root.ends_with("scripts") => Some("../scripts".into()),
+                _ => Some(format!("../mod{}", place + usize::from(self.path.is_none()))),
             };
-        // A folder outside the root holds nothing that was read.
-        let folders = |prefixes: Vec<String>| {
-            let inside = prefixes.iter().filter_map(|prefix| relative(prefix));
-            inside.map(|it| if it.is_empty() { it } else { it + "/" }).collect()
+            let rest =
+                path.strip_prefix(root).ok()?.iter().map(|it| it.to_string_lossy().into_owned());
+            Some(first.into_iter().chain(rest).collect::<Vec<_>>().join("/"))
         };
-        let files = found.iter().map(|(name, it)| (renamed(name), it.content.clone()));
-        let level = Self::restored(
-            renamed(&self.name),
-            folders(self.folders().map(String::from).collect()),
-            files,
-        );
-        self.mods().fold(level, |all, (name, prefixes)| {
-            all.with_sealed_mod(renamed(name), folders(prefixes))
-        })
+        let file_name = |name: &Arc<str>| {
+            on_disk(name).and_then(|it| renamed(&it)).map_or_else(|| Arc::clone(name), Arc::from)
+        };
+        let prefixes = |folders: &[super::Folder]| {
+            let kept = folders.iter().filter_map(|it| renamed(&whole_path(it.path()?)));
+            kept.map(|it| if it.is_empty() { it } else { it + "/" }).collect()
+        };
+        let content = |name: &str| {
+            self.script_text(name)
+                .map(|text| Content::Text(text.into()))
+                .or_else(|| self.content_of(name))
+        };
+        let found = self.files.keys().filter(|name| self.bytes_of(name).is_some());
+        let files = found.filter_map(|name| Some((file_name(name), content(name)?)));
+        let level = Self::restored(file_name(&self.name), prefixes(&self.folders), files);
+        self.mods
+            .iter()
+            .fold(level, |all, it| all.with_sealed_mod(file_name(&it.name), prefixes(&it.folders)))
     }
+}
+
+/// Absolute, and with no `..`.
+fn whole_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    absolute.components().fold(PathBuf::new(), |mut whole, part| {
+        if part == Component::ParentDir {
+            whole.pop();
+        } else {
+            whole.push(part)
+        }
+        whole
+    })
 }

@@ -7,11 +7,9 @@ mod screen;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen]
+#[wasm_bindgen(raw_module = "../source/engine/log.ts")]
 extern "C" {
-    #[wasm_bindgen(js_namespace = console, js_name = log)]
     fn log(text: &str);
-    #[wasm_bindgen(js_namespace = console, js_name = warn)]
     fn warn(text: &str);
 }
 

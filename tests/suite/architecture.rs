@@ -28,7 +28,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("app", "fault frame media physics sources world machine odds live render sound export"),
     (
         "cli",
-        "draft fault frame media physics rules sources world machine odds live render sound export app",
+        "draft fault frame media physics rules sources edit world machine odds live render sound export app",
     ),
 ];
 

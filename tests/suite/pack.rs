@@ -54,6 +54,9 @@ fn a_page_holds_what_callbacks_may_ask_for_and_nothing_private() {
         kugi.on("key", function(key)
           kugi.peg { image = ("keys/%s.svg"):format(key) }
           require("late")
+          require("stages.s" .. key)
+          print(kugi.read("map" .. key:upper() .. ".txt"), "art/" .. key .. ".svg", [[long.svg]])
+          -- require "private", "private.svg", "private.txt"
         end)"#;
     let level = folder.write("home/me/game/a.lua", level);
     folder.write("home/me/game/late.lua", "require 'later' return 'quoted.svg'");
@@ -65,14 +68,30 @@ fn a_page_holds_what_callbacks_may_ask_for_and_nothing_private() {
         "private.svg",
         "assets/private.txt",
         "private.lua",
+        "assets/mapA.txt",
+        "art/b.svg",
+        "long.svg",
+        "stages/s1.lua",
+        "stages/private.lua",
+        "assets/private.svg",
+        "extra/c.svg",
     ] {
         folder.write(&format!("home/me/game/{name}"), PICTURE);
     }
     folder.write("home/me/game/mods/m.lua", "require 'own'");
     folder.write("home/me/game/mods/own.lua", "");
-    let args = [level.to_str().unwrap(), "--mod", "home/me/game/mods/m.lua", "--set", "rate=2"];
+    let args = [
+        level.to_str().unwrap(),
+        "--mod",
+        "home/me/game/mods/m.lua",
+        "--set",
+        "rate=2",
+        "--with",
+        "extra",
+    ];
     let (_, level) = packed(&folder, &args);
-    let expected = "a.lua assets/keys/a.svg late.lua mods/m.lua mods/own.lua now.svg quoted.svg scripts/later.lua";
+    let expected = "a.lua art/b.svg assets/keys/a.svg assets/mapA.txt extra/c.svg late.lua long.svg mods/m.lua \
+        mods/own.lua now.svg quoted.svg scripts/later.lua stages/s1.lua";
     assert_eq!(own_files(&level).join(" "), expected);
     assert_eq!((&level["name"], &level["folders"]), (&json!("a.lua"), &json!(["", "scripts/"])));
     assert_eq!(
@@ -86,6 +105,37 @@ fn a_page_holds_what_callbacks_may_ask_for_and_nothing_private() {
         (own_files(&bundled), &bundled["seed"]),
         (vec!["classic.lua"], &json!(u64::MAX.to_string()))
     );
+}
+
+#[test]
+fn folders_apart_get_names_of_their_own() {
+    let folder = folder();
+    folder.write("me/game/a.lua", "require 'shared'");
+    folder.write("me/scripts/shared.lua", "");
+    let far = folder.write("far/plinko.lua", "");
+    let (title, level) = packed(&folder, &["far/../me/game/a.lua", "--mod", far.to_str().unwrap()]);
+    assert_eq!(
+        (&*title, own_files(&level)),
+        ("a.lua", vec!["../mod2/plinko.lua", "../scripts/shared.lua", "a.lua"])
+    );
+    let (_, level) = packed(&folder, &["plinko", "--mod", "far/plinko.lua"]);
+    assert_eq!(own_files(&level), ["../mod1/plinko.lua", "plinko.lua"]);
+}
+
+#[test]
+fn what_a_page_will_lack_is_a_warning_and_no_bundled_machine_has_one() {
+    let folder = folder();
+    let level = "kugi.on('click', function(x)\nkugi.sound { file = 'bnag.wav' }\nrequire(('s%d'):format(x))\nend)";
+    folder.write("a.lua", level);
+    let warnings = pack(&folder, &["a.lua", "--out", "a.html"]).ok().err;
+    assert!(
+        warnings.starts_with("a.lua:2: warning: the page cannot use \"bnag.wav\""),
+        "{warnings}"
+    );
+    assert!(warnings.contains("a.lua:3: warning: no file was found"), "{warnings}");
+    for machine in ["race", "rings", "pachinko", "popper", "mods"] {
+        assert_eq!(pack(&folder, &[machine, "--out", "a.html"]).ok().err, "", "{machine}");
+    }
 }
 
 proptest! {
@@ -114,6 +164,7 @@ fn a_failure_says_why_and_spares_the_old_page() {
     };
     fails("late.lua --out a.html", 1, "late.lua:2: oops");
     fails("late.lua --out late.lua", 2, "must end in .html");
+    fails("classic --out a.html --with nothing", 2, "--with nothing");
     fails("classic --out no/a.html", 1, "its folder does not exist");
     let player = folder.write(
         "data/kugi/kugi-player.html",

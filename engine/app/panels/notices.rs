@@ -30,11 +30,17 @@ pub(super) fn show(ui: &mut Ui, notice: &Notice) {
 
 /// Over the foot of the board, where there is no bar.
 pub(super) fn float(ui: &Ui, state: &UiState) {
-    let Some(notice) = current(state) else { return };
+    let notice = current(state);
+    if notice.is_none() && !state.snapshot().stopped {
+        return;
+    }
     let area = Area::new(Id::unique("notice")).anchor(Align2::CENTER_BOTTOM, vec2(0.0, -16.0));
     area.interactable(false).show(ui.ctx(), |card| {
         card.set_max_width(ui.max_rect().width() - 32.0);
-        theme::card().show(card, |ui| show(ui, &notice));
+        theme::card().show(card, |ui| match &notice {
+            Some(notice) => show(ui, notice),
+            None => drop(ui.add(Label::new("Ctrl+R plays again. Esc quits.").truncate())),
+        });
     });
 }
 

@@ -33,7 +33,7 @@ const MOST_NOTICES: usize = 5;
 pub(crate) struct Ending {
     /// The tick of simulated time to end at.
     pub tick: Option<u64>,
-    /// A replay stays on its last tick.
+    /// A replay, or a level that has stopped, stays on its last tick.
     pub lingers: bool,
     pub interrupted: fn() -> bool,
 }
@@ -236,7 +236,12 @@ impl Session {
         let by_itself = match self.run.is_replay() {
             true => !self.run.goes_on() && !self.ending.lingers,
             // Unsaved edits keep a stopped level open, until the user has settled them.
-            false => self.run.machine().stopped() && self.unsaved() == 0 && !self.is_editing(),
+            false => {
+                self.run.machine().stopped()
+                    && !self.ending.lingers
+                    && self.unsaved() == 0
+                    && !self.is_editing()
+            }
         };
         by_itself || self.ending.tick.is_some_and(|end| tick >= end) || (self.ending.interrupted)()
     }

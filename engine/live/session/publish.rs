@@ -87,6 +87,7 @@ impl Session {
             level,
             handled: self.handled,
             ended: self.ended,
+            stopped: player.machine.stopped(),
             replaying: self.run.is_replay(),
             is_film: false,
             paused: self.paused,

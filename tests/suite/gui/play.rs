@@ -60,3 +60,20 @@ fn f5_plays_from_the_editor_and_quitting_still_asks_about_edits() {
         (LEVEL.into(), "".into())
     );
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_game_that_has_stopped_stays_up_to_be_played_again() {
+    let (desktop, folder) = (Desktop::new(520, 440), Folder::new());
+    folder.write(
+        "bench.lua",
+        format!("{LEVEL} kugi.after(0.2, function() print 'over' kugi.stop() end)"),
+    );
+    let command = desktop.command(&folder, &["play", "bench.lua", "--json"]);
+    let mut window = Window::open(desktop, folder, command);
+    window.hear("over");
+    window.until("the card", |window| window.pixels().has_stretch_of(CARD, 120));
+    window.keys("ctrl+r");
+    window.hear("over");
+    assert_eq!(window.quit()["time"], 0.2);
+}

@@ -45,12 +45,19 @@ export interface Status {
 /** From 0 to 1, across and down the canvas. */
 export type Place = [number, number];
 
+/**
+ * Each does more than the one before. If the level is refused, the last good version runs on after
+ * `reload`, starts again after `restart`, and is dropped after `open`.
+ */
+export const LOADINGS = ["reload", "restart", "open"] as const;
+export type Loading = (typeof LOADINGS)[number];
+
 export type Request =
   | { type: "boot"; compressed: Uint8Array }
   | { type: "canvas"; canvas: OffscreenCanvas; withWebGpu: boolean }
   | { type: "size"; width: number; height: number; density: number }
-  /** `fresh` starts a new run, and runs it to `skipTo`. Otherwise the balls fly on. */
-  | { type: "load"; level: Level; seed: string; fresh: boolean; skipTo?: number }
+  /** A new run is first run to `skipTo`. */
+  | { type: "load"; how: Loading; level: Level; seed: string; skipTo?: number }
   | { type: "pause"; paused: boolean }
   | { type: "key"; key: string; down: boolean }
   | { type: "point"; place: Place | null }
@@ -59,7 +66,7 @@ export type Request =
 export type News =
   /** A request to load has arrived, so the worker is not stuck. */
   | { type: "heard" }
-  | { type: "loaded"; refusal: Fault | null }
+  | { type: "loaded"; refusal: Fault | null; hasGame: boolean }
   | { type: "status"; status: Status }
   | { type: "sound"; samples: Float32Array }
   | { type: "canvasFailed"; why: string }

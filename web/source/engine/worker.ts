@@ -1,9 +1,10 @@
 /** Runs the machine and draws it, away from the page's thread. engine/web is the other side. */
 import { XzReadableStream } from "xz-decompress";
 import init, { Game, Level, Screen } from "../../generated/kugi.js";
-import type { News, Place, Request } from "./messages.ts";
+import { type Fault, LOADINGS, type News, type Place, type Request } from "./messages.ts";
 
 type Asking<Type> = Extract<Request, { type: Type }>;
+type Wanted = Asking<"load">;
 
 const STATUS_MILLISECONDS = 100;
 
@@ -14,7 +15,8 @@ let pointer: Place | null = null;
 let isPaused = false;
 let skipTo: number | undefined;
 /** The newest request to load, until it is carried out. */
-let wanted: Asking<"load"> | undefined;
+let wanted: Wanted | undefined;
+let lastGood: Wanted["level"] | undefined;
 /** The picture is out of date, even if nothing moves. */
 let isStale = true;
 /** The first picture compiles the shaders, and the run waits for it. */
@@ -46,33 +48,54 @@ async function boot(compressed: Uint8Array): Promise<void> {
 }
 
 async function openCanvas({ canvas, withWebGpu }: Asking<"canvas">): Promise<void> {
+  // wgpu never asks whether WebGL's context is lost, and Firefox gives that out only once. So it is caught on its way.
+  let context: { isContextLost?(): boolean } | null = null;
+  const getContext = (...args: unknown[]) => {
+    context = Reflect.apply(OffscreenCanvas.prototype.getContext, canvas, args);
+    return context;
+  };
   try {
-    const drawer = await Screen.open(canvas, withWebGpu);
-    const context = withWebGpu ? null : canvas.getContext("webgl2");
-    screen = { drawer, isLost: () => context?.isContextLost() ?? false };
+    const drawer = await Screen.open(Object.assign(canvas, { getContext }), withWebGpu);
+    screen = { drawer, isLost: () => context?.isContextLost?.() ?? false };
     canvas.addEventListener("webglcontextlost", wake);
   } catch (why) {
     tell({ type: "canvasFailed", why: String(why) });
   }
 }
 
-function load({ level, seed, fresh, skipTo: seconds }: Asking<"load">): void {
+function handOver(level: Wanted["level"], seed: string): Level {
   const made = new Level(level.name, level.folders, BigInt(seed));
   for (const mod of level.mods) made.addMod(mod.name, mod.folders);
   for (const [name, bytes] of level.files) made.addFile(name, bytes);
   for (const [name, value] of level.params) made.setParam(name, value);
+  return made;
+}
+
+/** Returns why the level was refused, if it was. */
+function tryLoad({ how, level, seed, skipTo: seconds }: Wanted): Fault | null {
   try {
-    if (game && !fresh) {
-      game.reload(made);
+    if (game && how === "reload") {
+      game.reload(handOver(level, seed));
     } else {
-      const successor = new Game(made);
+      const successor = new Game(handOver(level, seed));
       game?.free();
       [game, skipTo, hasDrawn] = [successor, seconds, false];
     }
-    tell({ type: "loaded", refusal: null });
+    lastGood = level;
+    return null;
   } catch (thrown) {
-    tell({ type: "loaded", refusal: JSON.parse(failure(thrown)) });
+    return JSON.parse(failure(thrown));
   }
+}
+
+function load(request: Wanted): void {
+  if (request.how === "open") {
+    game?.free();
+    [game, lastGood, told.status] = [undefined, undefined, ""];
+  }
+  const refusal = tryLoad(request);
+  if (refusal && request.how === "restart" && lastGood) tryLoad({ ...request, level: lastGood });
+  tell({ type: "loaded", refusal, hasGame: game !== undefined });
 }
 
 function isRunning(): boolean {
@@ -144,7 +167,10 @@ async function serve(request: Request): Promise<void> {
       size = request;
       break;
     case "load":
-      wanted = wanted?.fresh && !request.fresh ? { ...wanted, level: request.level } : request;
+      wanted =
+        wanted && LOADINGS.indexOf(wanted.how) > LOADINGS.indexOf(request.how)
+          ? { ...wanted, level: request.level }
+          : request;
       break;
     case "pause":
       isPaused = request.paused;

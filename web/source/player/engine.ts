@@ -3,7 +3,7 @@ import script from "built:worker";
 import type { News, Request } from "../engine/messages.ts";
 
 /** A worker that has not heard a request to load by then is replaced. A reload would rather keep its balls. */
-const PATIENCE_MILLISECONDS = { fresh: 3000, reload: 20_000 };
+const PATIENCE_MILLISECONDS = { open: 3000, restart: 3000, reload: 20_000 };
 /** The graphics get so many chances in a row. The first is WebGPU's, if the browser has that. */
 const MOST_FAILURES = 4;
 const RECOVERED_MILLISECONDS = 10_000;
@@ -42,13 +42,13 @@ export class Engine {
       this.#worker?.postMessage(request);
       return;
     }
-    const afresh = () => this.#start({ ...request, fresh: true });
+    const afresh = () => this.#start(request);
     if (!this.#worker) {
       afresh();
       return;
     }
     clearTimeout(this.#watchdog);
-    this.#watchdog = setTimeout(afresh, PATIENCE_MILLISECONDS[request.fresh ? "fresh" : "reload"]);
+    this.#watchdog = setTimeout(afresh, PATIENCE_MILLISECONDS[request.how]);
     this.#worker.postMessage(request);
   }
 

@@ -68,6 +68,7 @@ export class Input {
       if (!buttons.some((button) => button.value === key)) {
         this.pad.insertBefore(this.#button(key), this.pad.children[place] ?? null);
       }
+      this.pad.children[place]?.classList.toggle("starts-right", place === Math.floor(keys.length / 2));
     });
   }
 

@@ -26,28 +26,43 @@ export function keyOf({ key, code }: { key: string; code: string }): string | un
   return place?.[1]?.toLowerCase();
 }
 
-/**
- * The keys that Lua seems to expect in a listener: those that it compares a key with, and those that
- * make up a whole table, as in `{ up = 1, down = -1 }`.
- */
-export function keysNamedIn(lua: string): string[] {
-  const listeners = lua.matchAll(/["']key["']\s*,\s*function\s*\(\s*(\w+)/g);
-  const variables = new Set(["key", ...[...listeners].map((match) => match[1])]);
-  const compared = [...lua.matchAll(/\b(\w+)\s*[=~]=\s*["'](\w+)["']/g)]
-    .filter((match) => variables.has(match[1]))
-    .map((match) => match[2] ?? "");
-  const tables = [...lua.matchAll(/\{((?:[^{}]|\{[^{}]*\})*)\}/g)].map((table) => {
-    const flat = (table[1] ?? "").replace(/\{[^{}]*\}/g, "");
-    return [...flat.matchAll(/\b(\w+)(?:["']\])?\s*=(?!=)/g)].map((field) => field[1] ?? "");
-  });
-  const isKeyMap = (names: string[]) =>
-    names.every((name) => ORDER.includes(name)) && names.some((name) => !"xyrgb".includes(name));
-  const digits = /tonumber\s*\(\s*key\s*\)/.test(lua) ? [..."1234567890"] : [];
-  return [...compared, ...tables.filter(isKeyMap).flat(), ...digits].filter((key) => ORDER.includes(key));
+/** What the Lua of a level seems to expect in its listeners. */
+export interface NamedKeys {
+  /** As in `key == "enter"`, or through a constant. */
+  compared: string[];
+  /** Each table that has only keys, as in `{ up = 1, down = -1 }`. */
+  tables: string[][];
 }
 
-/** In order, without a Shift that most likely does what an arrow does. */
-export function buttonsFor(keys: string[]): string[] {
-  const hasArrows = keys.includes("left") && keys.includes("right");
-  return ORDER.filter((key) => keys.includes(key) && !(hasArrows && key.endsWith("shift")));
+export function keysNamedIn(source: string): NamedKeys {
+  const lua = source.replace(/^\s*--.*/gm, "");
+  const all = (pattern: RegExp, text = lua) => [...text.matchAll(pattern)].map((match) => match[1] ?? "");
+  const constants = new Set(all(/[=~]=\s*([A-Za-z_]\w*)/g));
+  const values = [...lua.matchAll(/\b(\w+)\s*=\s*["'](\w+)["']/g)].filter((it) => constants.has(it[1] ?? ""));
+  const compared = [
+    ...all(/(?<![.\w])\w+\s*[=~]=\s*["'](\w+)["']/g),
+    ...values.map((it) => it[2] ?? ""),
+    ...(/tonumber\s*\(\s*k(ey)?\s*\)/.test(lua) ? "1234567890" : ""),
+  ];
+  const fieldsOf = (table: string) => all(/\b(\w+)(?:["']\])?\s*=(?!=)/g, table.replace(/\{[^{}]*\}/g, ""));
+  const isKeyMap = (names: string[]) =>
+    names.length > 1 &&
+    names.every((name) => ORDER.includes(name)) &&
+    !["y", "g"].some((name) => names.includes(name));
+  return {
+    compared,
+    tables: all(/\{((?:[^{}]|\{[^{}]*\})*)\}/g)
+      .map(fieldsOf)
+      .filter(isKeyMap),
+  };
+}
+
+/** In order. `named` is given if the level has a listener for keys. */
+export function buttonsFor(asked: string[], named?: NamedKeys): string[] {
+  // Beside the arrows, a table with the Shift keys most likely holds other keys for the same flippers.
+  const isSpare = (table: string[]) => table.includes("lshift") && asked.includes("left");
+  const keys = [asked, named?.compared ?? [], ...(named?.tables.filter((it) => !isSpare(it)) ?? [])].flat();
+  const buttons = ORDER.filter((key) => keys.includes(key));
+  // A listener that names no key takes any.
+  return named && buttons.length === 0 ? ["space"] : buttons;
 }

@@ -1,17 +1,21 @@
 /** The script of a packed page. */
 import { Base64 } from "js-base64";
-import { byId } from "../shared/dom.ts";
+import { byId, element, onChange } from "../shared/dom.ts";
 import { wishesIn } from "../shared/level.ts";
 import { unpack } from "../shared/page.ts";
 import { describe, Player } from "./player.ts";
 
 function play(json: string): void {
   const level = unpack(json);
+  const banner = element("p", { id: "fault", role: "alert" });
   const player = new Player(byId("player"), Base64.toUint8Array(byId("engine").textContent), () => {
     const fault = player.refusal ?? player.status?.faults[0];
-    byId("fault").textContent = fault ? describe(fault) : "";
+    show(fault ? describe(fault) : (wishesIn(location.hash).complaint ?? ""));
   });
-  const start = () => player.start(level, wishesIn(location.hash));
+  const show = onChange((text: string) => banner.replaceChildren(text));
+  // Within the player, as only that is seen in full screen.
+  byId("player").append(banner);
+  const start = () => player.open(level, wishesIn(location.hash));
   addEventListener("hashchange", start);
   start();
   player.focus();

@@ -1,7 +1,7 @@
 /** A machine in an element of a page, with its controls. The packed page and the playground both use it. */
-import type { Board, Fault, Status } from "../engine/messages.ts";
+import type { Board, Fault, Loading, Status } from "../engine/messages.ts";
 import { element, onChange } from "../shared/dom.ts";
-import type { Level, Wishes } from "../shared/level.ts";
+import { isBundled, type Level, type Wishes } from "../shared/level.ts";
 import { Engine, type Report } from "./engine.ts";
 import { Input } from "./input.ts";
 import { buttonsFor, keysNamedIn } from "./keys.ts";
@@ -11,6 +11,8 @@ import { Tool } from "./tool.ts";
 /** Past this, more pixels cost a phone much and show little. */
 const MOST_DENSITY = 3;
 const IDLE_MILLISECONDS = 2500;
+/** A key that comes sooner after the end of a game was still meant for the game. */
+const SETTLING_MILLISECONDS = 1000;
 
 export function describe({ file, line, message }: Fault): string {
   return `${file}${line ? `:${line}` : ""}: ${message}`;
@@ -36,9 +38,10 @@ export class Player {
   #level: Level | undefined;
   #wishes: Wishes = {};
   #seed = "1";
-  /** What was last started has yet to load, so there are no balls to keep. */
-  #needsStart = true;
-  #namedKeys: string[] = [];
+  #namedKeys = keysNamedIn("");
+  #endedAt = 0;
+  /** Any status that comes meanwhile is of the level before. */
+  #isOpening = false;
   #isPaused = false;
   /** Why the engine does not run. */
   #failure: string | undefined;
@@ -64,6 +67,10 @@ export class Player {
 
     // After a click with the pointer, Space and Enter belong to the level and not to the button.
     root.addEventListener("click", (event) => event.detail > 0 && this.focus());
+    this.#stage.addEventListener("keydown", ({ key, repeat }) => {
+      const isSettled = this.status?.hasEnded && performance.now() > this.#endedAt + SETTLING_MILLISECONDS;
+      if (key === "Enter" && !repeat && isSettled) this.restart();
+    });
     root.addEventListener("touchstart", () => root.classList.add("is-touched"), { passive: true });
     for (const gesture of ["keydown", "pointerdown", "pointerup"]) {
       addEventListener(gesture, () => this.#speaker.unlock(), true);
@@ -77,24 +84,33 @@ export class Player {
     this.#stage.focus({ preventScroll: true });
   }
 
-  start(level: Level, wishes: Wishes = {}): void {
-    [this.#level, this.#wishes, this.#needsStart] = [level, wishes, true];
-    this.#seed = wishes.seed ?? level.seed ?? String(1 + Math.floor(Math.random() * 999_999));
-    this.#setPaused(wishes.pause !== undefined);
-    this.reload(level);
+  open(level: Level, wishes: Wishes = {}): void {
+    [this.status, this.refusal, this.#isOpening] = [undefined, null, true];
+    this.#start("open", level, wishes);
   }
 
   restart(): void {
-    if (this.#level) this.start(this.#level, { seed: this.#wishes.seed });
+    if (this.#level) this.#start("restart", this.#level, { seed: this.#wishes.seed });
   }
 
   /** Rebuilds the board with the balls in flight. If that fails, the last good version runs on. */
   reload(level: Level): void {
+    this.#load(this.status?.hasEnded ? "restart" : "reload", level);
+  }
+
+  #start(how: Loading, level: Level, wishes: Wishes): void {
+    this.#wishes = wishes;
+    this.#seed = wishes.seed ?? level.seed ?? String(1 + Math.floor(Math.random() * 999_999));
+    this.#setPaused(wishes.pause !== undefined);
+    this.#load(how, level);
+  }
+
+  #load(how: Loading, level: Level): void {
     [this.#level, this.#failure] = [level, undefined];
-    const scripts = [...level.files].filter(([name]) => name === level.name || /^[^(].*\.lua$/.test(name));
-    this.#namedKeys = scripts.flatMap(([, bytes]) => keysNamedIn(new TextDecoder().decode(bytes)));
-    const fresh = this.#needsStart || this.status?.hasEnded === true;
-    this.#engine.send({ type: "load", level, seed: this.#seed, fresh, skipTo: this.#wishes.pause });
+    const isOwnLua = (name: string) => name === level.name || (name.endsWith(".lua") && !isBundled(name));
+    const scripts = [...level.files].filter(([name]) => isOwnLua(name));
+    this.#namedKeys = keysNamedIn(scripts.map(([, bytes]) => new TextDecoder().decode(bytes)).join("\n"));
+    this.#engine.send({ type: "load", how, level, seed: this.#seed, skipTo: this.#wishes.pause });
   }
 
   #setPaused(isPaused: boolean): void {
@@ -141,8 +157,9 @@ export class Player {
       clearTimeout(timer);
       timer = setTimeout(() => this.root.classList.add("is-idle"), IDLE_MILLISECONDS);
     };
-    this.#stage.addEventListener("pointermove", stir);
-    this.#stage.addEventListener("pointerdown", stir);
+    this.#stage.addEventListener("pointermove", (event) => event.pointerType === "mouse" && stir());
+    // Any sooner, and the tap that shows them would press one.
+    this.root.addEventListener("click", stir);
     stir();
   }
 
@@ -152,19 +169,20 @@ export class Player {
       return;
     }
     if (report.type === "status") {
-      const status = report.status;
-      this.status = status;
-      this.#input.showButtons(
-        buttonsFor([...status.askedKeys, ...(status.hearsKeys ? this.#namedKeys : [])]),
-      );
-      this.#stage.classList.toggle("takes-clicks", status.hearsClicks);
-      this.#tint(status.board);
+      if (this.#isOpening) return;
+      if (report.status.hasEnded && !this.status?.hasEnded) this.#endedAt = performance.now();
+      this.status = report.status;
     } else if (report.type === "loaded") {
-      this.refusal = report.refusal;
-      this.#needsStart &&= report.refusal !== null;
+      [this.refusal, this.#isOpening] = [report.refusal, false];
+      if (!report.hasGame) this.status = undefined;
     } else {
       [this.#failure, this.status] = [report.message, undefined];
     }
+    const { askedKeys = [], hearsKeys, hearsClicks, board } = this.status ?? {};
+    this.#input.showButtons(buttonsFor(askedKeys, hearsKeys ? this.#namedKeys : undefined));
+    this.#stage.classList.toggle("takes-clicks", hearsClicks === true);
+    this.root.classList.toggle("is-empty", !this.status);
+    this.#tint(board ?? null);
     this.#showCurtain(this.#curtainNow());
     this.changed();
   }
@@ -176,7 +194,7 @@ export class Player {
   #curtainNow(): Curtain | null {
     const { status } = this;
     if (this.#failure) return { text: this.#failure, button: "Try again" };
-    if (this.#needsStart && this.refusal) return { text: "The level does not load." };
+    if (!status && this.refusal) return { text: "The level does not load." };
     if (!status) return { text: "Loading…" };
     if (!status.still || !(status.hasEnded || this.#isPaused)) return null;
     const text = `${status.still.time.toFixed(2)} s · seed ${status.seed} · hash ${status.still.hash}`;
@@ -196,7 +214,7 @@ export class Player {
   });
 }
 
-/** A card over the board. A low one leaves the board in view. */
+/** A card over the board, or a low bar beneath it. */
 interface Curtain {
   text: string;
   button?: "Try again" | "Play again" | "Resume";

@@ -1,13 +1,17 @@
 /** Completion and hover help, for CodeMirror. */
 import {
+  acceptCompletion,
   autocompletion,
   type Completion,
   type CompletionContext,
   completeAnyWord,
+  completionKeymap,
+  selectedCompletion,
+  selectedCompletionIndex,
   snippet,
 } from "@codemirror/autocomplete";
-import type { EditorState, Extension } from "@codemirror/state";
-import { EditorView, hoverTooltip } from "@codemirror/view";
+import { type EditorState, type Extension, Prec } from "@codemirror/state";
+import { EditorView, hoverTooltip, keymap } from "@codemirror/view";
 import { element } from "../shared/dom.ts";
 import { type Choices, Context } from "./context.ts";
 import { explain } from "./help.ts";
@@ -22,7 +26,7 @@ const LIBRARIES = new Map([
   ["table", "insert remove concat sort unpack move"],
 ]);
 
-const asOptions = (words: string) => words.split(" ").map((label) => ({ label }));
+const asOptions = (words: string) => words.split(" ").map((label) => ({ label, type: "name" }));
 
 /** What to write for an entry, with `#{}` at each place to fill in. */
 function template(entry: Entry, kind: Choices["kind"], comma: string): string {
@@ -36,6 +40,14 @@ function template(entry: Entry, kind: Choices["kind"], comma: string): string {
     return `${entry.name} { #{} }`;
   }
   return entry.params.length > 0 ? `${entry.name}(#{})` : `${entry.name}()`;
+}
+
+/** Whether Enter is for the selected completion. After a whole name, or any word of one's own, it is for a new line. */
+function isMeant(state: EditorState): boolean {
+  const { type, label = "" } = selectedCompletion(state) ?? {};
+  const { head } = state.selection.main;
+  const isWhole = state.sliceDoc(head - label.length, head) === label;
+  return (selectedCompletionIndex(state) ?? 0) > 0 || type === "template" || (type === "name" && !isWhole);
 }
 
 export function assistance(
@@ -61,10 +73,11 @@ export function assistance(
     const comma = /^\s*[,}]/.test(rest) ? "" : ",";
     const option = (entry: Entry, place: number): Completion => ({
       label: entry.name,
+      type: isRewrite || template(entry, choices.kind, "") === entry.name ? "name" : "template",
       apply: isRewrite ? entry.name : snippet(template(entry, choices.kind, comma)),
       info: entry.doc ? () => explain(entry) : undefined,
-      // A part's own fields come before those that all parts share.
-      boost: -place / 10,
+      // A part's own fields come before those that all parts share, and functions before values.
+      boost: (entry.params ? 20 : 0) - place / 10,
     });
     return { from: choices.from, options: choices.entries.map(option), validFor: /^\w*$/ };
   }
@@ -75,7 +88,7 @@ export function assistance(
     if (!request.explicit && (!word || word.text.length < 2 || isKeyword)) return null;
     const seen = (await completeAnyWord(request))?.options.map((it) => it.label) ?? [];
     const words = new Set([...LUA_WORDS.split(" "), ...seen.filter((it) => !/^\d/.test(it))]);
-    return { from: word?.from ?? request.pos, options: [...words].map((label) => ({ label })) };
+    return { from: word?.from ?? request.pos, options: [...words].map((label) => ({ label, type: "word" })) };
   }
 
   function entryAt(state: EditorState, place: number) {
@@ -87,7 +100,14 @@ export function assistance(
   }
 
   return [
-    autocompletion({ override: [complete], icons: false }),
+    autocompletion({ override: [complete], icons: false, defaultKeymap: false }),
+    Prec.high(
+      keymap.of([
+        { key: "Tab", run: acceptCompletion },
+        { key: "Enter", run: (view) => isMeant(view.state) && acceptCompletion(view) },
+        ...completionKeymap.filter(({ key }) => key !== "Enter"),
+      ]),
+    ),
     hoverTooltip(({ state }, place) => {
       const found = entryAt(state, place);
       if (!found) return null;

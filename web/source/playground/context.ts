@@ -8,10 +8,10 @@ export interface Choices {
   from: number;
 }
 
-const TOKEN =
+export const TOKEN =
   /--\[(=*)\[[\s\S]*?(?:\]\1\]|$)|--.*|\[(=*)\[[\s\S]*?(?:\]\2\]|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|\w+|\S/g;
-const OPENS = new Set(["{", "(", "function", "do", "if", "repeat"]);
-const CLOSES = new Set(["}", ")", "end", "until"]);
+export const OPENS = new Set(["{", "(", "function", "do", "if", "repeat"]);
+export const CLOSES = new Set(["}", ")", "end", "until"]);
 /** What callbacks usually call their arguments. */
 const USUAL_TYPES = new Map([
   ["ball", "kugi.Ball"],
@@ -19,6 +19,8 @@ const USUAL_TYPES = new Map([
   ["part", "kugi.Part"],
   ["pocket", "kugi.Pocket"],
 ]);
+const COLOURS =
+  "white silver gold orange tomato crimson hotpink violet purple royalblue deepskyblue turquoise lime green black";
 /** No name or call that matters here is longer, and searching from a line's start would be quadratic. */
 const NEAR = 120;
 
@@ -91,6 +93,7 @@ export class Context {
     const type = field
       ? this.reference.member(this.#tableType(this.#tables.length - 1), field)?.type
       : this.#function(callee)?.params?.[0];
+    if (type?.includes("kugi.Color")) return named(COLOURS.split(" "));
     const takesFile = ["image", "font", "file", "sound"].includes(field ?? "");
     const assets = this.files.filter((name) => takesFile && !name.endsWith(".lua"));
     return named([

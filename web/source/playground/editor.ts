@@ -1,5 +1,5 @@
 /** The code editor. Each file of a level keeps its own cursor and undo. */
-import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import {
   bracketMatching,
@@ -15,6 +15,7 @@ import { EditorState, type Extension } from "@codemirror/state";
 import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Problem } from "./problems.ts";
+import { typing } from "./typing.ts";
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "#8590a8" },
@@ -60,12 +61,18 @@ export class Editor {
         highlightActiveLine(),
         EditorView.lineWrapping,
       ],
-      [StreamLanguage.define(lua), syntaxHighlighting(COLOURS), indentOnInput(), bracketMatching()],
-      [closeBrackets(), assistance, LOOK],
+      [
+        assistance,
+        typing,
+        StreamLanguage.define(lua),
+        syntaxHighlighting(COLOURS),
+        indentOnInput(),
+        bracketMatching(),
+      ],
+      [closeBrackets(), LOOK],
       keymap.of([
         // The page restarts the machine at this key.
         { key: "Mod-Enter", run: () => true },
-        { key: "Tab", run: acceptCompletion },
         ...closeBracketsKeymap,
         ...defaultKeymap,
         ...searchKeymap,
@@ -81,6 +88,9 @@ export class Editor {
       }),
     ];
     this.#view = new EditorView({ parent });
+    // An error, or a phone's keyboard, takes room from the editor.
+    const keepCursorInView = () => this.#view.hasFocus && this.#view.dispatch({ scrollIntoView: true });
+    new ResizeObserver(keepCursorInView).observe(parent);
   }
 
   get file(): string {

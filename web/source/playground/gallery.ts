@@ -11,12 +11,14 @@ export async function showGallery(pick: (choice: Pick) => void): Promise<void> {
     dialog.close();
     pick(choice);
   };
-  const row = ({ id, title, changed }: Listing) => {
+  const row = ({ id, title, changed, lines }: Listing) => {
     const when = new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const remove = async () => {
       if (!confirm(`Delete "${title}" for good?`)) return;
       await deleteLevel(id);
       made.remove();
+      fresh.focus();
+      if (history.state?.id === id) pick({ machine: "starter" });
     };
     const made = element(
       "div",
@@ -25,7 +27,7 @@ export async function showGallery(pick: (choice: Pick) => void): Promise<void> {
         "button",
         { onclick: choose({ id }) },
         element("strong", {}, title),
-        element("small", {}, when),
+        element("small", {}, `${when}, ${lines} lines`),
       ),
       element("button", { onclick: remove, ariaLabel: `Delete ${title}`, title: "Delete" }, "×"),
     );

@@ -21,7 +21,14 @@ export function fillHelp(reference: Reference): void {
     ...reference.members("kugi").map((entry): [string, Entry] => ["kugi.", entry]),
     ...reference.events.map((entry): [string, Entry] => ["kugi.on: ", entry]),
     ...reference.modules.flatMap((module): [string, Entry][] => [
-      ["require ", module],
+      [
+        "",
+        {
+          ...module,
+          name: `require "${module.name}"`,
+          type: module.params ? ` → function${module.type}` : "",
+        },
+      ],
       ...reference.members(`require ${module.name}`).map((it): [string, Entry] => [`${module.name}.`, it]),
     ]),
   ];
@@ -46,7 +53,15 @@ export function fillHelp(reference: Reference): void {
         rows.length > 0
           ? element("details", { open: !holds(own) }, summary, ...rows)
           : element("p", {}, explain(entry, prefix));
-      return [{ node, rank: Number(holds(own)) + Number(holds(entry.name)) }];
+      return [
+        {
+          node,
+          rank:
+            2 * Number(holds(entry.name)) +
+            Number(holds(own)) +
+            2 * Number(fields.some((it) => it.name === words[0])),
+        },
+      ];
     });
     found.sort((a, b) => b.rank - a.rank);
     byId("entries").replaceChildren(

@@ -19,13 +19,19 @@ const dialog = (id: string) => byId<HTMLDialogElement>(id);
 /** The level in the link, or the one that this tab had open, or the last that was changed. */
 async function workOfAddress(): Promise<Work> {
   const fragment = location.hash.slice(1);
-  const example = examples.get(new URLSearchParams(fragment).get("machine") ?? "");
+  const machine = new URLSearchParams(fragment).get("machine");
+  const example = examples.get(machine ?? "");
   if (example) return new Work(projectOf(example));
+  const refuse = (why: string) => {
+    history.replaceState(null, "", location.href.split("#")[0]);
+    toast(why, true);
+  };
+  if (machine !== null) refuse(`There is no machine called "${machine}".`);
   try {
     const linked = fromFragment(fragment);
     if (linked) return new Work(linked);
   } catch {
-    toast("The link is damaged. It may have been cut short on its way to you.", true);
+    refuse("The link is damaged, so this is not its machine. It may have been cut short on its way to you.");
   }
   const stored = async () => Work.open(history.state?.id ?? (await listLevels())[0]?.id ?? "");
   return (await stored().catch(() => undefined)) ?? new Work(projectOf(starter));
@@ -68,7 +74,7 @@ const ACTIONS: Record<string, () => unknown> = {
     if (playground.player?.refusal) throw new Error("The level does not load. Mend its error first.");
     return downloadPage(playground.project, playground.title);
   },
-  share: () => share(playground.project),
+  share: () => share(playground.project, Boolean(playground.player?.refusal)),
   "add-files": () => chooser.click(),
 };
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = () => attempt(action);

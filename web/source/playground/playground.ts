@@ -26,6 +26,8 @@ export class Playground {
   player: Player | undefined;
   #work = new Work(projectOf(""));
   #wishes: Wishes = {};
+  /** Each parameter's default, as last loaded. */
+  readonly #defaults = new Map<string, number>();
   #reloadTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor() {
@@ -48,21 +50,23 @@ export class Playground {
 
   startEngine(compressed: Uint8Array): void {
     this.player = new Player(byId("player"), compressed, () => this.#showStatus());
-    this.player.start(levelOf(this.project), this.#wishes);
+    this.player.open(levelOf(this.project), this.#wishes);
   }
 
   open(work: Work, wishes: Wishes = {}): void {
     clearTimeout(this.#reloadTimer);
     [this.#work, this.#wishes] = [work, wishes];
+    if (wishes.complaint) toast(wishes.complaint, true);
+    this.#defaults.clear();
     this.editor.forget();
     this.showFile(MAIN);
     this.#showTitle(titleOf(this.project));
-    this.player?.start(levelOf(this.project), wishes);
+    this.player?.open(levelOf(this.project), wishes);
   }
 
   showFile(name: string): void {
     this.editor.show(name, this.project.texts.get(name) ?? "");
-    if (this.player) this.editor.mark(problemsOf(this.player));
+    if (this.player) this.editor.mark(problemsOf(this.player, this.project.texts));
     listFiles(byId("files"), this.project, name, {
       open: (name) => {
         this.showFile(name);
@@ -120,14 +124,22 @@ export class Playground {
   #showStatus(): void {
     if (!this.player) return;
     const { status } = this.player;
-    this.#showProblems(problemsOf(this.player));
+    this.#showProblems(problemsOf(this.player, this.project.texts));
     this.#showTitle(this.title);
     this.#showParams(status?.params ?? []);
+    for (const param of status?.params ?? []) this.#followDefault(param);
     this.#showPrinted(status?.printed ?? []);
     // Enough places to tell a tenth of a ball's width.
     const places = Math.min(Math.max(Math.ceil(-Math.log10(status?.board?.ballRadius ?? 1)), 0), 12);
     const [x, y] = status?.pointer?.map((it) => it.toFixed(places)) ?? [];
     byId("place").textContent = x ? `x = ${x}, y = ${y}` : "";
+  }
+
+  /** A new default in the code wins over the slider, or typing it would seem to do nothing. */
+  #followDefault({ name, default: usual }: Param): void {
+    const hasChanged = (this.#defaults.get(name) ?? usual) !== usual;
+    this.#defaults.set(name, usual);
+    if (hasChanged && this.project.params.delete(name)) this.#changed(0);
   }
 
   readonly #showTitle = onChange((title: string) => {

@@ -1,7 +1,8 @@
 /** A level that is being worked on, and its forms as a zip and as a link. */
 import { unzipSync, zipSync } from "fflate";
 import { Base64 } from "js-base64";
-import type { Level } from "../shared/level.ts";
+import { isBundled, type Level } from "../shared/level.ts";
+import { unpack } from "../shared/page.ts";
 
 export const MAIN = "level.lua";
 /** Browsers take longer addresses, but few other programs do. */
@@ -9,6 +10,19 @@ export const LONGEST_LINK = 200_000;
 /** The engine's own limit on all of a level's files. */
 export const MOST_BYTES = 256 << 20;
 const SETTING = "set.";
+
+/** How to use a file of each kind. */
+const USES: [RegExp, (quoted: string) => string][] = [
+  [/\.(png|jpe?g|svg)$/i, (name) => `image = ${name}`],
+  [/\.(wav|ogg|mp3|flac)$/i, (name) => `sound = ${name}`],
+  [/\.(ttf|otf)$/i, (name) => `font = ${name}`],
+  [/\.(csv|txt|json|midi?)$/i, (name) => `kugi.read ${name}`],
+];
+
+/** A piece of Lua that would use a file, if a level can. */
+export function usageOf(name: string): string | undefined {
+  return USES.find(([ending]) => ending.test(name))?.[1](JSON.stringify(name));
+}
 
 export interface Project {
   /** The Lua files, with `MAIN` first. */
@@ -59,21 +73,48 @@ export function fromZip(zip: Uint8Array): Project {
     filter: ({ name, originalSize }) => {
       size += originalSize;
       if (size > MOST_BYTES) throw new Error("it holds over 256 MB");
-      return !/\/$|(^|\/)(\.|__MACOSX)/.test(name);
+      return (name.endsWith(".lua") || usageOf(name) !== undefined) && !/(^|[/\\])(\.|__MACOSX)/.test(name);
     },
   });
-  const scripts = Object.entries(unzipped).filter(([name]) => name.endsWith(".lua"));
-  const texts = scripts.map(([name, bytes]) => [name, luaText(name, bytes)] as const);
-  const main = texts.find(([name]) => name === MAIN) ?? texts.find(([, lua]) => hasBoard(lua)) ?? texts[0];
+  return fromFiles(Object.entries(unzipped).map(([name, bytes]) => [name.replaceAll("\\", "/"), bytes]));
+}
+
+/** Takes a page that was packed. */
+export function fromPage(html: string): Project {
+  const json = /<script id="level"[^>]*>(\{[^<]*)</.exec(html)?.[1];
+  if (!json) throw new Error("it is not a page that Kugi packed");
+  const { name, mods, files, params } = unpack(json);
+  if (mods.length > 0) throw new Error("it has mods, and the playground has none");
+  const own = [...files].filter(([name]) => !isBundled(name));
+  return {
+    ...fromFiles(
+      own.map(([name, bytes]) => [name.replace(/^\.\.\//, ""), bytes]),
+      name,
+    ),
+    params,
+  };
+}
+
+function fromFiles(files: [string, Uint8Array][], level = MAIN): Project {
+  const isLua = (name: string) => name === level || name.endsWith(".lua");
+  const texts = files
+    .filter(([name]) => isLua(name))
+    .map(([name, bytes]) => [name, luaText(name, bytes)] as const);
+  const isRequired = (name: string) =>
+    texts.some(([, lua]) => lua.includes(`${name.replace(/.*\/|\.lua$/g, "")}"`));
+  const main =
+    texts.find(([name]) => name === level) ??
+    texts.find(([, lua]) => hasBoard(lua)) ??
+    texts.find(([name]) => !isRequired(name)) ??
+    texts[0];
   if (!main) throw new Error("it holds no Lua");
   const project = projectOf(main[1]);
   const home = main[0].replace(/[^/]*$/, "");
   const within = (name: string) => (name.startsWith(home) ? name.slice(home.length) : name);
-  for (const [name, lua] of texts)
+  for (const [name, lua] of texts) {
     if (name !== main[0] && within(name) !== MAIN) project.texts.set(within(name), lua);
-  for (const [name, bytes] of Object.entries(unzipped)) {
-    if (!name.endsWith(".lua")) project.assets.set(within(name), bytes);
   }
+  for (const [name, bytes] of files) if (!isLua(name)) project.assets.set(within(name), bytes);
   return project;
 }
 
@@ -91,7 +132,8 @@ export function fromFragment(fragment: string): Project | undefined {
   const given = new URLSearchParams(fragment);
   const level = given.get("level");
   if (level === null) return undefined;
-  const project = fromZip(Base64.toUint8Array(level));
+  // Mail and chat may take the punctuation after a link for part of it.
+  const project = fromZip(Base64.toUint8Array(level.replace(/[^\w-].*/s, "")));
   for (const [key, value] of given) {
     if (key.startsWith(SETTING) && Number.isFinite(Number(value))) {
       project.params.set(key.slice(SETTING.length), Number(value));

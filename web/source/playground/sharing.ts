@@ -6,7 +6,7 @@ import { fragmentOf, LONGEST_LINK, levelOf, MAIN, type Project, titleOf, zipOf }
 /** Many chat programs cut a longer link. */
 const SAFE_LINK = 2000;
 
-export async function share(project: Project): Promise<void> {
+export async function share(project: Project, isBroken: boolean): Promise<void> {
   const link = `${location.href.split("#")[0]}#${fragmentOf(project)}`;
   if (link.length > LONGEST_LINK) {
     throw new Error(
@@ -15,7 +15,10 @@ export async function share(project: Project): Promise<void> {
   }
   const field = byId<HTMLInputElement>("link");
   const caution =
-    link.length > SAFE_LINK ? " Some chat programs cut a link this long. If so, send a downloaded page." : "";
+    (isBroken ? " The level has an error, so it will not run." : "") +
+    (link.length > SAFE_LINK
+      ? " Some chat programs cut a link this long. If so, send a downloaded page."
+      : "");
   byId("link-note").textContent = `Copy it from here.${caution}`;
   byId<HTMLDialogElement>("sharing").showModal();
   field.value = link;

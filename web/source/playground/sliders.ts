@@ -8,6 +8,7 @@ export function sliders(
   set: (name: string, value?: number) => void,
 ): (params: Param[]) => void {
   let inputs: HTMLInputElement[][] = [];
+  let shown: Param[] = [];
 
   function row({ name, min, max, whole, default: usual }: Omit<Param, "value">): HTMLElement {
     const hasRange = min !== null && max !== null;
@@ -27,6 +28,8 @@ export function sliders(
       set(name, from.valueAsNumber === usual ? undefined : from.valueAsNumber);
     };
     [slider.oninput, number.oninput] = [take(slider, number), take(number, slider)];
+    number.onchange = () => number.reportValidity();
+    number.onblur = () => number.checkValidity() || show(shown);
     const reset = () => {
       slider.value = number.value = String(usual);
       set(name);
@@ -52,12 +55,15 @@ export function sliders(
     inputs = [];
     root.replaceChildren(...shapes.map(row));
   });
-  return (params) => {
+  function show(params: Param[]): void {
+    shown = params;
     build(params.map(({ value: _, ...shape }) => shape));
-    params.forEach(({ value }, place) => {
+    params.forEach(({ value, default: usual }, place) => {
       const pair = inputs[place] ?? [];
       const isInUse = pair.some((input) => input.matches(":focus, :active"));
       if (!isInUse) for (const input of pair) input.value = String(value);
+      root.children[place]?.classList.toggle("is-moved", value !== usual);
     });
-  };
+  }
+  return show;
 }

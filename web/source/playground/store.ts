@@ -1,6 +1,6 @@
 /** Keeps a user's levels in the browser. */
 import { createStore, delMany, get, keys, promisifyRequest } from "idb-keyval";
-import { type Project, titleOf } from "./project.ts";
+import { MAIN, type Project, titleOf } from "./project.ts";
 
 /** A level's record is written at each keystroke, so its assets have one of their own. */
 interface Stored extends Omit<Project, "assets"> {
@@ -14,6 +14,7 @@ export interface Listing {
   id: string;
   title: string;
   changed: number;
+  lines: number;
 }
 
 const store = createStore("kugi", "levels");
@@ -71,8 +72,13 @@ export class Work {
 export async function listLevels(): Promise<Listing[]> {
   const names = (await keys<string>(store)).filter((key) => key.startsWith("level "));
   const listings = names.map(async (key) => {
-    const { title = "", changed = 0 } = (await get<Stored>(key, store)) ?? {};
-    return { id: key.slice("level ".length), title, changed };
+    const { title = "", changed = 0, texts } = (await get<Stored>(key, store)) ?? {};
+    return {
+      id: key.slice("level ".length),
+      title,
+      changed,
+      lines: texts?.get(MAIN)?.trim().split("\n").length ?? 0,
+    };
   });
   return (await Promise.all(listings)).sort((a, b) => b.changed - a.changed);
 }

@@ -11,19 +11,27 @@ export interface Level {
   seed: string | null;
 }
 
+export function isBundled(file: string): boolean {
+  return file.startsWith("(bundled)/");
+}
+
 /** What may follow `#` in the address of a page: `seed=7&pause=10`. */
 export interface Wishes {
   seed?: string;
   /** Simulated seconds to run at full speed, before pausing. */
   pause?: number;
+  /** Why a wish is not granted. */
+  complaint?: string;
 }
 
 export function wishesIn(fragment: string): Wishes {
   const given = new URLSearchParams(fragment.slice(1));
-  const seed = given.get("seed") ?? "";
-  const pause = Number.parseFloat(given.get("pause") ?? "");
-  return {
-    seed: /^\d+$/.test(seed) && BigInt(seed) < 2n ** 64n ? seed : undefined,
-    pause: pause >= 0 ? pause : undefined,
-  };
+  const [seed, pause] = [given.get("seed"), given.get("pause")];
+  if (seed !== null && !(/^\d+$/.test(seed) && BigInt(seed) < 2n ** 64n)) {
+    return { complaint: "The seed in the address must be a whole number, from 0 to 2^64 - 1." };
+  }
+  if (pause !== null && !(Number(pause) >= 0)) {
+    return { complaint: "The pause in the address must be a number of seconds." };
+  }
+  return { seed: seed ?? undefined, pause: pause === null ? undefined : Number(pause) };
 }

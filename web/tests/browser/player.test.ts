@@ -73,7 +73,7 @@ test("modules, mods, parameters and files come along, and markup stays text", as
   const page = await open(user, `${address}#pause=12`);
   await hear(page, "from a file");
   assert.equal(await page.title(), title);
-  await page.getByRole("alert").getByText("game/a.lua:2: <img src=x>").waitFor();
+  await page.getByRole("alert").getByText("a.lua:2: <img src=x>").waitFor();
 });
 
 test("keys and the pointer reach the level, and a stop offers another game", async () => {
@@ -108,6 +108,14 @@ test("a phone gets a button for each key that the level reads, and two can be he
   await hear(page, "key\tright\tfalse");
   await page.touchscreen.tap(60, 210);
   await hear(page, "click 2 3 pointer 2 3");
+
+  // A tap where the idle Restart button is goes to the board alone.
+  const { x, y } = await page.getByRole("button", { name: "Restart" }).boundingBox();
+  await page.locator(".is-idle").waitFor();
+  await page.touchscreen.tap(x + 19, y + 19);
+  await hear(page, "click");
+  await page.waitForTimeout(1000);
+  assert.ok(!page.printed.includes("time\t0.1"));
 });
 
 test("a note reaches the speaker at its pitch", async () => {

@@ -239,6 +239,8 @@ test("dropped files and sliders travel in a link and in both downloads", async (
   await cut.getByText("The link is damaged").waitFor();
   await drop(cut, "mine.zip", readFileSync(zip));
   await hear(cut, "2 parts, size 2");
+  await cut.locator("#chooser").setInputFiles(packed);
+  await hear(cut, "2 parts, size 7");
 });
 
 test("a machine from the gallery runs with its art, and downloads as it is", async () => {
@@ -251,4 +253,58 @@ test("a machine from the gallery runs with its art, and downloads as it is", asy
   assert.equal(await page.locator("#problems").textContent(), "");
   assert.deepEqual(readFileSync(await download(page, "The Lua")), readFileSync(`${ROOT}/levels/classic.lua`));
   assert.deepEqual(page.errors, []);
+});
+
+test("Lua typed key by key comes out as it was meant, with the cursor in view", async () => {
+  const page = await visit(`kugi.peg {}${"\n".repeat(60)}`);
+  const lines = [
+    "local on",
+    "local gap = math.pi",
+    "local y = gap",
+    'kugi.on("tick", function()',
+    "if y then",
+    "y = 1",
+    "else",
+    "y = 2",
+    "end",
+    "end)",
+    "kugi.peg {",
+    "y",
+    "4",
+    "radiuss = 1",
+  ];
+  await page.locator(".cm-content").press("Control+End");
+  for (const line of lines) {
+    await page.keyboard.type(line);
+    await page.waitForTimeout(500);
+    if (line !== lines.at(-1))
+      await page.keyboard
+        .press(line.endsWith("()") ? "Delete" : "Shift")
+        .then(() => page.keyboard.press("Enter"));
+  }
+  const meant =
+    'local on\nlocal gap = math.pi\nlocal y = gap\nkugi.on("tick", function()\n  if y then\n    y = 1\n  else\n    y = 2\n  end\nend)\nkugi.peg {\n  y = 4,\n  radiuss = 1\n}';
+  assert.equal((await code(page)).slice(-meant.length), meant);
+  await page.locator("#problems").getByText("level.lua:73: peg").waitFor();
+  const [line, editor] = [
+    await page.locator(".cm-activeLine").boundingBox(),
+    await page.locator("#editor").boundingBox(),
+  ];
+  assert.ok(line.y + line.height <= editor.y + editor.height + 1);
+});
+
+test("with an error, restart takes the last good version, but another level does not", async () => {
+  const page = await visit(LEVEL);
+  await append(page, "oops(");
+  await page.locator("#problems button").waitFor();
+  await hear(page, /^1\.0 s/);
+  await page.keyboard.press("Control+Enter");
+  await hear(page, /^0\.1 s/);
+  await running(page);
+  await page.goto(`${site}#${fragmentOf(projectOf("oops()"))}`);
+  await page.getByText("The level does not load.").waitFor();
+  assert.equal(await page.locator("#sliders input, #printed:visible").count(), 0);
+  await page.locator(".cm-content").press("Control+a");
+  await page.keyboard.insertText(LEVEL);
+  await running(page);
 });

@@ -143,7 +143,12 @@ export async function shownHash(page) {
 }
 
 export async function picture(page) {
-  await page.addStyleTag({ content: ".tools, .curtain, #place { visibility: hidden }" });
+  await page.addStyleTag({ content: ".tools, #place { visibility: hidden }" });
+  // The bar of a paused machine takes room from the canvas, which is then drawn again.
+  await page.waitForFunction(() => {
+    const canvas = document.querySelector("canvas");
+    return Math.abs(canvas.height - canvas.getBoundingClientRect().height * devicePixelRatio) < 1;
+  });
   return PNG.sync.read(await page.locator(".stage canvas").screenshot());
 }
 

@@ -25,20 +25,23 @@ test("every key of the engine can have a button", () => {
 });
 
 test("the keys that listeners expect are found, and no others", () => {
+  const buttons = (lua, asked = []) => buttonsFor(asked, keysNamedIn(lua)).join(" ");
   const expected = {
     race: "up down",
     plinko: "enter",
     galton: "left enter right",
     cars: "left up down right",
-    pinball: "lshift z x rshift",
   };
   for (const [machine, keys] of Object.entries(expected)) {
-    assert.equal(buttonsFor(keysNamedIn(source(`levels/${machine}.lua`))).join(" "), keys, machine);
+    assert.equal(buttons(source(`levels/${machine}.lua`)), keys, machine);
   }
-  const lua = `kugi.on("key", function(k) if k ~= 'q' then return end end) local moves = { w = { 0, 1 }, ["s"] = { 0, -1 } }`;
-  assert.deepEqual(keysNamedIn(`${lua} kugi.peg { x = 1, y = 2 } kugi.label { align = "left" }`), [
-    "q",
-    "w",
-    "s",
-  ]);
+  assert.equal(buttons(source("levels/pinball.lua"), ["left", "right", "down"]), "left down right");
+  const cases = [
+    [`local function on_key(k) if k ~= 'q' then end end`, "q"],
+    [`local moves = { w = { 0, 1 }, ["s"] = { 0, -1 } }`, "w s"],
+    [`local JUMP = "up" box = { x = 1, y = 2, w = 3, h = 4 } if key == JUMP then end`, "up"],
+    [`kugi.label { align = "left" } if hit.side == "right" then end`, "space"],
+  ];
+  for (const [lua, keys] of cases) assert.equal(buttons(lua), keys);
+  assert.equal(buttons("", ["left", "right", "lshift"]), "lshift left right");
 });

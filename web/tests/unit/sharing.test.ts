@@ -94,3 +94,21 @@ test("a zip of a folder opens as the level in it", () => {
   );
   assert.deepEqual([...project.assets.keys()], ["assets/a.png"]);
 });
+
+test("the level in a zip is the file that no other requires, whatever its slashes", () => {
+  const files = { "g\\lib\\a.lua": "return 1", "g\\b.lua": 'require "lib.a"', "g\\Thumbs.db": "" };
+  const project = fromZip(
+    zipSync(Object.fromEntries(Object.entries(files).map(([name, it]) => [name, Buffer.from(it)]))),
+  );
+  assert.deepEqual(
+    [...project.texts, ...project.assets],
+    [
+      [MAIN, 'require "lib.a"'],
+      ["lib/a.lua", "return 1"],
+    ],
+  );
+});
+
+test("a link opens with punctuation after it", () => {
+  assert.deepEqual(fromFragment(`${fragmentOf(projectOf("-- a"))}).`), projectOf("-- a"));
+});
