@@ -286,6 +286,9 @@ impl<'a> UiState<'a> {
             Action::Inspector => self.inspecting = !self.inspecting,
             Action::Odds => self.shares = self.shares.is_none().then(Shares::default),
             Action::Help => self.toggle(Dialog::Help),
+            Action::Picker if self.snapshot.replaying => {
+                self.tell(Err("a recording cannot open another machine".into()))
+            }
             Action::Picker => {
                 let name = self.snapshot.level.sources.name();
                 let is_running = |(machine, _)| name.ends_with(&format!("{machine}.lua"));

@@ -30,18 +30,13 @@ pub(super) fn top(ui: &mut Ui, ui_state: &mut UiState) {
     let frame = snapshot.reel.newest();
     let is_picking = matches!(ui_state.dialog, Some(Dialog::Picker { .. }));
     let for_machines = |width| if snapshot.is_film { f32::MAX } else { width };
+    let unless_replaying = |width| if snapshot.replaying { f32::MAX } else { width };
     let buttons = [
         ("H for help", "Every key", ui_state.dialog == Some(Dialog::Help), Action::Help, 260.0),
         ("Inspector", "Tab", ui_state.inspecting, Action::Inspector, for_machines(560.0)),
         ("Odds", "O", ui_state.shares.is_some(), Action::Odds, for_machines(620.0)),
-        ("Machines", "L", is_picking, Action::Picker, 420.0),
-        (
-            "Edit",
-            "E",
-            snapshot.editor.is_some(),
-            Action::Editor,
-            if snapshot.replaying { f32::MAX } else { 480.0 },
-        ),
+        ("Machines", "L", is_picking, Action::Picker, unless_replaying(420.0)),
+        ("Edit", "E", snapshot.editor.is_some(), Action::Editor, unless_replaying(480.0)),
     ];
     let notice = notices::current(ui_state);
     bar(ui, Panel::top("top"), |ui| {

@@ -7,6 +7,8 @@ type Asking<Type> = Extract<Request, { type: Type }>;
 type Wanted = Asking<"load">;
 
 const STATUS_MILLISECONDS = 100;
+/** WebKit does not show the first picture after a change of size. */
+const PICTURES_AFTER_A_CHANGE = 3;
 
 let game: Game | undefined;
 let screen: { drawer: Screen; isLost: () => boolean } | undefined;
@@ -17,8 +19,8 @@ let skipTo: number | undefined;
 /** The newest request to load, until it is carried out. */
 let wanted: Wanted | undefined;
 let lastGood: Wanted["level"] | undefined;
-/** The picture is out of date, even if nothing moves. */
-let isStale = true;
+/** Pictures to draw even if nothing moves. */
+let owed = PICTURES_AFTER_A_CHANGE;
 /** The first picture compiles the shaders, and the run waits for it. */
 let hasDrawn = false;
 let hasBooted = false;
@@ -42,7 +44,8 @@ function crash(why: unknown): void {
 }
 
 async function boot(compressed: Uint8Array): Promise<void> {
-  const stream = new XzReadableStream(new Blob([compressed as BlobPart]).stream());
+  // On a page from file://, WebKit's workers cannot read a Blob.
+  const stream = new XzReadableStream(new Response(compressed as BodyInit).body as ReadableStream);
   await init({ module_or_path: await new Response(stream).arrayBuffer() });
   hasBooted = true;
 }
@@ -107,7 +110,7 @@ function work(): void {
   if (wanted) load(wanted);
   wanted = undefined;
   if (!game) return;
-  if (skipTo !== undefined && game.skipTo(skipTo)) [skipTo, isStale] = [undefined, true];
+  if (skipTo !== undefined && game.skipTo(skipTo)) skipTo = undefined;
   game.setPaused(!isRunning());
   if (game.isMoving()) {
     workTimer = setTimeout(work, game.advance());
@@ -117,7 +120,7 @@ function work(): void {
     workTimer = setTimeout(work);
     return;
   }
-  if ((isStale || game.isMoving()) && !drawIsDue) {
+  if ((owed > 0 || game.isMoving()) && !drawIsDue) {
     drawIsDue = true;
     requestAnimationFrame(draw);
   }
@@ -133,7 +136,7 @@ function draw(): void {
     if (isRunning()) game.point(pointer?.[0], pointer?.[1]);
     if (game.isMoving()) game.advance();
     screen.drawer.draw(game, size.width, size.height, size.density);
-    [isStale, hasDrawn] = [false, true];
+    [owed, hasDrawn] = [Math.max(owed - 1, 0), true];
   } catch (thrown) {
     tell({ type: "canvasFailed", why: failure(thrown) });
     screen.drawer.free();
@@ -151,7 +154,7 @@ function tellStatus(game: Game): void {
 }
 
 function wake(): void {
-  isStale = true;
+  owed = PICTURES_AFTER_A_CHANGE;
   clearTimeout(workTimer);
   workTimer = setTimeout(work);
 }

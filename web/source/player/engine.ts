@@ -9,7 +9,7 @@ const MOST_FAILURES = 4;
 const RECOVERED_MILLISECONDS = 10_000;
 
 export const NO_GRAPHICS =
-  "This machine needs WebGPU or WebGL2, and this browser offers neither. " +
+  "This machine needs WebGPU or WebGL2, and cannot get either from this browser. " +
   "Turn on graphics acceleration in its settings, or try another browser.";
 export const TOO_OLD = "This browser cannot run the machine. Try a current Chrome, Edge, Firefox or Safari.";
 
