@@ -171,3 +171,14 @@ fn what_runs_in_a_browser_keeps_its_differences_in_a_few_files() {
     differing.sort();
     assert_eq!(differing, ["lib.rs", "media/decoded/mod.rs", "script/sandbox/memory.rs"]);
 }
+
+/// `cargo install --git` refuses a repository in which two packages have one.
+#[test]
+fn no_other_package_has_a_binary() {
+    for package in ["tests/peers", "web/bindgen"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(package);
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+        let has_file = ["src/main.rs", "src/bin"].iter().any(|it| folder.join(it).exists());
+        assert!(!has_file && !manifest.contains("[[bin]]"), "{package}");
+    }
+}

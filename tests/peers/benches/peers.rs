@@ -47,7 +47,8 @@ fn print_table(measure: &str, scenes: &[Scene], rounds: usize) {
 
 fn run_kugi(scene: &Scene) -> Outcome {
     if scene.drops.is_some() {
-        kugi_odds::run(scene, env!("CARGO_BIN_EXE_kugi"), env!("CARGO_TARGET_TMPDIR"))
+        let kugi = concat!(env!("CARGO_TARGET_TMPDIR"), "/../release/examples/kugi");
+        kugi_odds::run(scene, kugi, env!("CARGO_TARGET_TMPDIR"))
     } else {
         kugi_level::run(scene)
     }

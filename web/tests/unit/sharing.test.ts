@@ -112,3 +112,17 @@ test("the level in a zip is the file that no other requires, whatever its slashe
 test("a link opens with punctuation after it", () => {
   assert.deepEqual(fromFragment(`${fragmentOf(projectOf("-- a"))}).`), projectOf("-- a"));
 });
+
+test("a link of the first playground still opens", () => {
+  const project = fromFragment(
+    "set.rate=2.5&level=UEsDBBQAAAAIAAAAIShqKgVGDQAAAAsAAAAJAAAAbGV2ZWwubHVhyy5Nz9QrSE1XqK4FAFBLAwQUAAAACAAAACEo5wZrkQMAAAABAAAADAAAAGFzc2V0cy9hLnR4dMsAAFBLAQIUABQAAAAIAAAAIShqKgVGDQAAAAsAAAAJAAAAAAAAAAAAAAAAAAAAAABsZXZlbC5sdWFQSwECFAAUAAAACAAAACEo5wZrkQMAAAABAAAADAAAAAAAAAAAAAAAAAA0AAAAYXNzZXRzL2EudHh0UEsFBgAAAAACAAIAcQAAAGEAAAAAAA",
+  );
+  assert.deepEqual(
+    [...project.texts, ...project.assets, ...project.params],
+    [
+      [MAIN, "kugi.peg {}"],
+      ["assets/a.txt", new Uint8Array([104])],
+      ["rate", 2.5],
+    ],
+  );
+});
