@@ -21,7 +21,10 @@ for (const [machine, seconds] of Object.entries({ classic: 600, pinball: 600, ma
     await shownHash(page);
     const inPage = await quickest(async (seed) => {
       await page.evaluate((fragment) => location.replace(fragment), `#seed=${seed}&pause=${seconds}`);
-      await page.waitForFunction((text) => document.querySelector(".curtain").textContent.includes(text), `seed ${seed} `);
+      await page.waitForFunction(
+        (text) => document.querySelector(".curtain").textContent.includes(text),
+        `seed ${seed} `,
+      );
     });
     const native = await quickest((seed) =>
       kugi("sim", machine, `--seed=${seed}`, `--seconds=${seconds}`, "--threads=1"),
