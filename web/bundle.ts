@@ -64,7 +64,7 @@ const machines = luaIn("../levels");
 const gathered = { machines, scripts, types, engineFile, starter: text("source/playground/starter.lua") };
 const library = Object.entries(gathered).map(([name, it]) => `export const ${name} = ${JSON.stringify(it)};`);
 
-const ICON = `data:image/svg+xml,${encodeURIComponent(text("source/shared/icon.svg"))}`;
+const ICON = `data:image/svg+xml,${encodeURIComponent(text("source/common/icon.svg"))}`;
 const script = await bundle("source/player/packed.ts", { worker });
 const player = filled("source/player/page.html", {
   ICON,

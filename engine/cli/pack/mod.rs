@@ -73,7 +73,7 @@ pub(super) fn run(Args { level, out, with, settings }: &Args) -> Outcome {
     Ok(())
 }
 
-/// `Packed` in web/source/shared/page.ts.
+/// `Packed` in web/source/common/page.ts.
 fn as_json(sources: &Sources, settings: &Settings) -> serde_json::Value {
     let files =
         sources.files().filter_map(|(name, it)| Some((name, BASE64_STANDARD.encode(it.bytes()?))));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const PLAYER: &str = "kugi-player.html";
-/// The two places in the player that are filled, in their order. See web/source/shared/page.ts.
+/// The two places in the player that are filled, in their order. See web/source/common/page.ts.
 const TITLE: &str = "@KUGI_TITLE@";
 const LEVEL: &str = "@KUGI_LEVEL@";
 

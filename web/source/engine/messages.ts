@@ -1,5 +1,5 @@
 /** What the page and the worker tell each other. */
-import type { Level } from "../shared/level.ts";
+import type { Level } from "../common/level.ts";
 
 export interface Fault {
   file: string;

@@ -1,6 +1,7 @@
 /** Turns keys, the pointer and touches into requests to the engine. */
+
+import { element } from "../common/dom.ts";
 import type { Place, Request } from "../engine/messages.ts";
-import { element } from "../shared/dom.ts";
 import { keyOf } from "./keys.ts";
 
 const CAPTIONS: Record<string, string> = {

@@ -1,8 +1,8 @@
 /** The script of a packed page. */
 import { Base64 } from "js-base64";
-import { byId, element, onChange } from "../shared/dom.ts";
-import { wishesIn } from "../shared/level.ts";
-import { unpack } from "../shared/page.ts";
+import { byId, element, onChange } from "../common/dom.ts";
+import { wishesIn } from "../common/level.ts";
+import { unpack } from "../common/page.ts";
 import { describe, Player } from "./player.ts";
 
 function play(json: string): void {

@@ -1,7 +1,8 @@
 /** A machine in an element of a page, with its controls. The packed page and the playground both use it. */
+
+import { element, onChange } from "../common/dom.ts";
+import { isBundled, type Level, type Wishes } from "../common/level.ts";
 import type { Board, Fault, Loading, Status } from "../engine/messages.ts";
-import { element, onChange } from "../shared/dom.ts";
-import { isBundled, type Level, type Wishes } from "../shared/level.ts";
 import { Engine, type Report } from "./engine.ts";
 import { Input } from "./input.ts";
 import { buttonsFor, keysNamedIn } from "./keys.ts";

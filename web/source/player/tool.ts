@@ -1,5 +1,5 @@
 /** The player's small round buttons. */
-import { element } from "../shared/dom.ts";
+import { element } from "../common/dom.ts";
 
 /** Strokes in a box of 24 by 24, by the name of what the button does. */
 const ICONS = {

@@ -12,7 +12,7 @@ import {
 } from "@codemirror/autocomplete";
 import { type EditorState, type Extension, Prec } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap } from "@codemirror/view";
-import { element } from "../shared/dom.ts";
+import { element } from "../common/dom.ts";
 import { type Choices, Context } from "./context.ts";
 import { explain } from "./help.ts";
 import type { Entry, Reference } from "./reference.ts";

@@ -1,5 +1,5 @@
 /** A level's files: taking new ones in, and the row that lists them. */
-import { element } from "../shared/dom.ts";
+import { element } from "../common/dom.ts";
 import {
   fromPage,
   fromZip,

@@ -1,6 +1,6 @@
 /** The dialog of a user's own levels and the bundled machines. */
 import { machines } from "built:library";
-import { byId, element } from "../shared/dom.ts";
+import { byId, element } from "../common/dom.ts";
 import { deleteLevel, type Listing, listLevels } from "./store.ts";
 
 export type Pick = { id: string } | { machine: string };

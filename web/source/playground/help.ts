@@ -1,5 +1,5 @@
 /** Shows the reference: one entry, and the whole of it with a search. */
-import { byId, element } from "../shared/dom.ts";
+import { byId, element } from "../common/dom.ts";
 import type { Entry, Reference } from "./reference.ts";
 
 /** What stands between backticks is set as code. */

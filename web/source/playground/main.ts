@@ -1,7 +1,7 @@
 /** The playground's script: it opens the level that the address asks for, and connects the page's controls. */
 import { engineFile, machines, starter } from "built:library";
-import { byId, element } from "../shared/dom.ts";
-import { wishesIn } from "../shared/level.ts";
+import { byId, element } from "../common/dom.ts";
+import { wishesIn } from "../common/level.ts";
 import { readFile } from "./files.ts";
 import { showGallery } from "./gallery.ts";
 import { fillHelp } from "./help.ts";

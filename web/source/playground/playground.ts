@@ -1,9 +1,9 @@
 /** Keeps the level that is open, the editor and the machine in step. */
 import { scripts, types } from "built:library";
+import { byId, onChange } from "../common/dom.ts";
+import type { Wishes } from "../common/level.ts";
 import type { Param } from "../engine/messages.ts";
 import { Player } from "../player/player.ts";
-import { byId, onChange } from "../shared/dom.ts";
-import type { Wishes } from "../shared/level.ts";
 import { assistance } from "./assistance.ts";
 import { Editor } from "./editor.ts";
 import { type Arrival, listFiles } from "./files.ts";

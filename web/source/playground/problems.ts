@@ -1,7 +1,8 @@
 /** The list of a level's errors and warnings. */
+
+import { element } from "../common/dom.ts";
 import type { Fault } from "../engine/messages.ts";
 import { describe, type Player } from "../player/player.ts";
-import { element } from "../shared/dom.ts";
 
 export interface Problem extends Fault {
   severity: "error" | "warning";

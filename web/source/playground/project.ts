@@ -1,8 +1,8 @@
 /** A level that is being worked on, and its forms as a zip and as a link. */
 import { unzipSync, zipSync } from "fflate";
 import { Base64 } from "js-base64";
-import { isBundled, type Level } from "../shared/level.ts";
-import { unpack } from "../shared/page.ts";
+import { isBundled, type Level } from "../common/level.ts";
+import { unpack } from "../common/page.ts";
 
 export const MAIN = "level.lua";
 /** Browsers take longer addresses, but few other programs do. */

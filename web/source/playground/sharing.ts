@@ -1,6 +1,6 @@
 /** The ways out of the playground: a link, a page, and the Lua. */
-import { byId, element } from "../shared/dom.ts";
-import { pack } from "../shared/page.ts";
+import { byId, element } from "../common/dom.ts";
+import { pack } from "../common/page.ts";
 import { fragmentOf, LONGEST_LINK, levelOf, MAIN, type Project, titleOf, zipOf } from "./project.ts";
 
 /** Many chat programs cut a longer link. */

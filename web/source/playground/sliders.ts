@@ -1,6 +1,7 @@
 /** A slider and a number for each of a level's parameters. */
+
+import { element, onChange } from "../common/dom.ts";
 import type { Param } from "../engine/messages.ts";
-import { element, onChange } from "../shared/dom.ts";
 
 /** `set` gets no value for a parameter that is back at its default. */
 export function sliders(

@@ -1,5 +1,5 @@
 /** A passing message. */
-import { byId } from "../shared/dom.ts";
+import { byId } from "../common/dom.ts";
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 

@@ -276,6 +276,7 @@ test("Lua typed key by key comes out as it was meant, with the cursor in view", 
   await page.locator(".cm-content").press("Control+End");
   for (const line of lines) {
     await page.keyboard.type(line);
+    if (line === "y") await page.getByRole("option", { selected: true }).waitFor();
     await page.waitForTimeout(500);
     if (line !== lines.at(-1))
       await page.keyboard

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { zipSync } from "fflate";
+import { pack, unpack } from "../../source/common/page.ts";
 import {
   fragmentOf,
   fromFragment,
@@ -10,7 +11,6 @@ import {
   MAIN,
   projectOf,
 } from "../../source/playground/project.ts";
-import { pack, unpack } from "../../source/shared/page.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });
 const markup = fc.constantFrom(
