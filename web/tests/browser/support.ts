@@ -95,7 +95,9 @@ export async function newUser(options = {}, flags = WEBGL) {
   if (!browsers.has(flags)) {
     const executablePath =
       process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-    browsers.set(flags, await chromium.launch({ executablePath, args: ["--disable-quic", ...flags] }));
+    // With a display that is gone, as after an old ssh login, Chromium would have no WebGL.
+    const { DISPLAY: _, ...env } = process.env;
+    browsers.set(flags, await chromium.launch({ executablePath, env, args: ["--disable-quic", ...flags] }));
   }
   const context = await browsers.get(flags).newContext({ viewport: { width: 240, height: 300 }, ...options });
   context.setDefaultTimeout(PATIENCE);
