@@ -37,6 +37,13 @@ impl Role {
         }
     }
 
+    /// What a file is most likely wanted for, by its ending.
+    pub fn of(name: &str) -> Option<Self> {
+        [Self::Picture, Self::Sound, Self::Font, Self::Data]
+            .into_iter()
+            .find(|role| role.takes(name))
+    }
+
     pub fn takes(self, name: &str) -> bool {
         self.endings().iter().any(|ending| has_ending(name, ending))
     }

@@ -77,18 +77,20 @@ impl Sources {
 
     /// Looks for every file whose name stands in quotes in the Lua, as a callback may want it at any time.
     pub fn find_quoted_assets(&mut self) {
-        let scripts = self.files.iter().filter(|(name, _)| self.is_script(name));
-        let texts: Vec<_> =
-            scripts.filter_map(|(_, it)| decode(it.content.bytes()?).ok()).collect();
+        let texts: Vec<_> = self.files.keys().filter_map(|name| self.script_text(name)).collect();
         for name in texts.iter().flat_map(|text| text.split(['"', '\''])) {
-            let roles = [Role::Picture, Role::Sound, Role::Font, Role::Data];
-            if let Some(role) = roles.into_iter().find(|role| role.takes(name)) {
+            if let Some(role) = Role::of(name) {
                 self.asset(name, role).ok();
             }
         }
     }
 
-    pub(super) fn is_script(&self, name: &str) -> bool {
+    /// The text of a file that was read, if it is Lua.
+    pub fn script_text(&self, name: &str) -> Option<String> {
+        decode(self.bytes_of(name).filter(|_| self.is_script(name))?).ok()
+    }
+
+    fn is_script(&self, name: &str) -> bool {
         self.is_given(name) || has_ending(name, "lua")
     }
 

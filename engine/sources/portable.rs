@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::decode::decode;
 use super::search::{BUNDLED, MOST_FILES};
 use super::{Content, Sources, assets, bundled};
 
@@ -16,11 +15,6 @@ impl Sources {
     pub fn own_files(&self) -> impl Iterator<Item = &Arc<str>> {
         let found = self.files.iter().filter(|(_, it)| it.content.bytes().is_some());
         found.map(|(name, _)| name).filter(|name| !name.starts_with(BUNDLED))
-    }
-
-    /// The text of a file that was read, if it is Lua.
-    pub fn script_text(&self, name: &str) -> Option<String> {
-        decode(self.bytes_of(name).filter(|_| self.is_script(name))?).ok()
     }
 
     /// The names that start so, of all the files that the level could ask for. With no start, only of those under `assets/`.

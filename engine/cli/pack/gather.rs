@@ -42,15 +42,11 @@ pub(super) fn gather(sources: &mut Sources, extras: &[String]) -> Result<(), Fai
     }
 }
 
-fn role_of(name: &str) -> Option<Role> {
-    [Role::Picture, Role::Sound, Role::Font, Role::Data].into_iter().find(|role| role.takes(name))
-}
-
 fn take_mentioned(
     sources: &mut Sources,
     &Mention { text, is_module, ends, .. }: &Mention,
 ) -> Result<(), String> {
-    let role = role_of(text);
+    let role = Role::of(text);
     let found = match ends {
         _ if !is_module && role.is_none() => return Ok(()),
         None if is_module => return take_module(sources, text),
@@ -96,7 +92,7 @@ fn take_module(sources: &mut Sources, name: &str) -> Result<(), String> {
 }
 
 fn take_file(sources: &mut Sources, name: &str) -> Result<(), String> {
-    let role = role_of(name).ok_or("it is of no kind that a level can use")?;
+    let role = Role::of(name).ok_or("it is of no kind that a level can use")?;
     let check = |bytes| {
         if role == Role::Data { Ok(0) } else { Media::new(name.into(), role, bytes).decode() }
     };
