@@ -26,3 +26,8 @@ export function onChange<Value>(act: (value: Value) => void): (value: Value) => 
     }
   };
 }
+
+/** The page's address, without what follows `#`. */
+export function bareAddress(): string {
+  return location.href.split("#")[0] ?? "";
+}

@@ -1,6 +1,6 @@
 /** The playground's script: it opens the level that the address asks for, and connects the page's controls. */
 import { engineFile, machines, starter } from "built:library";
-import { byId, element } from "../common/dom.ts";
+import { bareAddress, byId, element } from "../common/dom.ts";
 import { wishesIn } from "../common/level.ts";
 import { readFile } from "./files.ts";
 import { showGallery } from "./gallery.ts";
@@ -23,7 +23,7 @@ async function workOfAddress(): Promise<Work> {
   const example = examples.get(machine ?? "");
   if (example) return new Work(projectOf(example));
   const refuse = (why: string) => {
-    history.replaceState(null, "", location.href.split("#")[0]);
+    history.replaceState(null, "", bareAddress());
     toast(why, true);
   };
   if (machine !== null) refuse(`There is no machine called "${machine}".`);
@@ -55,7 +55,7 @@ const chooser = byId<HTMLInputElement>("chooser");
 const ACTIONS: Record<string, () => unknown> = {
   "open-gallery": () =>
     showGallery((choice) => {
-      const address = location.href.split("#")[0];
+      const address = bareAddress();
       if ("id" in choice) history.pushState(choice, "", address);
       else history.pushState(null, "", `${address}#machine=${choice.machine}`);
       void followAddress();

@@ -1,6 +1,6 @@
 /** Keeps the level that is open, the editor and the machine in step. */
 import { scripts, types } from "built:library";
-import { byId, onChange } from "../common/dom.ts";
+import { bareAddress, byId, onChange } from "../common/dom.ts";
 import type { Wishes } from "../common/level.ts";
 import type { Param } from "../engine/messages.ts";
 import { Player } from "../player/player.ts";
@@ -79,7 +79,7 @@ export class Playground {
   /** A level is opened beside the user's others, and any other file joins the one that is open. */
   take(arrival: Arrival): void {
     if ("level" in arrival) {
-      history.pushState(null, "", location.href.split("#")[0]);
+      history.pushState(null, "", bareAddress());
       this.open(new Work(arrival.level));
       this.#changed(0);
       return;
@@ -113,7 +113,7 @@ export class Playground {
     // The address no longer describes the level, but reloading the page must still find it.
     const note = () => {
       if (work === this.#work && history.state?.id !== work.id) {
-        history.replaceState({ id: work.id }, "", location.href.split("#")[0]);
+        history.replaceState({ id: work.id }, "", bareAddress());
       }
     };
     work

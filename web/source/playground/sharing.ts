@@ -1,5 +1,5 @@
 /** The ways out of the playground: a link, a page, and the Lua. */
-import { byId, element } from "../common/dom.ts";
+import { bareAddress, byId, element } from "../common/dom.ts";
 import { pack } from "../common/page.ts";
 import { fragmentOf, LONGEST_LINK, levelOf, MAIN, type Project, titleOf, zipOf } from "./project.ts";
 
@@ -7,7 +7,7 @@ import { fragmentOf, LONGEST_LINK, levelOf, MAIN, type Project, titleOf, zipOf }
 const SAFE_LINK = 2000;
 
 export async function share(project: Project, isBroken: boolean): Promise<void> {
-  const link = `${location.href.split("#")[0]}#${fragmentOf(project)}`;
+  const link = `${bareAddress()}#${fragmentOf(project)}`;
   if (link.length > LONGEST_LINK) {
     throw new Error(
       "This machine's files are too large for a link. Download it as a web page, and send that.",
